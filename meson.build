@@ -1,0 +1,50 @@
+project('ttv', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'buildtype=release', 'debug=true', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', language: 'c')
+add_project_arguments(cc.get_supported_arguments(
+  '-Wconversion', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2',
+  '-Wundef', '-Wvla', '-Wwrite-strings', '-Wcast-qual', '-Wpointer-arith',
+  '-Wno-format-truncation', # text that is cut to fit its buffer is cut on purpose
+), language: 'c')
+
+archive = dependency('libarchive', include_type: 'system')
+curses = dependency('ncursesw', include_type: 'system')
+inih = dependency('inih', include_type: 'system')
+libm = cc.find_library('m', required: false)
+seccomp = dependency('libseccomp', include_type: 'system')
+sqlite = dependency('sqlite3', include_type: 'system')
+threads = dependency('threads')
+traceevent = dependency('libtraceevent', include_type: 'system')
+utf8proc = dependency('libutf8proc', include_type: 'system')
+xxhash = dependency('libxxhash', include_type: 'system')
+yajl = dependency('yajl', include_type: 'system')
+zlib = dependency('zlib', include_type: 'system')
+zstd = dependency('libzstd', include_type: 'system')
+
+# The layers, lowest first. Each folder's meson.build sets `sources`, the layers that it `uses` and
+# its outside `libraries`. An include of any other layer fails the build.
+includes = include_directories('.', 'src')
+check_layer = find_program('tests/check-layer')
+layers = {}
+foreach folder : ['src/base', 'src/schema']
+  subdir(folder)
+  name = folder.split('/')[-1]
+  needs = libraries
+  foreach used : uses
+    needs += layers[used]
+  endforeach
+  guard = custom_target(name + '-layer',
+    input: sources,
+    output: name + '.checked',
+    command: [check_layer, meson.current_source_dir() / folder, name, uses],
+    capture: true,
+  )
+  library = static_library(name, sources, guard, include_directories: includes, dependencies: needs)
+  layers += {name: declare_dependency(link_with: library, include_directories: includes, dependencies: needs)}
+endforeach

@@ -1,0 +1,25 @@
+/* Allocation that cannot fail: running out of memory ends the program with a message. */
+#pragma once
+
+#include <stddef.h>
+
+void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_duplicate(const void *memory, size_t count, size_t size)
+    __attribute__((returns_nonnull));
+
+/* For the results of libraries that allocate: returns `memory` unless it is NULL. */
+void *memory_require(void *memory) __attribute__((returns_nonnull));
+
+#define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))
+#define NEW_ARRAY(type, count) ((type *)memory_zeroed(count, sizeof(type)))
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* The struct that has `*pointer` as its `member`: how an interface finds its implementation. */
+#define CONTAINER_OF(pointer, type, member) \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(value, low, high) MAX(low, MIN(value, high))

@@ -1,0 +1,59 @@
+/* The fields of an event's payload. Every reader checks the field against the payload's size. */
+#pragma once
+
+#include "base/bytes.h"
+
+enum field_kind {
+    FIELD_UNSIGNED,
+    FIELD_SIGNED,
+    FIELD_STRING, /* ends at its first NUL, if it has one */
+    FIELD_ARRAY,  /* of integers of `element_size` bytes; anything opaque is an array of bytes */
+};
+
+enum field_place {
+    PLACE_FIXED,    /* `size` bytes at `offset` */
+    PLACE_REST,     /* from `offset` to the payload's end */
+    PLACE_LOCATED,  /* a 32-bit word at `offset`: length << 16 | offset in the payload */
+    PLACE_RELATIVE, /* the same, with the offset counted from the end of that word */
+};
+
+struct field {
+    const char *name;
+    enum field_kind kind;
+    enum field_place place;
+    enum byte_order order;
+    uint32_t offset;
+    uint32_t size;         /* of an integer: 1, 2, 4 or 8, and its place is fixed */
+    uint32_t element_size; /* of an array: 1, 2, 4 or 8 */
+    bool is_common;        /* part of the header that every event has, such as common_pid */
+};
+
+static inline bool field_is_integer(const struct field *field)
+{
+    return field->kind == FIELD_UNSIGNED || field->kind == FIELD_SIGNED;
+}
+
+/* False if the field is NULL, is no integer, or lies outside the payload. */
+static inline bool field_read_integer(const struct field *field, struct bytes payload,
+                                      int64_t *value)
+{
+    if (!field || !field_is_integer(field) || !bytes_hold(payload, field->offset, field->size))
+        return false;
+    const uint8_t *at = payload.data + field->offset;
+    *value = field->kind == FIELD_SIGNED ? load_signed(at, field->size, field->order)
+                                         : (int64_t)load_unsigned(at, field->size, field->order);
+    return true;
+}
+
+static inline int64_t field_integer_or(const struct field *field, struct bytes payload,
+                                       int64_t otherwise)
+{
+    int64_t value;
+    return field_read_integer(field, payload, &value) ? value : otherwise;
+}
+
+/* The part of the field that the payload holds. False if the field is NULL or wholly outside. */
+bool field_read_bytes(const struct field *field, struct bytes payload, struct bytes *value);
+
+/* Empty if the field is NULL or outside the payload. */
+struct text field_string(const struct field *field, struct bytes payload);

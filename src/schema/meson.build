@@ -1,0 +1,3 @@
+sources = files()
+uses = ['base']
+libraries = [traceevent]

@@ -1,0 +1,23 @@
+/* What a kernel's addresses stand for. Both tables are immutable once parsed. */
+#pragma once
+
+#include "base/text.h"
+
+struct symbol {
+    struct text name;
+    struct text module; /* empty in the kernel proper */
+    uint64_t start;
+};
+
+/* From the text of /proc/kallsyms. Lines that make no sense are skipped. The text is not kept. */
+struct symbols *symbols_parse(struct text kallsyms);
+void symbols_destroy(struct symbols *symbols);
+/* The symbol that holds `address`. `symbols` may be NULL. */
+bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol *found);
+
+/* From the text of tracefs's printk_formats: the strings that events record by address. */
+struct kernel_strings *kernel_strings_parse(struct text printk_formats);
+void kernel_strings_destroy(struct kernel_strings *strings);
+/* `strings` may be NULL. */
+bool kernel_strings_find(const struct kernel_strings *strings, uint64_t address,
+                         struct text *found);
