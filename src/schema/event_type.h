@@ -28,3 +28,5 @@ void event_type_destroy(struct event_type *type);
 
 /* NULL if it has no such field. */
 const struct field *event_type_field(const struct event_type *type, struct text name);
+
+bool event_type_is(const struct event_type *type, const char *system, const char *name);

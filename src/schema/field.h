@@ -26,6 +26,7 @@ struct field {
     uint32_t size;         /* of an integer: 1, 2, 4 or 8, and its place is fixed */
     uint32_t element_size; /* of an array: 1, 2, 4 or 8 */
     bool is_common;        /* part of the header that every event has, such as common_pid */
+    bool is_pointer;       /* an integer that was declared as an address */
 };
 
 static inline bool field_is_integer(const struct field *field)

@@ -5,8 +5,8 @@
 
 struct symbol {
     struct text name;
-    struct text module; /* empty in the kernel proper */
-    uint64_t start;
+    struct text module;   /* empty in the kernel proper */
+    uint64_t start, size; /* it is taken to reach the next symbol, if that is near */
 };
 
 /* From the text of /proc/kallsyms. Lines that make no sense are skipped. The text is not kept. */
@@ -14,6 +14,8 @@ struct symbols *symbols_parse(struct text kallsyms);
 void symbols_destroy(struct symbols *symbols);
 /* The symbol that holds `address`. `symbols` may be NULL. */
 bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol *found);
+/* The address of a global variable, or zero. `symbols` may be NULL. */
+uint64_t symbols_variable_address(const struct symbols *symbols, struct text name);
 
 /* From the text of tracefs's printk_formats: the strings that events record by address. */
 struct kernel_strings *kernel_strings_parse(struct text printk_formats);

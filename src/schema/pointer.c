@@ -1,0 +1,165 @@
+#include "schema/pointer.h"
+
+#include "base/memory.h"
+#include "schema/bitmap.h"
+#include "schema/network.h"
+
+enum {
+    MAC_SIZE = 6,
+    UUID_SIZE = 16
+};
+
+enum pointer_style pointer_style_of(struct text extension)
+{
+    static const struct {
+        const char *prefix;
+        enum pointer_style style;
+    } styles[] = {
+        {"s", POINTER_SYMBOL},
+        {"S", POINTER_SYMBOL_OFFSET},
+        {"f", POINTER_SYMBOL},
+        {"F", POINTER_SYMBOL_OFFSET},
+        {"B", POINTER_SYMBOL_OFFSET},
+        {"M", POINTER_MAC},
+        {"m", POINTER_MAC},
+        {"I4", POINTER_IPV4},
+        {"i4", POINTER_IPV4},
+        {"I6", POINTER_IPV6},
+        {"i6", POINTER_IPV6},
+        {"IS", POINTER_SOCKET_ADDRESS},
+        {"iS", POINTER_SOCKET_ADDRESS},
+        {"U", POINTER_UUID},
+        {"h", POINTER_HEX},
+        {"b", POINTER_BITMAP},
+    };
+    if (text_starts_with(extension, "fw")) /* a firmware node, not a function */
+        return POINTER_ADDRESS;
+    for (size_t i = 0; i < COUNT_OF(styles); i++)
+        if (text_starts_with(extension, styles[i].prefix))
+            return styles[i].style;
+    return POINTER_ADDRESS;
+}
+
+bool pointer_write_address(enum pointer_style style, uint64_t address,
+                           const struct symbols *symbols, struct buffer *out)
+{
+    struct symbol symbol;
+    if (pointer_shows_symbol(style) && symbols_find(symbols, address, &symbol)) {
+        buffer_add(out, symbol.name);
+        if (style == POINTER_SYMBOL_OFFSET) {
+            buffer_add_char(out, '+');
+            write_hex(address - symbol.start, out);
+        }
+        return true;
+    }
+    if (style == POINTER_ADDRESS && address == 0)
+        buffer_add(out, TEXT("(nil)"));
+    else
+        write_hex(address, out);
+    return false;
+}
+
+void write_hex_bytes(struct bytes bytes, struct text separator, struct buffer *out)
+{
+    for (size_t i = 0; i < bytes.size; i++) {
+        if (i > 0)
+            buffer_add(out, separator);
+        write_digits(bytes.data[i], RADIX_HEX, 2, out);
+    }
+}
+
+static bool write_mac(struct text extension, struct bytes target, struct buffer *out)
+{
+    if (target.size < MAC_SIZE)
+        return false;
+    uint8_t mac[MAC_SIZE];
+    bool is_reversed = text_contains(extension, TEXT("R"));
+    for (size_t i = 0; i < MAC_SIZE; i++)
+        mac[i] = target.data[is_reversed ? MAC_SIZE - 1 - i : i];
+    struct text separator = text_starts_with(extension, "m")    ? TEXT("")
+                            : text_starts_with(extension, "MF") ? TEXT("-")
+                                                                : TEXT(":");
+    write_hex_bytes((struct bytes){mac, MAC_SIZE}, separator, out);
+    return true;
+}
+
+static bool write_uuid(struct text extension, struct bytes target, struct buffer *out)
+{
+    if (target.size < UUID_SIZE)
+        return false;
+    bool is_little = text_is(extension, "Ul") || text_is(extension, "UL");
+    bool is_upper = text_is(extension, "UB") || text_is(extension, "UL");
+    enum byte_order order = is_little ? ORDER_LITTLE : ORDER_BIG;
+    const uint64_t groups[] = {
+        load_u32(target.data, order),
+        load_u16(target.data + 4, order),
+        load_u16(target.data + 6, order),
+        load_u16(target.data + 8, ORDER_BIG),
+        load_u64(target.data + 8, ORDER_BIG) & 0xffffffffffff,
+    };
+    static const size_t digits[] = {8, 4, 4, 4, 12};
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        if (i > 0)
+            buffer_add_char(out, '-');
+        write_digits(groups[i], is_upper ? RADIX_UPPER_HEX : RADIX_HEX, digits[i], out);
+    }
+    return true;
+}
+
+/* The width is the number of bytes. */
+static void write_hex_dump(const struct conversion *conversion, struct bytes target,
+                           struct buffer *out)
+{
+    struct text extension = conversion->extension;
+    size_t count = conversion->width || conversion->width_is_argument ? conversion->width : 1;
+    struct text separator = text_is(extension, "hC")   ? TEXT(":")
+                            : text_is(extension, "hD") ? TEXT("-")
+                            : text_is(extension, "hN") ? TEXT("")
+                                                       : TEXT(" ");
+    write_hex_bytes((struct bytes){target.data, MIN(target.size, count)}, separator, out);
+}
+
+/* The width is the number of bits. */
+static void write_bitmap(const struct conversion *conversion, struct bytes target, struct abi abi,
+                         struct buffer *out)
+{
+    struct bitmap bitmap = bitmap_from(target, abi);
+    bitmap.count = MIN(bitmap.count, conversion->width);
+    if (text_is(conversion->extension, "bl"))
+        bitmap_write_list(bitmap, out);
+    else
+        bitmap_write_mask(bitmap, out);
+}
+
+void pointer_write_target(enum pointer_style style, const struct conversion *conversion,
+                          struct bytes target, struct abi abi, struct buffer *out)
+{
+    struct text extension = conversion->extension;
+    size_t start = out->size;
+    bool written;
+    switch (style) {
+    case POINTER_HEX:
+        write_hex_dump(conversion, target, out);
+        return;
+    case POINTER_BITMAP:
+        write_bitmap(conversion, target, abi, out);
+        return;
+    case POINTER_MAC:
+        written = write_mac(extension, target, out);
+        break;
+    case POINTER_IPV4:
+        written = network_write_ipv4(extension, target, abi.order, out);
+        break;
+    case POINTER_IPV6:
+        written = network_write_ipv6(extension, target, out);
+        break;
+    case POINTER_SOCKET_ADDRESS:
+        written = network_write_socket_address(extension, target, abi.order, out);
+        break;
+    default:
+        written = write_uuid(extension, target, out);
+    }
+    if (!written)
+        buffer_add_char(out, '?');
+    conversion_fit(conversion, start, out);
+}

@@ -1,0 +1,178 @@
+#include "schema/print.h"
+
+#include "schema/bprint.h"
+#include "schema/render.h"
+#include "schema/stack.h"
+
+bool print_needs_tables(const struct event_type *type)
+{
+    return type->plan->needs_tables;
+}
+
+/* For %s and %p. Returns whether it wrote words. */
+static bool write_unpadded(const struct print_step *step, const struct print_input *input,
+                           struct buffer *out)
+{
+    if (step->conversion.kind == CONVERSION_STRING)
+        return render_string(step->value, input, out);
+    uint64_t address =
+        integer_convert(expression_evaluate(step->value, input), step->conversion.type);
+    return pointer_write_address(step->style, address, input->tables.symbols, out);
+}
+
+static void write_value(const struct print_step *step, const struct conversion *conversion,
+                        const struct print_input *input, struct buffer *out)
+{
+    if (conversion->kind == CONVERSION_INTEGER || conversion->kind == CONVERSION_CHARACTER) {
+        conversion_write_number(conversion, expression_evaluate(step->value, input), out);
+    } else if (pointer_shows_target(step->style)) {
+        struct bytes target = expression_bytes(expression_choose(step->value, input), input);
+        pointer_write_target(step->style, conversion, target, input->abi, out);
+    } else {
+        size_t start = out->size;
+        write_unpadded(step, input, out);
+        conversion_fit(conversion, start, out);
+    }
+}
+
+static void write_sized_value(const struct print_step *step, const struct print_input *input,
+                              struct buffer *out)
+{
+    struct conversion conversion = step->conversion;
+    if (step->width)
+        conversion_set_width(&conversion, expression_evaluate(step->width, input));
+    if (step->precision)
+        conversion_set_precision(&conversion, expression_evaluate(step->precision, input));
+    write_value(step, &conversion, input, out);
+}
+
+static void print_steps(const struct print_plan *plan, const struct print_input *input,
+                        struct buffer *out)
+{
+    size_t limit = out->size + MAX_EVENT_TEXT;
+    for (size_t i = 0; i < plan->steps.count && out->size < limit; i++) {
+        const struct print_step *step = &plan->steps.items[i];
+        buffer_add(out, step->conversion.before);
+        if (step->width || step->precision)
+            write_sized_value(step, input, out);
+        else if (step->value)
+            write_value(step, &step->conversion, input, out);
+    }
+}
+
+static void print_fields(const struct event_type *type, struct bytes payload, struct buffer *out)
+{
+    size_t start = out->size;
+    for (size_t i = 0; i < type->field_count && out->size - start < MAX_EVENT_TEXT; i++) {
+        const struct field *field = &type->fields[i];
+        if (field->is_common)
+            continue;
+        if (out->size > start)
+            buffer_add_char(out, ' ');
+        buffer_add_string(out, field->name);
+        buffer_add_char(out, '=');
+        if (!print_field(field, payload, out))
+            buffer_add_char(out, '?');
+    }
+}
+
+void print_event(const struct event_type *type, struct bytes payload, struct kernel_tables tables,
+                 struct buffer *out)
+{
+    const struct print_input input = {payload, type->abi, tables};
+    size_t start = out->size;
+    switch (type->plan->kind) {
+    case PLAN_FIELDS:
+        print_fields(type, payload, out);
+        break;
+    case PLAN_STEPS:
+        print_steps(type->plan, &input, out);
+        break;
+    case PLAN_BPRINT:
+        bprint_print(type->plan, &input, out);
+        break;
+    case PLAN_KERNEL_STACK:
+    case PLAN_USER_STACK:
+        stack_print(type->plan, &input, out);
+        break;
+    }
+    if (out->size > start && out->data[out->size - 1] == '\n')
+        out->size--;
+}
+
+static bool print_integer(const struct field *field, struct bytes payload, struct buffer *out)
+{
+    int64_t value;
+    if (!field_read_integer(field, payload, &value))
+        return false;
+    if (field->is_pointer) {
+        write_hex(integer_convert((uint64_t)value, (struct integer_type){field->size, false}), out);
+    } else if (field->kind == FIELD_SIGNED && value < 0) {
+        buffer_add_char(out, '-');
+        write_decimal(-(uint64_t)value, out);
+    } else {
+        write_decimal((uint64_t)value, out);
+    }
+    return true;
+}
+
+static void print_array(const struct field *field, struct bytes array, struct buffer *out)
+{
+    buffer_add_char(out, '{');
+    for (size_t at = 0; bytes_hold(array, at, field->element_size); at += field->element_size) {
+        if (at > 0)
+            buffer_add_char(out, ',');
+        write_decimal(load_unsigned(array.data + at, field->element_size, field->order), out);
+    }
+    buffer_add_char(out, '}');
+}
+
+bool print_field(const struct field *field, struct bytes payload, struct buffer *out)
+{
+    struct bytes value;
+    if (!field_read_bytes(field, payload, &value))
+        return false;
+    if (field_is_integer(field))
+        return print_integer(field, payload, out);
+    if (field->kind == FIELD_STRING)
+        buffer_add(out, bytes_as_string(value));
+    else
+        print_array(field, value, out);
+    return true;
+}
+
+/* NULL if no step turns the field into words. */
+static const struct print_step *first_label_step(const struct print_plan *plan,
+                                                 const struct field *field)
+{
+    if (plan->kind != PLAN_STEPS || !field)
+        return NULL;
+    for (size_t i = 0; i < plan->steps.count; i++)
+        if (plan->steps.items[i].labelled == field)
+            return &plan->steps.items[i];
+    return NULL;
+}
+
+bool print_has_label(const struct event_type *type, const struct field *field)
+{
+    return first_label_step(type->plan, field) != NULL;
+}
+
+bool print_label(const struct event_type *type, const struct field *field, struct bytes payload,
+                 struct kernel_tables tables, struct buffer *out)
+{
+    const struct print_step *step = first_label_step(type->plan, field);
+    if (!step || !bytes_hold(payload, field->offset, field->size))
+        return false;
+    const struct print_step *end = type->plan->steps.items + type->plan->steps.count;
+    const struct print_input input = {payload, type->abi, tables};
+    size_t start = out->size;
+    bool has_words = false;
+    do {
+        has_words |= write_unpadded(step++, &input, out);
+    } while (step < end && step->labelled == field && step->conversion.before.size == 0 &&
+             out->size - start < MAX_EVENT_TEXT);
+    if (!has_words)
+        out->size = start;
+    return has_words;
+}

@@ -1,0 +1,185 @@
+#include "schema/symbols.h"
+
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/map.h"
+
+/* kallsyms gives no sizes. An address further than this into a symbol is taken to lie in a gap. */
+enum {
+    MAX_SYMBOL_SIZE = 1024 * 1024,
+    LAST_SYMBOL_SIZE = 4096,
+    MAX_NAME_SIZE = 1024
+};
+
+struct entry {
+    uint64_t start;
+    uint32_t name_at; /* in `names`, where the module's name follows. It grows with the line. */
+    uint16_t name_size, module_size;
+};
+
+struct symbols {
+    ARRAY(struct entry) entries; /* by address; of those that share one, the first listed is last */
+    struct buffer names;
+    ARRAY(uint64_t) variable_addresses;
+    struct map variables; /* the hash of a name, to an index of those addresses */
+};
+
+/* Moves `line` past the digits. */
+static uint64_t read_address(struct text *line)
+{
+    static const uint8_t digit_plus_one[UINT8_MAX + 1] = {
+        ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['a'] = 11,
+        12,        13, 14, 15, 16, ['A'] = 11, 12, 13, 14, 15, 16,
+    };
+    uint64_t address = 0;
+    size_t count = 0, most = MIN(line->size, 16);
+    for (uint8_t digit; count < most && (digit = digit_plus_one[(uint8_t)line->data[count]]);
+         count++)
+        address = address << 4 | (digit - 1U);
+    *line = count ? text_skip(*line, count) : TEXT("");
+    return address;
+}
+
+/* Absolute symbols are constants, and ARM's $x and $d only tell code from data. */
+static bool names_a_place(char type, struct text name)
+{
+    return type != 'A' && type != 'a' && name.size > 0 && name.data[0] != '$';
+}
+
+static bool is_global_variable(char type)
+{
+    return type == 'D' || type == 'B' || type == 'R';
+}
+
+/* "ffffffffc037a050 t vring_free\t[virtio_ring]" */
+static void add_line(struct symbols *symbols, struct text line)
+{
+    uint64_t start = read_address(&line);
+    if (line.size < 3 || line.size > MAX_NAME_SIZE || line.data[0] != ' ' || line.data[2] != ' ')
+        return;
+    char type = line.data[1];
+    line = text_skip(line, 3);
+    struct text name = text_split(&line, '\t');
+    if (!names_a_place(type, name))
+        return;
+    line = text_skip(line, 1);
+    struct text module = text_split(&line, ']');
+    array_push(&symbols->entries, (struct entry){start, (uint32_t)symbols->names.size,
+                                                 (uint16_t)name.size, (uint16_t)module.size});
+    buffer_add(&symbols->names, name);
+    buffer_add(&symbols->names, module);
+    if (is_global_variable(type)) {
+        map_put(&symbols->variables, text_hash(name), (uint32_t)symbols->variable_addresses.count);
+        array_push(&symbols->variable_addresses, start);
+    }
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    const struct entry *a = left, *b = right;
+    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->name_at, b->name_at);
+}
+
+/* The kernel proper comes first and in order, so only the modules need sorting and merging in. */
+static void sort_entries(struct entry *entries, size_t count)
+{
+    size_t ordered = 1;
+    while (ordered < count && entries[ordered - 1].start <= entries[ordered].start)
+        ordered++;
+    if (ordered >= count)
+        return;
+    size_t left = count - ordered;
+    struct entry *rest = memory_duplicate(entries + ordered, left, sizeof *rest);
+    qsort(rest, left, sizeof *rest, compare_entries);
+    while (left > 0) {
+        bool takes_ordered = ordered > 0 && entries[ordered - 1].start > rest[left - 1].start;
+        entries[--count] = takes_ordered ? entries[--ordered] : rest[--left];
+    }
+    free(rest);
+}
+
+static void reverse_aliases(struct entry *entries, size_t count)
+{
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && entries[end].start == entries[first].start)
+            end++;
+        for (size_t low = first, high = end - 1; low < high; low++, high--) {
+            struct entry swapped = entries[low];
+            entries[low] = entries[high];
+            entries[high] = swapped;
+        }
+    }
+}
+
+struct symbols *symbols_parse(struct text kallsyms)
+{
+    struct symbols *symbols = NEW(struct symbols);
+    kallsyms.size = MIN(kallsyms.size, UINT32_MAX);
+    buffer_reserve(&symbols->names, kallsyms.size / 2);
+    while (kallsyms.size)
+        add_line(symbols, text_split(&kallsyms, '\n'));
+    sort_entries(symbols->entries.items, symbols->entries.count);
+    reverse_aliases(symbols->entries.items, symbols->entries.count);
+    return symbols;
+}
+
+void symbols_destroy(struct symbols *symbols)
+{
+    if (!symbols)
+        return;
+    array_finish(&symbols->entries);
+    buffer_finish(&symbols->names);
+    array_finish(&symbols->variable_addresses);
+    map_finish(&symbols->variables);
+    free(symbols);
+}
+
+/* How many entries start at or below `address`. */
+static size_t count_up_to(const struct symbols *symbols, uint64_t address)
+{
+    size_t low = 0, high = symbols->entries.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (symbols->entries.items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static int compare_address(const void *address, const void *entry)
+{
+    return COMPARE(*(const uint64_t *)address, ((const struct entry *)entry)->start);
+}
+
+bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol *found)
+{
+    size_t next = symbols ? count_up_to(symbols, address) : 0;
+    if (next == 0)
+        return false;
+    const struct entry *entries = symbols->entries.items, *entry = &entries[next - 1];
+    size_t count = symbols->entries.count;
+    uint64_t size =
+        next < count ? MIN(entries[next].start - entry->start, MAX_SYMBOL_SIZE) : LAST_SYMBOL_SIZE;
+    if (entry->start == 0 || address - entry->start >= size) /* kptr_restrict lists all at zero */
+        return false;
+
+    /* Of the names for exactly this address, trace-cmd shows the one that bsearch meets first. */
+    if (next > 1 && entry[-1].start == address)
+        entry = bsearch(&address, entries, count, sizeof *entries, compare_address);
+    const char *name = symbols->names.data + entry->name_at;
+    *found = (struct symbol){
+        .name = {name, entry->name_size},
+        .module = {name + entry->name_size, entry->module_size},
+        .start = entry->start,
+        .size = size,
+    };
+    return true;
+}
+
+uint64_t symbols_variable_address(const struct symbols *symbols, struct text name)
+{
+    uint32_t index = symbols ? map_get(&symbols->variables, text_hash(name)) : NO_ID;
+    return index == NO_ID ? 0 : symbols->variable_addresses.items[index];
+}
