@@ -1,6 +1,6 @@
 #include "schema/bitmap.h"
 
-#include "schema/conversion.h"
+#include "schema/digits.h"
 
 enum {
     GROUP_BITS = 32

@@ -127,41 +127,6 @@ void conversion_set_precision(struct conversion *conversion, uint64_t argument)
     conversion->precision = (uint32_t)MAX(precision, 0);
 }
 
-static size_t count_digits(uint64_t value, enum radix radix)
-{
-    size_t count = 1;
-    if (radix == RADIX_DECIMAL) {
-        for (uint64_t tens = value / 10, power = 1; power <= tens; power *= 10)
-            count++;
-        return count;
-    }
-    size_t bits = 64 - (size_t)__builtin_clzll(value | 1);
-    return radix == RADIX_OCTAL ? (bits + 2) / 3 : (bits + 3) / 4;
-}
-
-void write_digits(uint64_t value, enum radix radix, size_t min_digits, struct buffer *out)
-{
-    size_t count = count_digits(value, radix);
-    count = MAX(count, min_digits);
-    char *digits = buffer_reserve(out, count);
-    out->size += count;
-    if (radix == RADIX_DECIMAL) {
-        for (; count--; value /= 10)
-            digits[count] = (char)('0' + value % 10);
-        return;
-    }
-    const char *alphabet = radix == RADIX_UPPER_HEX ? "0123456789ABCDEF" : "0123456789abcdef";
-    uint32_t bits = radix == RADIX_OCTAL ? 3 : 4;
-    for (; count--; value >>= bits)
-        digits[count] = alphabet[value & ((1U << bits) - 1)];
-}
-
-void write_hex(uint64_t value, struct buffer *out)
-{
-    buffer_add(out, TEXT("0x"));
-    write_digits(value, RADIX_HEX, 1, out);
-}
-
 static void pad(const struct conversion *conversion, size_t start, struct buffer *out)
 {
     size_t size = out->size - start, width = MIN(conversion->width, MAX_PADDING);

@@ -1,7 +1,7 @@
 /* The % conversions of the kernel's printf: reading them, and writing numbers as they say. */
 #pragma once
 
-#include "base/buffer.h"
+#include "schema/digits.h"
 #include "schema/integer.h"
 
 enum conversion_kind {
@@ -11,13 +11,6 @@ enum conversion_kind {
     CONVERSION_STRING,
     CONVERSION_POINTER,
     CONVERSION_INVALID,
-};
-
-enum radix {
-    RADIX_DECIMAL,
-    RADIX_OCTAL,
-    RADIX_HEX,
-    RADIX_UPPER_HEX,
 };
 
 struct conversion {
@@ -46,14 +39,3 @@ void conversion_write_number(const struct conversion *conversion, uint64_t value
 
 /* Cuts and pads the text that `out` holds from `start` on. */
 void conversion_fit(const struct conversion *conversion, size_t start, struct buffer *out);
-
-/* With zeros in front, up to `min_digits`. */
-void write_digits(uint64_t value, enum radix radix, size_t min_digits, struct buffer *out);
-
-static inline void write_decimal(uint64_t value, struct buffer *out)
-{
-    write_digits(value, RADIX_DECIMAL, 1, out);
-}
-
-/* With 0x in front. */
-void write_hex(uint64_t value, struct buffer *out);

@@ -82,7 +82,9 @@ static bool parse_screened(struct event_type *type, struct text text, struct are
     pthread_mutex_lock(&parser_lock);
     struct tep_handle *tep = memory_require(tep_alloc());
     tep_set_long_size(tep, (int)type->abi.long_size);
-    bool parsed = tep_parse_format(tep, &event, text.data, text.size, "") == TEP_ERRNO__SUCCESS;
+    /* It reports success even if it gave up half-way, and then its counts of fields are wrong. */
+    bool parsed = tep_parse_format(tep, &event, text.data, text.size, "") == TEP_ERRNO__SUCCESS &&
+                  !((uint32_t)event->flags & TEP_EVENT_FL_FAILED);
     if (parsed)
         convert_event(event, type, arena);
     tep_free(tep);

@@ -80,15 +80,11 @@ static uint64_t evaluate_element(const struct expression *expression,
                            expression->type);
 }
 
-uint64_t expression_evaluate(const struct expression *expression, const struct print_input *input)
+uint64_t expression_compute(const struct expression *expression, const struct print_input *input)
 {
     switch (expression->kind) {
-    case EXPRESSION_CONSTANT:
-        return expression->constant;
     case EXPRESSION_VARIABLE:
         return symbols_variable_address(input->tables.symbols, expression->text);
-    case EXPRESSION_INTEGER_FIELD:
-        return (uint64_t)field_integer_or(expression->field, input->payload, 0);
     case EXPRESSION_ELEMENT:
         return evaluate_element(expression, input);
     case EXPRESSION_LENGTH:
@@ -104,15 +100,6 @@ uint64_t expression_evaluate(const struct expression *expression, const struct p
     default:
         return 1;
     }
-}
-
-const struct expression *expression_choose(const struct expression *expression,
-                                           const struct print_input *input)
-{
-    while (expression->kind == EXPRESSION_CHOICE)
-        expression =
-            expression->operands[expression_evaluate(expression->operands[0], input) ? 1 : 2];
-    return expression;
 }
 
 struct bytes expression_bytes(const struct expression *expression, const struct print_input *input)

@@ -82,13 +82,31 @@ struct expression {
 /* Completes `draft`: works out the type of an operation or a choice, and folds what is constant. */
 const struct expression *expression_create(struct arena *arena, struct expression draft);
 
+/* The part of expression_evaluate that is not inline. */
+uint64_t expression_compute(const struct expression *expression, const struct print_input *input);
+
 /* What lies outside the payload is zero, as is a division by zero. What is no integer is 1, as it
- * stands for a pointer that is not null. */
-uint64_t expression_evaluate(const struct expression *expression, const struct print_input *input);
+ * stands for a pointer that is not null. The leaves are inline because most expressions are one. */
+static inline uint64_t expression_evaluate(const struct expression *expression,
+                                           const struct print_input *input)
+{
+    if (expression->kind == EXPRESSION_INTEGER_FIELD)
+        return (uint64_t)field_integer_or(expression->field, input->payload, 0);
+    if (expression->kind == EXPRESSION_CONSTANT)
+        return expression->constant;
+    return expression_compute(expression, input);
+}
 
 /* The branch that the choices at the top of `expression` lead to, or itself. */
-const struct expression *expression_choose(const struct expression *expression,
-                                           const struct print_input *input);
+static inline const struct expression *expression_choose(const struct expression *expression,
+                                                         const struct print_input *input)
+{
+    while (expression->kind == EXPRESSION_CHOICE) {
+        bool holds = expression_evaluate(expression->operands[0], input);
+        expression = expression->operands[holds ? 1 : 2];
+    }
+    return expression;
+}
 
 /* The part of the expression's own field that the payload holds. */
 struct bytes expression_bytes(const struct expression *expression, const struct print_input *input);

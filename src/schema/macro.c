@@ -1,16 +1,11 @@
 #include "schema/macro.h"
 
 #include "base/array.h"
+#include "schema/grammar.h"
 
 static struct integer_type unsigned_long(const struct parser *parser)
 {
     return (struct integer_type){parser->type->abi.long_size, false};
-}
-
-static const struct expression *parse_next_argument(struct parser *parser)
-{
-    parser_expect(parser, ",");
-    return parse_expression(parser);
 }
 
 /* `, { 1, "S" }, { 2, "D" }`. Leaves out entries whose value is a name that the kernel did not

@@ -2,7 +2,7 @@
 
 #include <arpa/inet.h>
 
-#include "schema/conversion.h"
+#include "schema/digits.h"
 
 enum {
     IPV4_SIZE = 4,

@@ -1,7 +1,4 @@
-/* Reads the C expressions of a print format.
- *
- * libtraceevent's own tree cannot serve: it drops parentheses and regroups operators, so that
- * `a & (1 | 2)` is stored as `(a & 1) | 2`, and `a - 3 - 1` as `a - 2`.
+/* A position in a print format, and readers of the simplest things found there.
  *
  * A failure sets `failed` and ends the input. Every function still returns an expression, so a
  * caller reads all that it needs and then checks once. */
@@ -35,7 +32,8 @@ const struct expression *parser_fail(struct parser *parser);
 const struct expression *parser_constant(struct parser *parser, uint64_t value,
                                          struct integer_type type);
 
-const struct expression *parse_expression(struct parser *parser);
+const struct expression *parse_number(struct parser *parser);
+const struct expression *parse_character(struct parser *parser);
 /* One string literal, or several that are joined. */
 struct text parse_string(struct parser *parser);
 /* The name of one of the event's fields. */

@@ -1,19 +1,14 @@
 #include "schema/plan.h"
 
 #include "schema/bprint.h"
-#include "schema/parser.h"
+#include "schema/grammar.h"
 #include "schema/render.h"
 #include "schema/stack.h"
 
 enum {
-    MAX_PRINT_FORMAT_SIZE = 256 * 1024
+    MAX_PRINT_FORMAT_SIZE = 256 * 1024,
+    MAX_STEPS = 256
 };
-
-static const struct expression *parse_argument(struct parser *parser)
-{
-    parser_expect(parser, ",");
-    return parse_expression(parser);
-}
 
 static bool suits_its_value(const struct print_step *step)
 {
@@ -34,17 +29,32 @@ static const struct field *labelled_field(const struct print_step *step)
     return field && field_is_integer(field) ? field : NULL;
 }
 
+static enum step_kind kind_of(const struct print_step *step)
+{
+    const struct conversion *conversion = &step->conversion;
+    if (step->width || step->precision)
+        return STEP_SIZED_CONVERSION;
+    if (conversion->width || conversion->has_precision || conversion->positive_sign)
+        return STEP_CONVERSION;
+    if (conversion->kind == CONVERSION_INTEGER && conversion->radix == RADIX_DECIMAL)
+        return STEP_DECIMAL;
+    if (conversion->kind == CONVERSION_STRING && step->value->kind == EXPRESSION_ARRAY_FIELD)
+        return STEP_STRING_FIELD;
+    return STEP_CONVERSION;
+}
+
 static struct print_step compile_step(struct parser *parser, struct conversion conversion)
 {
+    if (conversion.kind == CONVERSION_NONE)
+        return (struct print_step){.kind = STEP_TEXT_ONLY, .conversion = conversion};
     struct print_step step = {.conversion = conversion,
                               .style = pointer_style_of(conversion.extension)};
-    if (conversion.kind == CONVERSION_NONE)
-        return step;
     if (conversion.width_is_argument)
-        step.width = parse_argument(parser);
+        step.width = parse_next_argument(parser);
     if (conversion.precision_is_argument)
-        step.precision = parse_argument(parser);
-    step.value = parse_argument(parser);
+        step.precision = parse_next_argument(parser);
+    step.value = parse_next_argument(parser);
+    step.kind = kind_of(&step);
     step.labelled = labelled_field(&step);
     if (!suits_its_value(&step))
         parser_fail(parser);
@@ -53,7 +63,7 @@ static struct print_step compile_step(struct parser *parser, struct conversion c
 
 static bool step_needs_tables(const struct print_step *step)
 {
-    if (step->conversion.kind == CONVERSION_NONE)
+    if (step->kind == STEP_TEXT_ONLY)
         return false;
     return pointer_shows_symbol(step->style) || expression_reads_variables(step->value) ||
            (step->conversion.kind == CONVERSION_STRING && render_needs_strings(step->value));
@@ -77,6 +87,8 @@ static bool compile_steps(const struct event_type *type, struct text print_forma
     parser_advance(&parser);
     struct text format = parse_string(&parser);
     size_t count = count_conversions(format, type->abi.long_size);
+    if (count > MAX_STEPS)
+        return false;
     struct print_step *steps = ARENA_NEW(arena, struct print_step, count);
     *plan = (struct print_plan){.kind = PLAN_STEPS, .steps = {steps, count}};
     for (size_t i = 0; i < count && !parser.failed; i++) {

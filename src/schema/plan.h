@@ -17,7 +17,17 @@ enum plan_kind {
     PLAN_USER_STACK,
 };
 
+/* The first two are short cuts for the commonest steps. */
+enum step_kind {
+    STEP_DECIMAL,      /* %d or %u, with no flag or width */
+    STEP_STRING_FIELD, /* %s of a field, likewise */
+    STEP_CONVERSION,
+    STEP_SIZED_CONVERSION, /* its width or precision is an argument */
+    STEP_TEXT_ONLY,
+};
+
 struct print_step {
+    enum step_kind kind;
     struct conversion conversion;
     enum pointer_style style;
     const struct expression *value;

@@ -59,15 +59,6 @@ bool pointer_write_address(enum pointer_style style, uint64_t address,
     return false;
 }
 
-void write_hex_bytes(struct bytes bytes, struct text separator, struct buffer *out)
-{
-    for (size_t i = 0; i < bytes.size; i++) {
-        if (i > 0)
-            buffer_add(out, separator);
-        write_digits(bytes.data[i], RADIX_HEX, 2, out);
-    }
-}
-
 static bool write_mac(struct text extension, struct bytes target, struct buffer *out)
 {
     if (target.size < MAC_SIZE)

@@ -39,5 +39,3 @@ bool pointer_write_address(enum pointer_style style, uint64_t address,
 /* Writes "?" if the target is too short. */
 void pointer_write_target(enum pointer_style style, const struct conversion *conversion,
                           struct bytes target, struct abi abi, struct buffer *out);
-
-void write_hex_bytes(struct bytes bytes, struct text separator, struct buffer *out);

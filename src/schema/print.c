@@ -31,7 +31,8 @@ static void write_value(const struct print_step *step, const struct conversion *
     } else {
         size_t start = out->size;
         write_unpadded(step, input, out);
-        conversion_fit(conversion, start, out);
+        if (conversion->width || conversion->has_precision)
+            conversion_fit(conversion, start, out);
     }
 }
 
@@ -46,18 +47,34 @@ static void write_sized_value(const struct print_step *step, const struct print_
     write_value(step, &conversion, input, out);
 }
 
+static void print_step(const struct print_step *step, const struct print_input *input,
+                       struct buffer *out)
+{
+    buffer_add(out, step->conversion.before);
+    switch (step->kind) {
+    case STEP_DECIMAL:
+        write_decimal_as(expression_evaluate(step->value, input), step->conversion.type, out);
+        break;
+    case STEP_STRING_FIELD:
+        buffer_add(out, field_string(step->value->field, input->payload));
+        break;
+    case STEP_CONVERSION:
+        write_value(step, &step->conversion, input, out);
+        break;
+    case STEP_SIZED_CONVERSION:
+        write_sized_value(step, input, out);
+        break;
+    case STEP_TEXT_ONLY:
+        break;
+    }
+}
+
 static void print_steps(const struct print_plan *plan, const struct print_input *input,
                         struct buffer *out)
 {
     size_t limit = out->size + MAX_EVENT_TEXT;
-    for (size_t i = 0; i < plan->steps.count && out->size < limit; i++) {
-        const struct print_step *step = &plan->steps.items[i];
-        buffer_add(out, step->conversion.before);
-        if (step->width || step->precision)
-            write_sized_value(step, input, out);
-        else if (step->value)
-            write_value(step, &step->conversion, input, out);
-    }
+    for (size_t i = 0; i < plan->steps.count && out->size < limit; i++)
+        print_step(&plan->steps.items[i], input, out);
 }
 
 static void print_fields(const struct event_type *type, struct bytes payload, struct buffer *out)
@@ -105,14 +122,11 @@ static bool print_integer(const struct field *field, struct bytes payload, struc
     int64_t value;
     if (!field_read_integer(field, payload, &value))
         return false;
-    if (field->is_pointer) {
+    if (field->is_pointer)
         write_hex(integer_convert((uint64_t)value, (struct integer_type){field->size, false}), out);
-    } else if (field->kind == FIELD_SIGNED && value < 0) {
-        buffer_add_char(out, '-');
-        write_decimal(-(uint64_t)value, out);
-    } else {
-        write_decimal((uint64_t)value, out);
-    }
+    else
+        write_decimal_as((uint64_t)value,
+                         (struct integer_type){field->size, field->kind == FIELD_SIGNED}, out);
     return true;
 }
 

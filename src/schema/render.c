@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "schema/bitmap.h"
-#include "schema/pointer.h"
+#include "schema/digits.h"
 
 static bool render_text(struct text text, struct buffer *out)
 {

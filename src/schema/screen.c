@@ -19,9 +19,16 @@ static void skip(struct line *line)
     line->token = token_next(&line->rest);
 }
 
+/* libtraceevent's tokenizer turns these names into strings, wherever they stand. */
+static bool is_expanded(struct token token)
+{
+    return token_is(token, "LOCAL_PR_FMT") || token_is(token, "STA_PR_FMT") ||
+           token_is(token, "VIF_PR_FMT");
+}
+
 static bool copy_if(struct line *line, bool expected)
 {
-    if (!expected)
+    if (!expected || is_expanded(line->token))
         return false;
     buffer_add(line->out, line->token.text);
     skip(line);
@@ -74,8 +81,9 @@ static bool copy_declarator(struct line *line)
 {
     if (!copy_name(line))
         return false;
+    size_t further_words = 0;
     bool is_named = false;
-    for (;;) {
+    for (;; further_words++) {
         if (copy_name(line))
             is_named = true;
         else if (copy(line, "*"))
@@ -85,9 +93,7 @@ static bool copy_declarator(struct line *line)
     }
     if (!token_is(line->token, "["))
         return is_named;
-    if (!copy_brackets(line))
-        return false;
-    return copy_name(line) || is_named;
+    return further_words > 0 && copy_brackets(line) && (copy_name(line) || is_named);
 }
 
 /* `offset:8;` */
