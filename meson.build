@@ -32,7 +32,7 @@ zstd = dependency('libzstd', include_type: 'system')
 includes = include_directories('.', 'src')
 check_layer = find_program('tests/check-layer')
 layers = {}
-foreach folder : ['src/base', 'src/schema']
+foreach folder : ['src/base', 'src/schema', 'src/store', 'loaders', 'src/ingest']
   subdir(folder)
   name = folder.split('/')[-1]
   needs = libraries

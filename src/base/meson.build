@@ -4,9 +4,14 @@ sources = files(
   'buffer.c',
   'bytes.c',
   'error.c',
+  'extent.c',
+  'file.c',
+  'job.c',
   'map.c',
   'memory.c',
+  'safe_text.c',
   'text.c',
+  'units.c',
 )
 uses = []
 libraries = [threads, utf8proc, xxhash, zlib, zstd, libm]

@@ -1,0 +1,166 @@
+/* What a format's loader is given, and what it gives. A loader knows its format and nothing of
+ * threads' lives, drawing or the index: it describes the recording, then hands its sink the
+ * streams of records. */
+#pragma once
+
+#include "base/extent.h"
+#include "base/nanos.h"
+#include "base/terms.h"
+#include "schema/event_type.h"
+
+/* A file that can be read at any offset. It is already unpacked. */
+struct source {
+    struct file file;
+    uint64_t size;
+    const char *damage; /* why unpacking could not finish; else NULL */
+};
+
+enum record_kind {
+    RECORD_EVENT,       /* `data` is the payload */
+    RECORD_GAP,         /* the recorder lost events of this CPU and buffer from `ts` on */
+    RECORD_UNREADABLE,  /* the same through damage to the file, which the loader reports itself */
+    RECORD_WATERMARK,   /* nothing earlier follows in this stream, so others need not wait for it */
+    RECORD_THREAD,      /* the thread exists, in process `pid`; `data` is its name, if known */
+    RECORD_SLICE,       /* `data` is the name. Of those that start together, the longer is first */
+    RECORD_SLICE_BEGIN, /* `data` is the name */
+    RECORD_SLICE_END,
+    RECORD_COUNTER,
+    RECORD_FLOW,   /* at the innermost slice of the track at that time */
+    RECORD_SAMPLE, /* `data` is the stack: frames parted by ';', the root first */
+};
+
+/* Counted from 0 in the order of declaration. NO_ID is the record's thread's own marker track. */
+typedef uint32_t declared_track;
+
+enum flow_role {
+    FLOW_START,
+    FLOW_STEP,
+    FLOW_END
+};
+
+struct record {
+    nanos ts;
+    struct bytes data;
+    int64_t tid, pid; /* NO_NUMBER if the format does not say */
+    cpu_id cpu;       /* below MAX_CPUS, or NO_ID */
+    uint16_t flags;   /* enum event_flags */
+    uint8_t kind;     /* an enum record_kind */
+    uint8_t buffer;
+    union {
+        struct {
+            type_id type;
+            uint32_t extent, offset; /* for the sink's use */
+        } event;
+        struct {
+            nanos end; /* NANOS_MAX if the stream never resumes; `ts` is NO_TIME before its start */
+            int64_t count; /* NO_NUMBER if unknown */
+        } gap;
+        struct {
+            int64_t uid;
+        } thread;
+        struct {
+            declared_track track;
+            string_id category;
+            nanos dur; /* the fields of an event at the same time, just before, are its arguments */
+        } slice;
+        struct {
+            declared_track track;
+            double value;
+        } counter;
+        struct {
+            declared_track track;
+            enum flow_role role;
+            uint64_t id;
+        } flow;
+        struct {
+            string_id event, cgroup;
+            int64_t period;
+        } sample;
+    };
+};
+
+/* Records that stay valid until their stream is read again. */
+struct run {
+    const struct record *records;
+    size_t count;
+    /* If not NULL, every payload lies in these bytes, which are `extent` unpacked, and the index
+     * only points at it. Otherwise payloads are copied into the index. */
+    const uint8_t *unpacked;
+    struct extent extent;
+    uint64_t bytes_read; /* of the source, since the last run: for progress */
+};
+
+/* Records in time order, such as one CPU's ring buffer. */
+struct stream {
+    /* False at the end. A run may be empty. Damage is a problem for the sink, not a failure. */
+    bool (*read)(struct stream *stream, struct run *run);
+};
+
+enum thread_identity {
+    IDENTITY_KERNEL, /* a tid is one thread at a time, and 0 is a CPU's idle thread */
+    IDENTITY_PAIR,   /* a thread is its pid and tid together */
+};
+
+struct recording {
+    const char *format;
+    struct text clock, host;
+    struct text architecture; /* as uname -m prints it; it decides the names of system calls */
+    enum time_unit unit;
+    enum thread_identity identity;
+    uint32_t cpus;              /* records may name more */
+    const struct text *buffers; /* their names; the recorder's main one is "" */
+    size_t buffer_count;
+};
+
+/* The first record on a track says which thread, process or CPU that is. */
+enum track_owner {
+    OWNER_NONE,
+    OWNER_THREAD,
+    OWNER_PROCESS,
+    OWNER_CPU
+};
+
+struct track_declaration {
+    struct text name;
+    enum track_type type;
+    enum track_owner owner;
+};
+
+struct problem_report {
+    const char *kind;
+    enum severity severity;
+    nanos ts;      /* NO_TIME if it has none */
+    cpu_id cpu;    /* NO_ID if it has none */
+    int64_t count; /* NO_NUMBER if unknown */
+    const char *detail;
+};
+
+/* `describe` comes before `merge`; the others may be called at any time, from a stream too. */
+struct sink {
+    void (*describe)(struct sink *sink, const struct recording *recording);
+    void (*add_fact)(struct sink *sink, const char *name, struct text value);
+    void (*add_problem)(struct sink *sink, const struct problem_report *problem);
+    /* The sink takes the type over, and keeps it until the load ends. */
+    type_id (*add_type)(struct sink *sink, struct event_type *type);
+    declared_track (*add_track)(struct sink *sink, const struct track_declaration *track);
+    string_id (*add_string)(struct sink *sink, struct text text);
+    /* The table is the text of `extent` after its first `skip` bytes. */
+    void (*add_table)(struct sink *sink, enum kernel_table table, struct extent extent,
+                      uint32_t skip);
+    /* A name for a tid's last life, used only if no record names it. */
+    void (*suggest_name)(struct sink *sink, int64_t tid, struct text name);
+    /* Reads all streams to their ends, in time order; at equal times, the earlier stream first. */
+    bool (*merge)(struct sink *sink, struct stream *const *streams, size_t count,
+                  struct error *error);
+};
+
+enum {
+    PROBE_SIZE = 4096
+};
+
+struct loader {
+    /* Whether a file that starts with these bytes, up to PROBE_SIZE of them, is in this format. */
+    bool (*probe)(struct bytes head);
+    /* Fails only if nothing can be read. */
+    bool (*load)(struct source source, struct sink *sink, struct error *error);
+};

@@ -1,0 +1,18 @@
+sources = files(
+  'input.c',
+  'loaders.c',
+  'spool.c',
+  'tracedat/cpu_stream.c',
+  'tracedat/dat.c',
+  'tracedat/extents.c',
+  'tracedat/formats.c',
+  'tracedat/layout_v6.c',
+  'tracedat/layout_v7.c',
+  'tracedat/metadata.c',
+  'tracedat/options.c',
+  'tracedat/page.c',
+  'tracedat/recover.c',
+  'tracedat/tracedat.c',
+)
+uses = ['base', 'schema']
+libraries = [archive]

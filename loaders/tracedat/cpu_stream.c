@@ -1,0 +1,185 @@
+#include "loaders/tracedat/cpu_stream.h"
+
+/* The product is taken in halves, as the kernel and trace-cmd do, so that it rounds as theirs. */
+static nanos convert_time(struct dat_clock clock, uint64_t raw)
+{
+    if (clock.multiplier)
+        raw = ((raw & UINT32_MAX) * clock.multiplier >> clock.shift) +
+              ((raw >> 32) * clock.multiplier << (32 - clock.shift));
+    return (nanos)(raw + (uint64_t)clock.offset);
+}
+
+/* `at` points into the current extent. Inside a compressed chunk, the file has no such byte. */
+static void report(struct cpu_stream *stream, const char *kind, const uint8_t *at, const char *what)
+{
+    const struct cpu_extents *extents = &stream->extents;
+    size_t offset = (size_t)(at - buffer_bytes(&extents->pages).data);
+    if (extents->extent.codec == CODEC_NONE)
+        dat_report(extents->dat, kind, extents->place.cpu, extents->extent.offset + offset, "%s",
+                   what);
+    else
+        dat_report(extents->dat, kind, extents->place.cpu, extents->extent.offset,
+                   "%zu bytes into the unpacked chunk: %s", offset, what);
+}
+
+static void add_gap(struct cpu_stream *stream, enum record_kind kind, nanos end, int64_t count)
+{
+    stream->records[stream->count++] = (struct record){
+        .ts = stream->last_time,
+        .tid = NO_NUMBER,
+        .pid = NO_NUMBER,
+        .cpu = stream->extents.place.cpu,
+        .kind = (uint8_t)kind,
+        .buffer = stream->buffer,
+        .gap = {MAX(end, stream->last_time), count},
+    };
+}
+
+/* A time that is out of line with both neighbours would drag all later pages out of place. */
+static bool has_stray_time(const struct cpu_stream *stream, struct bytes following)
+{
+    if (following.size < stream->layout.data_offset || stream->last_time == NO_TIME)
+        return false;
+    struct dat_clock clock = stream->extents.dat->clock;
+    nanos own = convert_time(clock, stream->page.time),
+          next = convert_time(clock, load_u64(following.data, stream->page.order));
+    return next >= stream->last_time && (own > next || own < nanos_sub(stream->last_time, SECOND));
+}
+
+static void open_page(struct cpu_stream *stream)
+{
+    struct byte_cursor rest = {.bytes = buffer_bytes(&stream->extents.pages),
+                               .at = stream->next_page};
+    struct bytes bytes = cursor_take(&rest, MIN(cursor_left(&rest), stream->layout.size));
+    struct error error;
+    stream->next_page = rest.at;
+    if (bytes.size < stream->layout.data_offset)
+        return;
+    if (!page_open(&stream->page, &stream->layout, bytes, &error))
+        report(stream, "bad_page", bytes.data + 8, error.text);
+    if (stream->page.at == stream->page.end && !stream->page.after_loss)
+        return;
+    if (has_stray_time(stream, cursor_take(&rest, cursor_left(&rest)))) {
+        report(stream, "bad_page", bytes.data,
+               "the page's time is not between those of its neighbours, so it is left out");
+        stream->page.at = stream->page.end;
+        stream->extents.after_damage = true;
+        return;
+    }
+    nanos time = convert_time(stream->extents.dat->clock, stream->page.time);
+    if (stream->page.after_loss || stream->extents.after_damage)
+        add_gap(stream, stream->page.after_loss ? RECORD_GAP : RECORD_UNREADABLE, time,
+                stream->page.lost_events);
+    stream->extents.after_damage = false;
+}
+
+static void report_record(struct cpu_stream *stream, struct bytes payload,
+                          const struct format *format)
+{
+    struct error error;
+    if (format)
+        error_set(&error, "the record has %zu bytes, and its format has fields up to byte %zu",
+                  payload.size, format->least_size);
+    else if (payload.size >= 2)
+        error_set(&error, "no format has the event ID %u",
+                  load_u16(payload.data, stream->page.order));
+    else
+        error_set(&error, "the record has no payload");
+    report(stream, format ? "short_record" : "unknown_event", payload.data, error.text);
+}
+
+static void add_event(struct cpu_stream *stream, struct bytes payload)
+{
+    const struct format *format =
+        payload.size >= 2
+            ? formats_find(stream->formats, load_u16(payload.data, stream->page.order))
+            : NULL;
+    if (!format || payload.size < format->least_size)
+        report_record(stream, payload, format);
+    if (!format)
+        return;
+    stream->last_time = convert_time(stream->extents.dat->clock, stream->page.time);
+    stream->records[stream->count++] = (struct record){
+        .ts = stream->last_time,
+        .data = payload,
+        .tid = field_integer_or(format->pid, payload, NO_NUMBER),
+        .pid = NO_NUMBER,
+        .cpu = stream->extents.place.cpu,
+        .flags = (uint16_t)((uint8_t)field_integer_or(format->flags, payload, 0) |
+                            (uint8_t)field_integer_or(format->preempt_count, payload, 0)
+                                << PREEMPT_COUNT_SHIFT),
+        .kind = RECORD_EVENT,
+        .buffer = stream->buffer,
+        .event = {.type = format->type},
+    };
+}
+
+static void read_page(struct cpu_stream *stream)
+{
+    struct bytes payload;
+    struct error error;
+    enum page_step step = PAGE_RECORD;
+    while (stream->count < RUN_RECORDS &&
+           (step = page_next(&stream->page, &payload, &error)) == PAGE_RECORD)
+        add_event(stream, payload);
+    /* A page that the file's end cuts is reported as that. */
+    if (step == PAGE_DAMAGED && stream->page.bytes.size == stream->layout.size) {
+        report(stream, "bad_record", stream->page.bytes.data + stream->page.at, error.text);
+        stream->extents.after_damage = true;
+    }
+    if (step != PAGE_RECORD)
+        stream->page.at = stream->page.end;
+}
+
+static bool read_run(struct stream *base, struct run *run)
+{
+    struct cpu_stream *stream = CONTAINER_OF(base, struct cpu_stream, stream);
+    struct cpu_extents *extents = &stream->extents;
+    if (!stream->records)
+        stream->records = NEW_ARRAY(struct record, RUN_RECORDS);
+    stream->count = 0;
+    if (stream->page.at == stream->page.end && stream->next_page == extents->pages.size) {
+        stream->next_page = 0;
+        if (cpu_extents_next(extents)) {
+            run->bytes_read = extents->extent.stored_size;
+        } else if (extents->after_damage) {
+            add_gap(stream, RECORD_UNREADABLE, NANOS_MAX, NO_NUMBER);
+            extents->after_damage = false;
+        } else {
+            cpu_stream_finish(stream);
+            return false;
+        }
+    }
+    while (stream->count < RUN_RECORDS &&
+           (stream->page.at < stream->page.end || stream->next_page < extents->pages.size)) {
+        if (stream->page.at == stream->page.end)
+            open_page(stream);
+        read_page(stream);
+    }
+    run->records = stream->records;
+    run->count = stream->count;
+    run->unpacked = extents->pages.size ? buffer_bytes(&extents->pages).data : NULL;
+    run->extent = extents->extent;
+    return true;
+}
+
+void cpu_stream_init(struct cpu_stream *stream, struct formats *formats, uint8_t buffer,
+                     struct dat_cpu place)
+{
+    struct dat *dat = formats->dat;
+    *stream = (struct cpu_stream){
+        .stream = {read_run},
+        .formats = formats,
+        .extents = {.dat = dat, .buffer = &dat->buffers.items[buffer], .place = place},
+        .layout = {dat->page.abi, dat->buffers.items[buffer].page_size, dat->page.data_offset},
+        .buffer = buffer,
+        .last_time = NO_TIME,
+    };
+}
+
+void cpu_stream_finish(struct cpu_stream *stream)
+{
+    buffer_finish(&stream->extents.pages);
+    free(stream->records);
+    stream->records = NULL;
+}

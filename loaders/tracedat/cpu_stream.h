@@ -1,0 +1,26 @@
+/* One CPU of one buffer, as a stream of records. */
+#pragma once
+
+#include "loaders/tracedat/extents.h"
+#include "loaders/tracedat/formats.h"
+
+enum {
+    RUN_RECORDS = 128
+};
+
+struct cpu_stream {
+    struct stream stream;
+    struct formats *formats;
+    struct cpu_extents extents;
+    struct page_layout layout;
+    uint8_t buffer;
+    size_t next_page; /* offset in the current extent */
+    struct page page;
+    nanos last_time;        /* of the last record; NO_TIME before the first */
+    struct record *records; /* RUN_RECORDS of them, while the stream has data */
+    size_t count;
+};
+
+void cpu_stream_init(struct cpu_stream *stream, struct formats *formats, uint8_t buffer,
+                     struct dat_cpu place);
+void cpu_stream_finish(struct cpu_stream *stream);

@@ -1,0 +1,85 @@
+#include "loaders/tracedat/extents.h"
+
+#include <inttypes.h>
+
+enum {
+    PLAIN_EXTENT_SIZE = 32 * 1024
+};
+
+static void end_cut_short(struct cpu_extents *extents)
+{
+    struct dat_cpu place = extents->place;
+    dat_report(extents->dat, "cut_short", place.cpu, extents->dat->source.size,
+               "the file ends, but this CPU's data %s byte %" PRIu64,
+               place.offset >= extents->dat->source.size ? "should start at" : "runs on from",
+               place.offset);
+    extents->ended = extents->after_damage = true;
+}
+
+static bool locate_pages(struct cpu_extents *extents)
+{
+    uint64_t left = extents->place.size - (extents->next - extents->place.offset),
+             file_size = extents->dat->source.size;
+    uint32_t page_size = extents->buffer->page_size;
+    extents->ended = left == 0;
+    if (left && extents->next >= file_size)
+        end_cut_short(extents);
+    if (extents->ended)
+        return false;
+    uint32_t size = (uint32_t)MIN(MIN(left, file_size - extents->next),
+                                  MAX(page_size, PLAIN_EXTENT_SIZE / page_size * page_size));
+    extents->extent = (struct extent){extents->next, size, size, CODEC_NONE};
+    extents->next += size;
+    return true;
+}
+
+/* The chunks are counted, because recorders differ on whether the table's size includes the count.
+ */
+static bool locate_chunk(struct cpu_extents *extents)
+{
+    struct file_cursor cursor = {extents->dat, extents->next, false};
+    if (!extents->started)
+        extents->chunks_left = file_unsigned(&cursor, 4);
+    if (!cursor.overrun && (extents->chunks_left == 0 ||
+                            cursor.at - extents->place.offset >= extents->place.size + 4)) {
+        extents->ended = true;
+        return false;
+    }
+    struct byte_cursor sizes = {.bytes = file_take(&cursor, 8),
+                                .order = extents->dat->page.abi.order};
+    uint32_t stored_size = (uint32_t)cursor_unsigned(&sizes, 4),
+             size = (uint32_t)cursor_unsigned(&sizes, 4);
+    extents->extent = (struct extent){cursor.at, stored_size, size, extents->buffer->codec};
+    file_skip(&cursor, stored_size);
+    if (cursor.overrun) {
+        end_cut_short(extents);
+    } else if (stored_size == 0) {
+        dat_report(extents->dat, "bad_chunk", extents->place.cpu, cursor.at - 8,
+                   "the chunk is empty, and %" PRIu64 " more should follow",
+                   extents->chunks_left - 1);
+        extents->ended = extents->after_damage = true;
+    }
+    extents->chunks_left--;
+    extents->next = cursor.at;
+    return !extents->ended;
+}
+
+bool cpu_extents_next(struct cpu_extents *extents)
+{
+    if (!extents->started)
+        extents->next = extents->place.offset;
+    bool located =
+        !extents->ended &&
+        (extents->buffer->codec == CODEC_NONE ? locate_pages(extents) : locate_chunk(extents));
+    extents->started = true;
+    struct error error;
+    if (located && extent_read(&extents->dat->reader, extents->extent, &extents->pages, &error))
+        return true;
+    buffer_finish(&extents->pages);
+    if (located) {
+        dat_report(extents->dat, "bad_chunk", extents->place.cpu, extents->extent.offset, "%s",
+                   error.text);
+        extents->after_damage = true;
+    }
+    return located;
+}

@@ -1,0 +1,20 @@
+/* Reads one CPU's data a few pages at a time: a compressed chunk, or a stretch of plain pages. */
+#pragma once
+
+#include "loaders/tracedat/dat.h"
+
+struct cpu_extents {
+    struct dat *dat;
+    const struct dat_buffer *buffer;
+    struct dat_cpu place;
+    uint64_t next;        /* offset in the file */
+    uint64_t chunks_left; /* once started */
+    bool started, ended;
+
+    struct extent extent; /* the current one */
+    struct buffer pages;  /* its content */
+    bool after_damage;    /* data is missing before it, or instead of it; the reader clears this */
+};
+
+/* False at the end. Damage is reported, and skipped where possible. */
+bool cpu_extents_next(struct cpu_extents *extents);

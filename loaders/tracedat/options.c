@@ -1,0 +1,82 @@
+#include "loaders/tracedat/options.h"
+
+struct text chosen_clock(struct dat *dat, struct text list)
+{
+    text_split(&list, '[');
+    return arena_copy(&dat->arena, text_split(&list, ']'));
+}
+
+/* As text, in `unit` nanoseconds. */
+static void add_offset(struct dat *dat, struct text text, nanos unit)
+{
+    int64_t value;
+    if (text_to_integer(text_trim(text), &value))
+        dat->clock.offset = nanos_add(dat->clock.offset, nanos_times(value, unit));
+}
+
+/* The text of one CPU's `stats` file, after a line "CPU: N". */
+static void report_cpu_stats(struct dat *dat, struct text text)
+{
+    struct problem_report problem = {
+        .kind = "overrun", .severity = SEVERITY_LOSS, .ts = NO_TIME, .cpu = NO_ID};
+    while (text.size) {
+        struct text value = text_split(&text, '\n');
+        struct text name = text_split(&value, ':');
+        if (!text_to_integer(text_trim(value), &problem.count) || problem.count < 0)
+            continue;
+        if (text_is(name, "CPU") && problem.count < MAX_CPUS)
+            problem.cpu = (cpu_id)problem.count;
+        problem.detail = text_is(name, "overrun")
+                             ? "events overwritten in all, by the kernel's count"
+                         : text_is(name, "commit overrun")
+                             ? "events lost to nested writes, by the kernel's count"
+                         : text_is(name, "dropped events")
+                             ? "events dropped by a full buffer, by the kernel's count"
+                             : NULL;
+        if (problem.detail && problem.count > 0)
+            dat->sink->add_problem(dat->sink, &problem);
+    }
+}
+
+void options_apply(struct dat *dat, enum option_id id, struct bytes data)
+{
+    struct text text = bytes_as_string(data);
+    struct byte_cursor cursor = {.bytes = data, .order = dat->page.abi.order};
+    switch (id) {
+    case OPTION_DATE:
+        add_offset(dat, text, MICROSECOND);
+        break;
+    case OPTION_OFFSET:
+        add_offset(dat, text, 1);
+        break;
+    case OPTION_CPU_STATS:
+        report_cpu_stats(dat, text);
+        break;
+    case OPTION_CLOCK:
+        dat->has_clock_after_table = true;
+        dat->clock_name = chosen_clock(dat, text);
+        break;
+    case OPTION_UNAME:
+        dat->uname = arena_copy(&dat->arena, text);
+        break;
+    case OPTION_RECORDER:
+        dat->sink->add_fact(dat->sink, "trace-cmd", text_split(&text, ' '));
+        break;
+    case OPTION_CPU_COUNT:
+        if (data.size == 4 && load_u32(data.data, cursor.order) <= MAX_CPUS)
+            dat->cpus = load_u32(data.data, cursor.order);
+        break;
+    case OPTION_TSC_TO_NANOS:
+        if (data.size >= 16) {
+            dat->clock.multiplier = (uint32_t)cursor_unsigned(&cursor, 4);
+            dat->clock.shift = (uint32_t)cursor_unsigned(&cursor, 4);
+            dat->clock.shift = MIN(dat->clock.shift, 32);
+        }
+        break;
+    case OPTION_LATENCY_BUFFER:
+        dat->has_latency_text = true;
+        break;
+    default:
+        break;
+    }
+}

@@ -1,0 +1,24 @@
+/* The options that mean the same in both versions of the file. */
+#pragma once
+
+#include "loaders/tracedat/dat.h"
+
+enum option_id {
+    OPTION_DONE = 0,
+    OPTION_DATE = 1,
+    OPTION_CPU_STATS = 2,
+    OPTION_BUFFER = 3,
+    OPTION_CLOCK = 4,
+    OPTION_UNAME = 5,
+    OPTION_OFFSET = 7,
+    OPTION_CPU_COUNT = 8,
+    OPTION_RECORDER = 9,
+    OPTION_TSC_TO_NANOS = 14,
+    OPTION_LATENCY_BUFFER = 22,
+};
+
+/* Skips unknown options, and known ones of a surprising size: forks of trace-cmd reuse numbers. */
+void options_apply(struct dat *dat, enum option_id id, struct bytes data);
+
+/* "mono" from "local [mono] boot". It lives as long as `dat`. */
+struct text chosen_clock(struct dat *dat, struct text list);

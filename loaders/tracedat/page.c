@@ -1,0 +1,97 @@
+#include "loaders/tracedat/page.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+enum {
+    TYPE_LONG = 0,
+    TYPE_PADDING = 29,
+    TYPE_TIME_EXTEND = 30,
+    TYPE_TIME_STAMP = 31
+};
+
+#define COMMIT_LOST_EVENTS (1U << 31)
+#define COMMIT_LOST_COUNTED (1U << 30) /* the count is a long just after the records */
+#define COMMIT_SIZE ((1U << 27) - 1)
+/* An absolute stamp has 59 bits, and keeps the rest from the time before it. */
+#define STAMP_MASK ((UINT64_C(1) << 59) - 1)
+
+bool page_open(struct page *page, const struct page_layout *layout, struct bytes bytes,
+               struct error *error)
+{
+    struct abi abi = layout->abi;
+    uint32_t commit = (uint32_t)load_unsigned(bytes.data + 8, abi.long_size, abi.order);
+    size_t end = (size_t)layout->data_offset + (commit & COMMIT_SIZE);
+    *page = (struct page){
+        .bytes = bytes,
+        .order = abi.order,
+        .at = layout->data_offset,
+        .end = MIN(end, bytes.size),
+        .time = load_u64(bytes.data, abi.order),
+        .lost_events = NO_NUMBER,
+        .commit_is_wrong = end > layout->size,
+    };
+    if (page->commit_is_wrong)
+        return FAIL(error, "its commit word says %u bytes, and a page holds at most %u",
+                    commit & COMMIT_SIZE, layout->size - layout->data_offset);
+    page->after_loss = commit & COMMIT_LOST_EVENTS;
+    if (page->after_loss && (commit & COMMIT_LOST_COUNTED) && bytes_hold(bytes, end, abi.long_size))
+        page->lost_events =
+            (int64_t)(load_unsigned(bytes.data + end, abi.long_size, abi.order) & INT64_MAX);
+    return true;
+}
+
+static enum page_step overrun(const struct page *page, uint64_t size, struct error *error)
+{
+    error_set(error, "the record needs %" PRIu64 " bytes, and only %zu are left in its page", size,
+              page->end - page->at);
+    return PAGE_DAMAGED;
+}
+
+static enum page_step take_payload(struct page *page, size_t header_size, uint64_t size,
+                                   struct bytes *payload, struct error *error)
+{
+    if (header_size + size > page->end - page->at)
+        return overrun(page, header_size + size, error);
+    *payload = (struct bytes){page->bytes.data + page->at + header_size, (size_t)size};
+    page->at += header_size + payload->size;
+    return PAGE_RECORD;
+}
+
+enum page_step page_next_unusual(struct page *page, struct bytes *payload, struct error *error)
+{
+    while (page->at < page->end) {
+        if (page->end - page->at < 4)
+            return overrun(page, 4, error);
+        struct record_header header = record_header_at(page);
+        if (header.delta == 0 && (header.type_len == TYPE_PADDING ||
+                                  (header.type_len == TYPE_LONG && page->commit_is_wrong)))
+            break;
+        if (header.type_len != TYPE_TIME_STAMP)
+            page->time += header.delta;
+        if (header.type_len >= 1 && header.type_len <= MAX_SHORT_TYPE_LEN)
+            return take_payload(page, 4, (uint64_t)header.type_len * 4, payload, error);
+
+        /* All the other types have a second word. As a length, it counts itself. */
+        if (page->end - page->at < 8)
+            return overrun(page, 8, error);
+        uint64_t word = load_u32(page->bytes.data + page->at + 4, page->order);
+        if (header.type_len == TYPE_TIME_EXTEND) {
+            page->time += word << DELTA_BITS;
+            page->at += 8;
+        } else if (header.type_len == TYPE_TIME_STAMP) {
+            page->time = (page->time & ~STAMP_MASK) | word << DELTA_BITS | header.delta;
+            page->at += 8;
+        } else if (word < 4) {
+            error_set(error, "the record's length word is %" PRIu64 ", and the least is 4", word);
+            return PAGE_DAMAGED;
+        } else {
+            enum page_step step =
+                take_payload(page, 8, (word - 4 + 3) & ~UINT64_C(3), payload, error);
+            if (header.type_len == TYPE_LONG || step != PAGE_RECORD)
+                return step;
+        }
+    }
+    return PAGE_END;
+}

@@ -1,0 +1,72 @@
+/* Decodes one page of the kernel's ring buffer, from memory.
+ *
+ * A page is a 64-bit timestamp, a `commit` word of the kernel's long size, then records. Each
+ * record has a 32-bit header: 5 bits of type_len, and 27 bits of time since the record before. */
+#pragma once
+
+#include "base/error.h"
+#include "base/terms.h"
+#include "schema/event_type.h"
+
+struct page_layout {
+    struct abi abi;
+    uint32_t size;
+    uint32_t data_offset; /* where the records start */
+};
+
+struct page {
+    struct bytes bytes;
+    enum byte_order order;
+    size_t at, end; /* the next record, and where the records stop */
+    uint64_t time;  /* of the last record; at first, the page's own */
+    bool after_loss;
+    int64_t lost_events;  /* just before this page; NO_NUMBER if they were not counted */
+    bool commit_is_wrong; /* so the records are read up to the page's zero fill instead */
+};
+
+/* `bytes` may be less than a page, in a file that is cut short; but not less than its header.
+ * False, with the page still usable, if its commit word cannot be right. */
+bool page_open(struct page *page, const struct page_layout *layout, struct bytes bytes,
+               struct error *error);
+
+enum page_step {
+    PAGE_RECORD,
+    PAGE_END,
+    PAGE_DAMAGED
+};
+
+enum page_step page_next_unusual(struct page *page, struct bytes *payload, struct error *error);
+
+enum {
+    MAX_SHORT_TYPE_LEN = 28,
+    DELTA_BITS = 27
+};
+
+struct record_header {
+    uint32_t type_len, delta;
+};
+
+/* These are C bit-fields, so their order follows the byte order. */
+static inline struct record_header record_header_at(const struct page *page)
+{
+    uint32_t word = load_u32(page->bytes.data + page->at, page->order);
+    if (page->order == ORDER_BIG)
+        return (struct record_header){word >> DELTA_BITS, word & ((1U << DELTA_BITS) - 1)};
+    return (struct record_header){word & 31, word >> 5};
+}
+
+/* After PAGE_DAMAGED, `page->at` is the bad record and nothing more can be read. */
+static inline enum page_step page_next(struct page *page, struct bytes *payload,
+                                       struct error *error)
+{
+    if (page->end - page->at >= 4 + 4 * MAX_SHORT_TYPE_LEN) {
+        struct record_header header = record_header_at(page);
+        if (header.type_len >= 1 && header.type_len <= MAX_SHORT_TYPE_LEN) {
+            *payload = (struct bytes){page->bytes.data + page->at + 4, (size_t)header.type_len * 4};
+            page->at += 4 + payload->size;
+            page->time += header.delta;
+            return PAGE_RECORD;
+        }
+    }
+    return page_next_unusual(page, payload, error);
+}

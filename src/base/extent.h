@@ -1,0 +1,34 @@
+/* A stretch of a source file, possibly compressed: the unit in which payloads are found again. */
+#pragma once
+
+#include "base/file.h"
+
+enum codec {
+    CODEC_NONE,
+    CODEC_ZSTD,
+    CODEC_ZLIB
+};
+
+/* No extent may be larger, stored or unpacked. */
+enum {
+    EXTENT_LIMIT = 128 << 20
+};
+
+struct extent {
+    uint64_t offset;
+    uint32_t stored_size;
+    uint32_t size; /* once unpacked */
+    enum codec codec;
+};
+
+/* Keeps the working memory of one thread. Zero all but `file` to begin. */
+struct extent_reader {
+    struct file file;
+    struct buffer packed;
+    struct ZSTD_DCtx_s *zstd;
+};
+
+/* Replaces the content of `out`. On failure it holds as much of the start as could be had. */
+bool extent_read(struct extent_reader *reader, struct extent extent, struct buffer *out,
+                 struct error *error);
+void extent_reader_finish(struct extent_reader *reader);

@@ -1,0 +1,62 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/units.h"
+
+bool file_read(struct file file, uint64_t offset, size_t size, struct buffer *out,
+               struct error *error)
+{
+    out->size = 0;
+    buffer_reserve(out, size);
+    while (out->size < size && offset < (uint64_t)INT64_MAX - size) {
+        ssize_t got = pread(file.descriptor, out->data + out->size, size - out->size,
+                            (off_t)(offset + out->size));
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return FAIL_ERRNO(error, "cannot read");
+        out->size += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+bool file_write(struct file file, uint64_t offset, struct bytes bytes, struct error *error)
+{
+    struct statvfs disk;
+    if (fstatvfs(file.descriptor, &disk) == 0 && disk.f_blocks &&
+        (uint64_t)disk.f_bavail * disk.f_frsize < FILE_DISK_RESERVE + bytes.size)
+        return FAIL(error, "less than %s would be left on the disk",
+                    format_size(FILE_DISK_RESERVE).text);
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t put =
+            pwrite(file.descriptor, bytes.data + done, bytes.size - done, (off_t)(offset + done));
+        if (put < 0 && errno != EINTR)
+            return FAIL_ERRNO(error, "cannot write");
+        done += put > 0 ? (size_t)put : 0;
+    }
+    return true;
+}
+
+void file_close(struct file *file)
+{
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    *file = NO_FILE;
+}
+
+bool folder_create(const char *path, struct error *error)
+{
+    char *parent = text_duplicate(text_from(path));
+    for (char *slash = strchr(parent, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        (void)mkdir(parent, 0700); /* a failure that matters shows below */
+        *slash = '/';
+    }
+    free(parent);
+    return mkdir(path, 0700) == 0 || errno == EEXIST || FAIL_ERRNO(error, "cannot create %s", path);
+}

@@ -1,0 +1,114 @@
+#include "base/job.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+/* Stacks count against a limit on data, and no job recurses deeply. */
+enum {
+    STACK_SIZE = 2 << 20
+};
+
+nanos monotonic_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+void progress_set(struct progress *progress, uint64_t done, uint64_t total)
+{
+    if (progress && total)
+        atomic_store(&progress->permille,
+                     (unsigned)((double)MIN(done, total) * 1000 / (double)total));
+}
+
+unsigned progress_percent(const struct progress *progress)
+{
+    return progress ? atomic_load(&progress->permille) / 10 : 0;
+}
+
+struct bell bell_create(void)
+{
+    struct bell bell = {eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+    if (bell.descriptor < 0) {
+        perror("ttv: cannot create an event descriptor");
+        exit(EXIT_FAILURE);
+    }
+    return bell;
+}
+
+void bell_destroy(struct bell bell)
+{
+    close(bell.descriptor);
+}
+
+void bell_ring(struct bell bell)
+{
+    eventfd_write(bell.descriptor, 1);
+}
+
+void bell_wait(struct bell bell, int milliseconds)
+{
+    eventfd_t rings;
+    if (poll(&(struct pollfd){.fd = bell.descriptor, .events = POLLIN}, 1, milliseconds) > 0)
+        eventfd_read(bell.descriptor, &rings);
+}
+
+static void *run_job(void *argument)
+{
+    struct job *job = argument;
+    job->run(job);
+    atomic_store(&job->done, true);
+    if (job->bell)
+        bell_ring(*job->bell);
+    return NULL;
+}
+
+void job_start(struct job *job, void (*run)(struct job *job), const struct bell *bell)
+{
+    *job = (struct job){.run = run, .bell = bell, .started = true};
+
+    /* Signals from outside belong to the main thread. The new thread inherits this mask. */
+    sigset_t blocked, before;
+    sigemptyset(&blocked);
+    const int outside[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGCONT, SIGWINCH};
+    for (size_t i = 0; i < COUNT_OF(outside); i++)
+        sigaddset(&blocked, outside[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    int failure = pthread_create(&job->thread, &attributes, run_job, job);
+    pthread_attr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (failure) {
+        fprintf(stderr, "ttv: cannot start a thread: %s\n", strerror(failure));
+        exit(EXIT_FAILURE);
+    }
+}
+
+bool job_is_done(const struct job *job)
+{
+    return atomic_load(&job->done);
+}
+
+void job_wait(struct job *job)
+{
+    if (job->started)
+        pthread_join(job->thread, NULL);
+    job->started = false;
+}
+
+void job_cancel_and_wait(struct job *job)
+{
+    atomic_store(&job->progress.cancelled, true);
+    job_wait(job);
+}

@@ -1,0 +1,54 @@
+/* Work on another thread, which reports its progress and can be cancelled. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/nanos.h"
+
+/* This machine's steady clock, for pacing work. */
+nanos monotonic_time(void);
+
+/* Long work checks and updates one of these. Each function accepts NULL for "nobody watches". */
+struct progress {
+    atomic_bool cancelled;
+    atomic_uint permille;
+};
+
+static inline bool progress_cancelled(const struct progress *progress)
+{
+    return progress && atomic_load_explicit(&progress->cancelled, memory_order_relaxed);
+}
+
+void progress_set(struct progress *progress, uint64_t done, uint64_t total);
+unsigned progress_percent(const struct progress *progress);
+
+/* Wakes a thread that sleeps in poll() on `descriptor`. Ringing is safe in a signal handler. */
+struct bell {
+    int descriptor;
+};
+
+struct bell bell_create(void);
+void bell_destroy(struct bell bell);
+void bell_ring(struct bell bell);
+/* Waits up to `milliseconds` for a ring, then silences the bell. */
+void bell_wait(struct bell bell, int milliseconds);
+
+/* Embed it in the struct that holds the work's input and output, and find that by CONTAINER_OF.
+ * The owner may read the output once job_is_done(). */
+struct job {
+    void (*run)(struct job *job);
+    const struct bell *bell; /* rung when the job is done; may be NULL */
+    struct progress progress;
+    atomic_bool done;
+    bool started;
+    pthread_t thread;
+};
+
+void job_start(struct job *job, void (*run)(struct job *job), const struct bell *bell);
+bool job_is_done(const struct job *job);
+/* Both accept a job that was never started, or has been waited for. */
+void job_wait(struct job *job);
+void job_cancel_and_wait(struct job *job);

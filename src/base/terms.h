@@ -1,0 +1,56 @@
+/* Words that loaders and the store share, though neither knows the other. */
+#pragma once
+
+#include "base/map.h"
+
+typedef uint32_t cpu_id;
+typedef uint32_t type_id;   /* a kind of event, counted from 0 in the order of declaration */
+typedef uint32_t string_id; /* 0 is the empty string; equal texts may have several ids */
+
+enum {
+    MAX_CPUS = 8192,
+    MAX_BUFFERS = 256
+};
+
+/* A number that is not known, such as the pid of most threads in a trace.dat. */
+#define NO_NUMBER INT64_MIN
+
+/* The context of an event: the kernel's common_flags, with its preempt count above them. */
+enum event_flags {
+    FLAG_IRQS_OFF = 0x01,
+    FLAG_IRQS_UNKNOWN = 0x02, /* in recent kernels, a lazy need to reschedule */
+    FLAG_NEED_RESCHED = 0x04,
+    FLAG_HARDIRQ = 0x08,
+    FLAG_SOFTIRQ = 0x10,
+    FLAG_PREEMPT_RESCHED = 0x20,
+    FLAG_NMI = 0x40,
+    FLAG_BOTTOM_HALVES_OFF = 0x80,
+    PREEMPT_COUNT_SHIFT = 8,
+};
+
+/* In the order in which a thread's or a CPU's tracks are shown. */
+enum track_type {
+    TRACK_MARKER,
+    TRACK_SPAN,
+    TRACK_SYSCALL,
+    TRACK_WORKQUEUE,
+    TRACK_FUNCGRAPH,
+    TRACK_IRQ,
+    TRACK_SOFTIRQ,
+    TRACK_GPU,
+    TRACK_COUNTER,
+    TRACK_TYPES,
+};
+
+enum severity {
+    SEVERITY_NOTE,   /* worth knowing, and normal in a sound trace */
+    SEVERITY_LOSS,   /* the recorder dropped events */
+    SEVERITY_DAMAGE, /* the file is not as its format says */
+};
+
+/* kallsyms and printk_formats */
+enum kernel_table {
+    TABLE_SYMBOLS,
+    TABLE_STRINGS,
+    KERNEL_TABLES
+};

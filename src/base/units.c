@@ -1,0 +1,126 @@
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+
+struct scale {
+    uint64_t size;
+    int digits; /* of `size`, after the leading one */
+    const char *name;
+};
+
+static struct label label_printf(const char *format, ...) PRINTF_LIKE(1);
+
+static struct label label_printf(const char *format, ...)
+{
+    struct label label;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(label.text, sizeof label.text, format, args);
+    va_end(args);
+    return label;
+}
+
+static uint64_t magnitude(int64_t value)
+{
+    return value < 0 ? -(uint64_t)value : (uint64_t)value;
+}
+
+static const char *sign(int64_t value)
+{
+    return value < 0 ? "-" : "";
+}
+
+static struct scale scale_for(uint64_t duration)
+{
+    return duration >= SECOND        ? (struct scale){SECOND, 9, "s"}
+           : duration >= MILLISECOND ? (struct scale){MILLISECOND, 6, "ms"}
+           : duration >= MICROSECOND ? (struct scale){MICROSECOND, 3, "µs"}
+                                     : (struct scale){1, 0, "ns"};
+}
+
+struct label format_count(int64_t count)
+{
+    struct label digits = label_printf("%" PRIu64, magnitude(count));
+    struct label label = label_printf("%s", sign(count));
+    size_t length = strlen(digits.text), at = strlen(label.text);
+    for (size_t i = 0; i <= length; i++) {
+        if (i > 0 && i < length && (length - i) % 3 == 0)
+            label.text[at++] = ',';
+        label.text[at++] = digits.text[i];
+    }
+    return label;
+}
+
+struct label format_duration(nanos duration, enum time_unit unit)
+{
+    if (unit == UNIT_TICKS)
+        return label_printf("%s tick%s", format_count(duration).text, plural(duration));
+    struct scale scale = scale_for(magnitude(duration));
+    double value = (double)magnitude(duration) / (double)scale.size;
+    int decimals = scale.size == 1 || value >= 1000 ? 0 : value >= 100 ? 1 : value >= 10 ? 2 : 3;
+    return label_printf("%s%.*f %s", sign(duration), decimals, value, scale.name);
+}
+
+struct label format_exact_duration(nanos duration, enum time_unit unit)
+{
+    if (duration == 0 || unit == UNIT_TICKS)
+        return format_count(duration);
+    struct scale scale = scale_for(magnitude(duration));
+    uint64_t whole = magnitude(duration) / scale.size, fraction = magnitude(duration) % scale.size;
+    if (fraction == 0)
+        return label_printf("%s%" PRIu64 " %s", sign(duration), whole, scale.name);
+    for (; fraction % 10 == 0; fraction /= 10)
+        scale.digits--;
+    return label_printf("%s%" PRIu64 ".%0*" PRIu64 " %s", sign(duration), whole, scale.digits,
+                        fraction, scale.name);
+}
+
+struct label format_time(nanos time, enum time_unit unit)
+{
+    if (unit == UNIT_TICKS)
+        return label_printf("%" PRId64, time);
+    return label_printf("%s%" PRIu64 ".%09" PRIu64, sign(time), magnitude(time) / SECOND,
+                        magnitude(time) % SECOND);
+}
+
+struct label format_grouped_time(nanos time, nanos precision, enum time_unit unit)
+{
+    if (unit == UNIT_TICKS)
+        return format_count(time);
+    struct label label = label_printf("%s%" PRIu64, sign(time), magnitude(time) / SECOND);
+    for (nanos group = MILLISECOND; group > 0 && group * 1000 > precision; group /= 1000)
+        label = label_printf("%s%c%03" PRIu64, label.text, group == MILLISECOND ? '.' : ' ',
+                             magnitude(time) / (uint64_t)group % 1000);
+    return label;
+}
+
+struct label format_size(uint64_t bytes)
+{
+    if (bytes < 1000)
+        return label_printf("%" PRIu64 " B", bytes);
+    const char *prefix = "kMGTPE";
+    double value = (double)bytes / 1000;
+    for (; value >= 1000; prefix++)
+        value /= 1000;
+    return label_printf("%.1f %cB", value, *prefix);
+}
+
+struct label format_real(double value)
+{
+    if (fabs(value) < 1e18 && value == trunc(value))
+        return label_printf("%.0f", value);
+    struct label label = label_printf("%.15g", value);
+    return strtod(label.text, NULL) == value ? label : label_printf("%.17g", value);
+}
+
+const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}

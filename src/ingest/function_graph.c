@@ -1,0 +1,368 @@
+/* Function-graph call stacks, one for each thread. An exit record alone makes a complete call.
+ * Entries matter only for calls whose exit never comes, and for telling when it still might. */
+#include "ingest/call_clock.h"
+#include "ingest/call_layout.h"
+#include "ingest/function_names.h"
+#include "ingest/gaps.h"
+#include "ingest/problems.h"
+#include "ingest/tracks.h"
+
+enum {
+    USUAL_BATCH = 256,        /* finished calls wait to be laid out together */
+    LARGEST_BATCH = 1 << 16,  /* while a contested call might still turn out to enclose them */
+    WAITING_BUDGET = 1 << 19, /* room for calls in the batches of all threads */
+    MAX_RIVALS = 8,
+};
+
+/* How far a call is moved, at most, to make up for drift between the clocks. */
+#define MAX_SHIFT (10 * MILLISECOND)
+/* How much later than its calltime an entry may be logged. */
+#define ENTRY_DELAY (2 * MICROSECOND)
+
+struct open_call {
+    uint64_t function;
+    nanos entered;
+    nanos doubted_since; /* its exit may have been lost from here on; NO_TIME if not */
+    event_id event;
+    uint16_t depth;
+    /* Another call has been seen at its depth. That is usually an interrupt just before its exit
+     * record, which comes with irqs off. Too many rivals of other kinds mean that it is gone. */
+    bool contested;
+    uint8_t rivals;
+};
+
+struct call_stack {
+    ARRAY(struct open_call) open;
+    ARRAY(struct call) finished;
+    nanos last;   /* its latest record */
+    nanos offset; /* from call time to event time, once part of the outermost call is written */
+    bool offset_fixed;
+    bool has_track;
+    uint8_t buffer;
+    uint32_t contested; /* how many open calls are */
+    track_id track;
+};
+
+struct function_graph {
+    ARRAY(struct call_stack) threads;
+    struct call_clock clock;
+    size_t waiting_room;
+};
+
+static void add_finished(struct function_graph *graph, struct call_stack *stack, struct call call)
+{
+    size_t capacity = stack->finished.capacity;
+    call.order = (uint32_t)stack->finished.count;
+    array_push(&stack->finished, call);
+    graph->waiting_room += stack->finished.capacity - capacity;
+}
+
+static struct open_call remove_open(struct call_stack *stack, size_t at)
+{
+    struct open_call call = stack->open.items[at];
+    stack->open.count--;
+    if (at < stack->open.count)
+        memmove(&stack->open.items[at], &stack->open.items[at + 1],
+                (stack->open.count - at) * sizeof call);
+    stack->contested -= call.contested;
+    return call;
+}
+
+/* The call's exit will not come. It is known to have lasted until `until`, unless it was doubted.
+ */
+static void give_up(struct ingest *ingest, struct call_stack *stack, size_t at, nanos until)
+{
+    struct open_call call = remove_open(stack, at);
+    until = call.doubted_since == NO_TIME ? until : call.doubted_since;
+    add_finished(ingest->function_graph, stack,
+                 (struct call){
+                     .time = {call.entered, MAX(call.entered, until)},
+                     .name = function_name(ingest, call.function),
+                     .event = call.event,
+                     .depth = call.depth,
+                     .edges = END_UNKNOWN,
+                     .on_event_clock = true,
+                 });
+}
+
+/* The offset for a new outermost call: late enough that it does not overlap the one before. */
+static nanos choose_offset(const struct ingest *ingest, const struct call_stack *stack)
+{
+    nanos offset = call_clock_offset(&ingest->function_graph->clock), start = NANOS_MAX, margin = 0;
+    const struct call *last = array_last(&stack->finished);
+    if (stack->open.count && stack->open.items[0].depth == 0) {
+        start = stack->open.items[0].entered;
+        margin = ENTRY_DELAY;
+    } else if (last->depth == 0 && !last->on_event_clock) {
+        start = nanos_add(last->time.start, offset);
+    }
+    nanos overlap = nanos_sub(tracks_lane_end(ingest, stack->track, 0), start);
+    return overlap > 0 && overlap < MAX_SHIFT ? nanos_add(offset, overlap + margin) : offset;
+}
+
+static void write_finished(struct ingest *ingest, struct call_stack *stack, bool outermost)
+{
+    if (stack->finished.count == 0)
+        return;
+    if (!stack->offset_fixed)
+        stack->offset = choose_offset(ingest, stack);
+    stack->offset_fixed = !outermost && ingest->function_graph->clock.known;
+    array_each(call, &stack->finished)
+        if (!call->on_event_clock)
+            call->time = (struct range){nanos_add(call->time.start, stack->offset),
+                                        nanos_add(call->time.end, stack->offset)};
+
+    calls_lay_out(stack->finished.items, stack->finished.count, outermost);
+    array_each(call, &stack->finished) {
+        nanos start = call->edges
+                          ? MAX(call->time.start, tracks_lane_end(ingest, stack->track, call->lane))
+                          : call->time.start;
+        if (start > call->time.end)
+            start = call->time.start;
+        struct slice_row slice = {
+            start,       call->name,  range_length((struct range){start, call->time.end}),
+            call->edges, call->event, 0};
+        tracks_put_slice(ingest, stack->track, call->lane, slice);
+    }
+    stack->finished.count = 0;
+}
+
+static void give_up_contested(struct ingest *ingest, struct call_stack *stack)
+{
+    for (size_t at = stack->open.count; at-- > 0 && stack->contested;)
+        if (stack->open.items[at].contested)
+            give_up(ingest, stack, at, stack->last);
+}
+
+static void release_waiting_room(struct ingest *ingest)
+{
+    array_each(stack, &ingest->function_graph->threads) {
+        if (stack->contested && stack->finished.count < USUAL_BATCH)
+            continue;
+        write_finished(ingest, stack, false);
+        array_finish(&stack->finished);
+    }
+    ingest->function_graph->waiting_room = 0;
+}
+
+static void write_when_due(struct ingest *ingest, struct call_stack *stack, bool outermost)
+{
+    if (stack->finished.count >= LARGEST_BATCH)
+        give_up_contested(ingest, stack);
+    if (outermost || (stack->finished.count >= USUAL_BATCH && !stack->contested))
+        write_finished(ingest, stack, outermost);
+    if (ingest->function_graph->waiting_room > WAITING_BUDGET)
+        release_waiting_room(ingest);
+}
+
+/* A record at `depth` that is not their exit ends deeper calls and contests those at that depth. */
+static void challenge(struct ingest *ingest, struct call_stack *stack, const struct event *event,
+                      uint16_t depth)
+{
+    bool may_be_interrupt = event->flags & (FLAG_IRQS_OFF | FLAG_HARDIRQ | FLAG_SOFTIRQ | FLAG_NMI);
+    for (size_t at = stack->open.count; at-- > 0 && stack->open.items[at].depth >= depth;) {
+        struct open_call *call = &stack->open.items[at];
+        stack->contested += !call->contested;
+        call->contested = true;
+        call->rivals += !may_be_interrupt;
+        if (call->doubted_since == NO_TIME)
+            call->doubted_since = stack->last;
+        if (call->depth > depth || call->rivals > 2 * MAX_RIVALS || stack->contested > MAX_RIVALS)
+            give_up(ingest, stack, at, stack->last);
+    }
+}
+
+enum {
+    FUNCTION,
+    DEPTH,
+    CALLTIME,
+    RETTIME
+};
+
+/* NULL if the record's depth makes no sense. */
+static struct call_stack *stack_for(struct ingest *ingest, const struct event *event,
+                                    uint16_t *depth)
+{
+    int64_t value = event_integer(event, DEPTH);
+    if (value < 0 || value >= MAX_DEPTH) {
+        problems_note(ingest, "too_deep",
+                      "function-graph records with a depth outside 0 to 4,095 are left out");
+        return NULL;
+    }
+    *depth = (uint16_t)value;
+    array_cover(&ingest->function_graph->threads, event->thread);
+    struct call_stack *stack = &ingest->function_graph->threads.items[event->thread];
+    if (!stack->has_track)
+        stack->track = tracks_of_thread(ingest, event->thread, TRACK_FUNCGRAPH);
+    stack->has_track = true;
+    stack->buffer = event->buffer;
+    return stack;
+}
+
+static enum event_use on_call(struct ingest *ingest, const struct event *event)
+{
+    uint16_t depth;
+    struct call_stack *stack = stack_for(ingest, event, &depth);
+    if (!stack)
+        return EVENT_TICK;
+    if (stack->open.count && array_last(&stack->open)->depth >= depth) {
+        challenge(ingest, stack, event, depth);
+        write_when_due(ingest, stack, false);
+    }
+    struct open_call call = {
+        (uint64_t)event_integer(event, FUNCTION), event->ts, NO_TIME, event->id, depth, false, 0};
+    array_push(&stack->open, call);
+    stack->last = event->ts;
+    return EVENT_USED;
+}
+
+/* After a gap the same function may have been called again at the same depth: calltime tells. */
+static bool is_exit_of(const struct ingest *ingest, const struct open_call *open,
+                       const struct call *exit, uint64_t function)
+{
+    if (open->depth != exit->depth || open->function != function)
+        return false;
+    if (open->doubted_since == NO_TIME || exit->on_event_clock)
+        return true;
+    nanos offset = call_clock_offset(&ingest->function_graph->clock);
+    nanos slack = offset ? nanos_add(ENTRY_DELAY, nanos_sub(ingest->now, open->entered) / 1024) : 0;
+    return nanos_add(exit->time.start, offset) <= nanos_add(open->doubted_since, slack);
+}
+
+/* Takes the exit's entry off the stack, with all that was entered since. False if there is none. */
+static bool take_entry(struct ingest *ingest, struct call_stack *stack, const struct call *exit,
+                       uint64_t function, struct open_call *entry)
+{
+    for (size_t at = stack->open.count; at-- > 0 && stack->open.items[at].depth >= exit->depth;) {
+        if (!is_exit_of(ingest, &stack->open.items[at], exit, function))
+            continue;
+        while (stack->open.count > at + 1)
+            give_up(ingest, stack, stack->open.count - 1, stack->last);
+        *entry = remove_open(stack, at);
+        /* It has outlived a gap, and so have its callers. */
+        while (entry->doubted_since != NO_TIME && at-- > 0)
+            if (stack->open.items[at].doubted_since == entry->doubted_since &&
+                !stack->open.items[at].contested)
+                stack->open.items[at].doubted_since = NO_TIME;
+        return true;
+    }
+    return false;
+}
+
+/* Without the kernel's own times, or on a clock that counts ticks, the records' times must do. */
+static struct call call_from_exit(struct ingest *ingest, const struct event *event, uint16_t depth)
+{
+    struct call call = {.time = {event_integer(event, CALLTIME), event_integer(event, RETTIME)},
+                        .event = event->id,
+                        .depth = depth};
+    call.name = function_name(ingest, (uint64_t)event_integer(event, FUNCTION));
+    call.on_event_clock = call.time.start <= 0 || call.time.end < call.time.start ||
+                          ingest->catalog->overview.unit == UNIT_TICKS;
+    if (!call.on_event_clock)
+        call_clock_observe(&ingest->function_graph->clock, event->ts, call.time.end);
+    return call;
+}
+
+static enum event_use on_return(struct ingest *ingest, const struct event *event)
+{
+    uint16_t depth;
+    struct call_stack *stack = stack_for(ingest, event, &depth);
+    if (!stack)
+        return EVENT_TICK;
+    struct call call = call_from_exit(ingest, event, depth);
+    struct open_call entry;
+    bool entered =
+        take_entry(ingest, stack, &call, (uint64_t)event_integer(event, FUNCTION), &entry);
+    if (entered)
+        call.event = entry.event;
+    if (call.on_event_clock) {
+        call.time = (struct range){
+            entered ? entry.entered : gaps_thread_known_since(ingest, event->thread, event->buffer),
+            event->ts};
+        call.edges = entered ? EDGES_KNOWN : START_UNKNOWN;
+    }
+    if (stack->open.count && array_last(&stack->open)->depth >= depth)
+        challenge(ingest, stack, event, depth);
+    add_finished(ingest->function_graph, stack, call);
+    stack->last = event->ts;
+    write_when_due(ingest, stack, depth == 0 && stack->open.count == 0);
+    return EVENT_USED;
+}
+
+static struct call_stack *existing_stack(const struct ingest *ingest, thread_id thread)
+{
+    return thread < ingest->function_graph->threads.count
+               ? &ingest->function_graph->threads.items[thread]
+               : NULL;
+}
+
+static void lose_thread(struct ingest *ingest, struct loss loss)
+{
+    struct call_stack *stack = existing_stack(ingest, loss.thread);
+    if (!stack || stack->buffer != loss.buffer)
+        return;
+    array_each(call, &stack->open)
+        if (call->doubted_since == NO_TIME)
+            call->doubted_since = loss.since;
+}
+
+/* The calls that led to the exec return in the new thread, where their exits make them whole. */
+static void replace_thread(struct ingest *ingest, thread_id old, thread_id new,
+                           const struct event *event)
+{
+    (void)new, (void)event;
+    struct call_stack *stack = existing_stack(ingest, old);
+    if (stack)
+        stack->open.count = stack->contested = 0;
+}
+
+static void write_open(struct ingest *ingest)
+{
+    struct function_graph *graph = ingest->function_graph;
+    size_t waiting_room = graph->waiting_room;
+    for (thread_id thread = 0; thread < graph->threads.count; thread++) {
+        struct call_stack copy = graph->threads.items[thread];
+        if (copy.open.count == 0 && copy.finished.count == 0)
+            continue;
+        array_copy(&copy.open, &graph->threads.items[thread].open);
+        array_copy(&copy.finished, &graph->threads.items[thread].finished);
+        nanos until = gaps_thread_known_until(ingest, thread, copy.buffer);
+        while (copy.open.count)
+            give_up(ingest, &copy, copy.open.count - 1, until);
+        write_finished(ingest, &copy, false);
+        array_finish(&copy.open);
+        array_finish(&copy.finished);
+    }
+    graph->waiting_room = waiting_room;
+}
+
+static void init(struct ingest *ingest)
+{
+    ingest->function_graph = NEW(struct function_graph);
+}
+
+static void finish(struct ingest *ingest)
+{
+    array_each(stack, &ingest->function_graph->threads) {
+        array_finish(&stack->open);
+        array_finish(&stack->finished);
+    }
+    array_finish(&ingest->function_graph->threads);
+    free(ingest->function_graph);
+}
+
+static const struct rule rules[] = {
+    {"*:funcgraph_entry", on_call, NEEDS_THREAD, 2, {"func", "depth"}},
+    {"*:fgraph_retaddr_entry", on_call, NEEDS_THREAD, 2, {"func", "depth"}},
+    {"*:funcgraph_exit", on_return, NEEDS_THREAD, 2, {"func", "depth", "calltime", "rettime"}},
+    {0},
+};
+
+const struct tracker function_graph_tracker = {
+    .rules = rules,
+    .init = init,
+    .finish = finish,
+    .lose_thread = lose_thread,
+    .replace_thread = replace_thread,
+    .write_open = write_open,
+};

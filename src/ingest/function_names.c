@@ -1,0 +1,84 @@
+#include "ingest/function_names.h"
+
+#include <inttypes.h>
+
+#include "ingest/problems.h"
+
+enum {
+    MAX_REMEMBERED = 1 << 18
+};
+
+struct function_names {
+    struct map names; /* by address */
+    struct symbols *symbols;
+    struct extent kallsyms;
+    uint32_t skip;
+};
+
+void function_names_locate(struct ingest *ingest, struct extent kallsyms, uint32_t skip)
+{
+    ingest->function_names->kallsyms = kallsyms;
+    ingest->function_names->skip = skip;
+}
+
+static struct symbols *read_symbols(struct ingest *ingest)
+{
+    struct extent_reader reader = {.file = ingest->source.file};
+    struct buffer text = {0};
+    struct error error;
+    if (!extent_read(&reader, ingest->function_names->kallsyms, &text, &error)) {
+        error_add_context(&error, "the kernel's symbols");
+        problems_report(ingest, &(struct problem_report){"bad_section", SEVERITY_DAMAGE, NO_TIME,
+                                                         NO_ID, 1, error.text});
+    }
+    struct symbols *symbols =
+        symbols_parse(text_skip(buffer_text(&text), ingest->function_names->skip));
+    buffer_finish(&text);
+    extent_reader_finish(&reader);
+    return symbols;
+}
+
+static string_id look_up(struct ingest *ingest, uint64_t address)
+{
+    struct function_names *names = ingest->function_names;
+    if (!names->symbols)
+        names->symbols = read_symbols(ingest);
+    struct symbol symbol;
+    if (symbols_find(names->symbols, address, &symbol))
+        return writer_string(ingest->writer, symbol.name);
+
+    problems_note(ingest, "unknown_function",
+                  "no kernel symbol for an address, so it is shown as a number; record as root, "
+                  "with kernel.kptr_restrict=0");
+    char *number = string_printf("0x%" PRIx64, address);
+    string_id name = writer_string(ingest->writer, text_from(number));
+    free(number);
+    return name;
+}
+
+string_id function_name(struct ingest *ingest, uint64_t address)
+{
+    struct map *names = &ingest->function_names->names;
+    string_id name = map_get(names, address);
+    if (name == NO_ID) {
+        if (names->count >= MAX_REMEMBERED)
+            map_finish(names);
+        name = look_up(ingest, address);
+        map_put(names, address, name);
+    }
+    return name;
+}
+
+static void init(struct ingest *ingest)
+{
+    ingest->function_names = NEW(struct function_names);
+}
+
+static void finish(struct ingest *ingest)
+{
+    map_finish(&ingest->function_names->names);
+    symbols_destroy(ingest->function_names->symbols);
+    free(ingest->function_names);
+}
+
+const struct tracker function_names_tracker = {.init = init, .finish = finish};

@@ -1,0 +1,51 @@
+/* What lost events hide. A gap is on one CPU, in one buffer. It is taken to hide a thread if it
+ * is on the CPU where that thread was last seen, or on the one where it is seen next. */
+#pragma once
+
+#include "ingest/tracker.h"
+
+struct gap {
+    struct range range;
+    uint8_t buffer;
+};
+
+struct cpu_gaps {
+    ARRAY(struct gap) gaps; /* by start; all but the last are in the store */
+};
+
+/* A thread in one buffer. */
+struct sighting {
+    nanos last;  /* NO_TIME before the first */
+    nanos since; /* no event of the thread is missing from here to `last` */
+    cpu_id cpu;
+};
+
+struct gaps {
+    ARRAY(struct cpu_gaps) cpus;
+    ARRAY(struct sighting) sightings; /* by thread, then buffer */
+    size_t buffers;
+    nanos latest_end; /* of any gap */
+};
+
+void gaps_add(struct ingest *ingest, const struct record *record);
+
+void gaps_check_sight(struct ingest *ingest, thread_id thread, cpu_id cpu, uint8_t buffer);
+
+/* The thread is seen now: on `cpu`, or from afar if that is NO_ID. If a gap has hidden it, the
+ * trackers hear of that first. */
+static inline void gaps_sight(struct ingest *ingest, thread_id thread, cpu_id cpu, uint8_t buffer)
+{
+    struct gaps *gaps = ingest->gaps;
+    size_t at = thread * gaps->buffers + buffer;
+    if (at >= gaps->sightings.count || gaps->sightings.items[at].last <= gaps->latest_end)
+        gaps_check_sight(ingest, thread, cpu, buffer);
+    gaps->sightings.items[at].last = ingest->now;
+    if (cpu != NO_ID)
+        gaps->sightings.items[at].cpu = cpu;
+}
+
+/* Since when everything that the thread did is known. It must just have been sighted. */
+nanos gaps_thread_known_since(const struct ingest *ingest, thread_id thread, uint8_t buffer);
+nanos gaps_cpu_known_since(const struct ingest *ingest, cpu_id cpu, uint8_t buffer);
+/* How long what the thread last began is known to go on: to its death, a gap, or now. */
+nanos gaps_thread_known_until(const struct ingest *ingest, thread_id thread, uint8_t buffer);

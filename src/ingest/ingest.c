@@ -1,0 +1,189 @@
+/* The sink that loaders are given, and the thread behind it. Whatever a loader declares is applied
+ * while that thread is at rest, so trackers need no locks and the result never depends on timing.
+ */
+#include "ingest/ingest.h"
+
+#include "ingest/function_names.h"
+#include "ingest/gaps.h"
+#include "ingest/merger.h"
+#include "ingest/problems.h"
+#include "ingest/ready_made.h"
+#include "ingest/records.h"
+#include "ingest/threads.h"
+
+#define FIRST_SNAPSHOT (30 * MILLISECOND)
+#define SNAPSHOT_INTERVAL (200 * MILLISECOND)
+/* Snapshots may take one part in this many of the time. */
+enum {
+    SNAPSHOT_SHARE = 15
+};
+
+struct session {
+    struct sink sink;
+    struct ingest ingest;
+    struct merger merger;
+    struct job consumer;
+    struct ingest_watcher *watcher;
+    nanos next_snapshot;
+};
+
+static void publish_snapshot(struct session *session)
+{
+    struct ingest *ingest = &session->ingest;
+    nanos started = monotonic_time();
+    size_t names = ingest->catalog->names.count;
+    writer_begin_snapshot(ingest->writer);
+    FOR_EACH_TRACKER(write_open, ingest);
+    threads_add_suggested_names(ingest);
+    struct store *snapshot = writer_end_snapshot(ingest->writer, &(struct error){0});
+    ingest->catalog->names.count = names;
+    if (snapshot)
+        session->watcher->publish(session->watcher, snapshot);
+    nanos now = monotonic_time();
+    session->next_snapshot = now + MAX(SNAPSHOT_INTERVAL, (now - started) * SNAPSHOT_SHARE);
+}
+
+static void consume(struct job *job)
+{
+    struct session *session = CONTAINER_OF(job, struct session, consumer);
+    struct store_writer *writer = session->ingest.writer;
+    for (const struct batch *batch; (batch = batch_queue_receive(session->merger.queue));) {
+        array_each(added, &batch->extents)
+            writer_add_extent(writer, added->extent, added->buffer);
+        records_add(&session->ingest, batch->records, batch->count);
+        if (writer->index.failed)
+            atomic_store(&session->merger.stop, true);
+        else if (session->watcher->publish && monotonic_time() >= session->next_snapshot)
+            publish_snapshot(session);
+        batch_queue_consumed(session->merger.queue);
+    }
+}
+
+static struct session *session_of(struct sink *sink)
+{
+    return CONTAINER_OF(sink, struct session, sink);
+}
+
+static struct ingest *at_rest(struct sink *sink)
+{
+    batch_queue_drain(session_of(sink)->merger.queue);
+    return &session_of(sink)->ingest;
+}
+
+static string_id add_string(struct sink *sink, struct text text)
+{
+    return writer_string(at_rest(sink)->writer, text);
+}
+
+static void describe(struct sink *sink, const struct recording *recording)
+{
+    struct ingest *ingest = at_rest(sink);
+    struct overview *overview = &ingest->catalog->overview;
+    overview->format = add_string(sink, text_from(recording->format));
+    overview->clock = add_string(sink, recording->clock);
+    overview->host = add_string(sink, recording->host);
+    overview->unit = recording->unit;
+    ingest->identity = recording->identity;
+    ingest->architecture = text_duplicate(recording->architecture);
+    ingest->gaps->buffers = MAX(recording->buffer_count, 1);
+    for (size_t i = 0; i < recording->buffer_count; i++)
+        array_push(&ingest->catalog->buffers,
+                   (struct buffer_name){add_string(sink, recording->buffers[i])});
+    if (recording->cpus)
+        records_cover_cpu(ingest, recording->cpus - 1);
+}
+
+static void add_fact(struct sink *sink, const char *name, struct text value)
+{
+    struct fact fact = {add_string(sink, text_from(name)), add_string(sink, value)};
+    array_push(&session_of(sink)->ingest.catalog->facts, fact);
+}
+
+static void add_problem(struct sink *sink, const struct problem_report *problem)
+{
+    problems_report(at_rest(sink), problem);
+}
+
+static type_id add_type(struct sink *sink, struct event_type *type)
+{
+    struct ingest *ingest = at_rest(sink);
+    struct type_entry entry = {.long_size = type->abi.long_size,
+                               .big_endian = type->abi.order == ORDER_BIG};
+    entry.system = add_string(sink, text_from(type->system));
+    entry.name = add_string(sink, text_from(type->name));
+    entry.format = add_string(sink, type->format);
+    array_push(&ingest->catalog->types, entry);
+    array_push(&ingest->types, tracker_bind(type));
+    return (type_id)(ingest->types.count - 1);
+}
+
+static declared_track add_track(struct sink *sink, const struct track_declaration *track)
+{
+    return ready_made_declare(at_rest(sink), track);
+}
+
+static void add_table(struct sink *sink, enum kernel_table table, struct extent extent,
+                      uint32_t skip)
+{
+    struct ingest *ingest = at_rest(sink);
+    ingest->catalog->overview.tables[table] =
+        (struct source_text){merger_add_extent(&session_of(sink)->merger, extent, 0), skip};
+    if (table == TABLE_SYMBOLS)
+        function_names_locate(ingest, extent, skip);
+}
+
+static void suggest_name(struct sink *sink, int64_t tid, struct text name)
+{
+    threads_suggest_name(at_rest(sink), tid, name);
+}
+
+static bool merge(struct sink *sink, struct stream *const *streams, size_t count,
+                  struct error *error)
+{
+    if (merger_run(&session_of(sink)->merger, streams, count))
+        return true;
+    const struct index_file *index = &at_rest(sink)->writer->index;
+    return index->failed ? FAIL(error, "cannot build the index: %s", index->error.text)
+                         : FAIL(error, "cancelled");
+}
+
+bool ingest_source(const struct loader *loader, struct source source, struct store_writer *writer,
+                   struct ingest_watcher *watcher, struct error *error)
+{
+    struct session session = {
+        .sink = {describe, add_fact, add_problem, add_type, add_track, add_string, add_table,
+                 suggest_name, merge},
+        .ingest = {.writer = writer,
+                   .catalog = &writer->catalog,
+                   .source = source,
+                   .now = NO_TIME,
+                   .last_event = NO_ID,
+                   .last_event_ts = NO_TIME},
+        .merger = {.queue = batch_queue_create(),
+                   .progress = watcher->progress,
+                   .source_size = source.size},
+        .watcher = watcher,
+        .next_snapshot = monotonic_time() + FIRST_SNAPSHOT,
+    };
+    struct ingest *ingest = &session.ingest;
+    FOR_EACH_TRACKER(init, ingest);
+    if (source.damage)
+        problems_report(ingest, &(struct problem_report){"cut_short", SEVERITY_DAMAGE, NO_TIME,
+                                                         NO_ID, 1, source.damage});
+    job_start(&session.consumer, consume, NULL);
+    bool loaded = loader->load(source, &session.sink, error);
+    batch_queue_close(session.merger.queue);
+    job_wait(&session.consumer);
+    if (loaded) {
+        FOR_EACH_TRACKER(write_open, ingest);
+        threads_add_suggested_names(ingest);
+    }
+
+    FOR_EACH_TRACKER(finish, ingest);
+    array_each(bound, &ingest->types)
+        event_type_destroy(bound->type);
+    array_finish(&ingest->types);
+    free(ingest->architecture);
+    batch_queue_destroy(session.merger.queue);
+    return loaded;
+}

@@ -1,0 +1,17 @@
+/* Gives meaning to a loader's records and writes them to a store. The loader and the merge run on
+ * the calling thread, the trackers and the store on a second one. */
+#pragma once
+
+#include "base/job.h"
+#include "loaders/loader.h"
+#include "store/writer.h"
+
+struct ingest_watcher {
+    struct progress *progress; /* may be NULL */
+    /* If set, it is given a snapshot, to release, soon after the start and then now and again. */
+    void (*publish)(struct ingest_watcher *watcher, struct store *snapshot);
+};
+
+/* On success the writer is ready for writer_complete(). */
+bool ingest_source(const struct loader *loader, struct source source, struct store_writer *writer,
+                   struct ingest_watcher *watcher, struct error *error);

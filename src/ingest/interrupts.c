@@ -1,0 +1,142 @@
+/* Interrupt handlers and softirqs, as slices on their CPU. */
+#include <inttypes.h>
+
+#include "ingest/gaps.h"
+#include "ingest/stacks.h"
+#include "ingest/tracks.h"
+
+#define IRQ_TRACK "IRQs"
+#define SOFTIRQ_TRACK "Softirqs"
+
+/* Each numbers its members in its own way. */
+enum source_kind {
+    SOURCE_DEVICE,
+    SOURCE_VECTOR,
+    SOURCE_IPI,
+    SOURCE_SOFTIRQ
+};
+
+struct interrupts {
+    struct map names; /* by source */
+    struct buffer scratch;
+};
+
+enum {
+    NUMBER,
+    NAME
+};
+
+static uint64_t source_of(const struct event *event, enum source_kind kind)
+{
+    return (uint64_t)event_integer(event, NUMBER) << 2 | kind;
+}
+
+static void spell_name(const struct event *event, enum source_kind kind, struct buffer *name)
+{
+    int64_t number = event_integer(event, NUMBER);
+    if (kind == SOURCE_SOFTIRQ) {
+        if (!print_label(event->type, event->fields[NUMBER], event->payload,
+                         (struct kernel_tables){0}, name))
+            buffer_printf(name, "softirq %" PRId64, number);
+    } else if (kind == SOURCE_VECTOR) {
+        const char *type = event->type->name; /* such as local_timer_entry */
+        buffer_printf(name, "IRQ (%.*s)", (int)(strrchr(type, '_') - type), type);
+    } else if (kind == SOURCE_IPI) {
+        buffer_add_string(name, "IPI");
+    } else if (event->fields[NAME]) {
+        buffer_printf(name, "IRQ (%.*s)", TEXT_ARGS(event_string(event, NAME)));
+    } else {
+        buffer_printf(name, "IRQ %" PRId64, number);
+    }
+}
+
+/* Devices can share a line, so a name in the event always counts. */
+static string_id name_of(struct ingest *ingest, const struct event *event, enum source_kind kind)
+{
+    struct interrupts *interrupts = ingest->interrupts;
+    string_id name =
+        event->fields[NAME] ? NO_ID : map_get(&interrupts->names, source_of(event, kind));
+    if (name == NO_ID) {
+        interrupts->scratch.size = 0;
+        spell_name(event, kind, &interrupts->scratch);
+        name = writer_string(ingest->writer, buffer_text(&interrupts->scratch));
+        map_put(&interrupts->names, source_of(event, kind), name);
+    }
+    return name;
+}
+
+static track_id track_for(struct ingest *ingest, const struct event *event, enum source_kind kind)
+{
+    return kind == SOURCE_SOFTIRQ ? tracks_of_cpu(ingest, event->cpu, TRACK_SOFTIRQ, SOFTIRQ_TRACK)
+                                  : tracks_of_cpu(ingest, event->cpu, TRACK_IRQ, IRQ_TRACK);
+}
+
+/* Handlers nest, as when one interrupt controller hangs off another. Softirqs do not. */
+static enum event_use enter(struct ingest *ingest, const struct event *event, enum source_kind kind)
+{
+    struct open_slice slice =
+        slice_begun_by(event, name_of(ingest, event, kind), source_of(event, kind));
+    (kind == SOURCE_SOFTIRQ ? stacks_begin_alone : stacks_begin_unique)(
+        ingest, track_for(ingest, event, kind), slice, event->buffer);
+    return EVENT_USED;
+}
+
+static enum event_use leave(struct ingest *ingest, const struct event *event, enum source_kind kind)
+{
+    track_id track = track_for(ingest, event, kind);
+    if (!stacks_end(ingest, track, source_of(event, kind))) {
+        nanos known_since = MAX(ingest->catalog->cpus.items[event->cpu].first,
+                                gaps_cpu_known_since(ingest, event->cpu, event->buffer));
+        stacks_end_unseen(ingest, track, event, name_of(ingest, event, kind), known_since);
+    }
+    return EVENT_USED;
+}
+
+#define HANDLER(name, step, kind)                                                \
+    static enum event_use name(struct ingest *ingest, const struct event *event) \
+    {                                                                            \
+        return step(ingest, event, kind);                                        \
+    }
+
+HANDLER(on_device_entry, enter, SOURCE_DEVICE)
+HANDLER(on_device_exit, leave, SOURCE_DEVICE)
+HANDLER(on_vector_entry, enter, SOURCE_VECTOR)
+HANDLER(on_vector_exit, leave, SOURCE_VECTOR)
+HANDLER(on_ipi_entry, enter, SOURCE_IPI)
+HANDLER(on_ipi_exit, leave, SOURCE_IPI)
+HANDLER(on_softirq_entry, enter, SOURCE_SOFTIRQ)
+HANDLER(on_softirq_exit, leave, SOURCE_SOFTIRQ)
+
+static void lose_cpu(struct ingest *ingest, cpu_id cpu, uint8_t buffer, nanos since)
+{
+    stacks_cut(ingest, tracks_find_of_cpu(ingest, cpu, TRACK_IRQ, IRQ_TRACK), buffer, since);
+    stacks_cut(ingest, tracks_find_of_cpu(ingest, cpu, TRACK_SOFTIRQ, SOFTIRQ_TRACK), buffer,
+               since);
+}
+
+static void init(struct ingest *ingest)
+{
+    ingest->interrupts = NEW(struct interrupts);
+}
+
+static void finish(struct ingest *ingest)
+{
+    map_finish(&ingest->interrupts->names);
+    buffer_finish(&ingest->interrupts->scratch);
+    free(ingest->interrupts);
+}
+
+static const struct rule rules[] = {
+    {"*:irq_handler_entry", on_device_entry, NEEDS_CPU, 1, {"irq", "name"}},
+    {"*:irq_handler_exit", on_device_exit, NEEDS_CPU, 1, {"irq"}},
+    {"irq_vectors:*_entry", on_vector_entry, NEEDS_CPU, 1, {"vector"}},
+    {"irq_vectors:*_exit", on_vector_exit, NEEDS_CPU, 1, {"vector"}},
+    {"ipi:ipi_entry", on_ipi_entry, NEEDS_CPU, 1, {"reason"}},
+    {"ipi:ipi_exit", on_ipi_exit, NEEDS_CPU, 1, {"reason"}},
+    {"*:softirq_entry", on_softirq_entry, NEEDS_CPU, 1, {"vec"}},
+    {"*:softirq_exit", on_softirq_exit, NEEDS_CPU, 1, {"vec"}},
+    {0},
+};
+
+const struct tracker interrupts_tracker = {
+    .rules = rules, .init = init, .finish = finish, .lose_cpu = lose_cpu};

@@ -1,0 +1,51 @@
+#include "ingest/marker_text.h"
+
+#include "base/terms.h"
+
+/* Names may hold '|', so the last part is found from the right. */
+static bool split_last(struct text *name, struct text *last)
+{
+    const char *bar = name->size ? memrchr(name->data, '|', name->size) : NULL;
+    if (!bar)
+        return false;
+    *last = text_skip(*name, (size_t)(bar - name->data) + 1);
+    name->size -= last->size + 1;
+    return true;
+}
+
+/* Some writers put a category after the value. */
+static bool split_value(struct marker *marker)
+{
+    struct text last;
+    for (int tries = 0; tries < 2 && split_last(&marker->name, &last); tries++)
+        if (text_to_real(text_trim(last), &marker->value))
+            return true;
+    return false;
+}
+
+bool marker_parse(struct text text, struct marker *marker)
+{
+    while (text.size && (text.data[text.size - 1] == '\n' || text.data[text.size - 1] == '\r'))
+        text.size--;
+    struct text kind = text_split(&text, '|');
+    if (kind.size != 1)
+        return false;
+    *marker = (struct marker){.kind = (enum marker_kind)kind.data[0]};
+    if (!text_to_integer(text_split(&text, '|'), &marker->pid))
+        marker->pid = NO_NUMBER;
+    marker->name = text;
+
+    switch (marker->kind) {
+    case MARKER_END:
+        return true;
+    case MARKER_BEGIN:
+    case MARKER_INSTANT:
+        return marker->pid != NO_NUMBER;
+    case MARKER_COUNTER:
+        return marker->pid != NO_NUMBER && split_value(marker);
+    case MARKER_ASYNC_START:
+    case MARKER_ASYNC_FINISH:
+        return marker->pid != NO_NUMBER && split_last(&marker->name, &marker->cookie);
+    }
+    return false;
+}

@@ -1,0 +1,190 @@
+/* Slices and counters that programs write to trace_marker. */
+#include "ingest/marker_text.h"
+#include "ingest/problems.h"
+#include "ingest/processes.h"
+#include "ingest/stacks.h"
+#include "ingest/threads.h"
+#include "ingest/tracks.h"
+
+/* Past this many, asynchronous slices with new names share a track. */
+enum {
+    MAX_NAMED_TRACKS = 4096
+};
+
+/* A track that belongs to the process of the thread that first wrote to it, once that is known. */
+struct shared_track {
+    track_id track;
+    thread_id writer;
+};
+
+struct async_slice {
+    struct slice_row row;
+    track_id track; /* NO_ID if this slot is free */
+    uint32_t below; /* an earlier one with the same key, or the next free slot */
+};
+
+struct markers {
+    struct map track_slots; /* by pid, name and type */
+    ARRAY(struct shared_track) tracks;
+    struct map open_slots; /* the latest, by pid, name and cookie */
+    ARRAY(struct async_slice) async;
+    uint32_t free_slot;
+};
+
+static track_id shared_track(struct ingest *ingest, const struct event *event,
+                             const struct marker *marker, enum track_type type)
+{
+    struct markers *markers = ingest->markers;
+    process_id process = thread_of(ingest, event->thread)->process;
+    uint64_t key = map_key((uint64_t)marker->pid, text_hash(marker->name) + type);
+    uint32_t slot = map_get(&markers->track_slots, key);
+    /* The same pid in another container, or in a later process, is not the same owner. */
+    process_id owner =
+        slot == NO_ID ? NO_ID : thread_of(ingest, markers->tracks.items[slot].writer)->process;
+    if (owner != NO_ID && process != NO_ID && owner != process) {
+        key = map_key(key, process);
+        slot = map_get(&markers->track_slots, key);
+    }
+    if (slot != NO_ID)
+        return markers->tracks.items[slot].track;
+    if (type == TRACK_MARKER && markers->tracks.count >= MAX_NAMED_TRACKS &&
+        !text_is(marker->name, "async"))
+        return shared_track(ingest, event,
+                            &(struct marker){.pid = marker->pid, .name = TEXT("async")}, type);
+
+    map_put(&markers->track_slots, key, (uint32_t)markers->tracks.count);
+    array_push(&markers->tracks,
+               (struct shared_track){tracks_add(ingest, marker->name, type), event->thread});
+    return array_last(&markers->tracks)->track;
+}
+
+static uint64_t async_key(const struct marker *marker)
+{
+    return map_key(map_key((uint64_t)marker->pid, text_hash(marker->name)),
+                   text_hash(marker->cookie));
+}
+
+static void start_async(struct ingest *ingest, const struct event *event,
+                        const struct marker *marker)
+{
+    struct markers *markers = ingest->markers;
+    struct async_slice slice = {
+        .row = {.start = event->ts,
+                .name = writer_string(ingest->writer, marker->name),
+                .event = event->id},
+        .track = shared_track(ingest, event, marker, TRACK_MARKER),
+        .below = map_get(&markers->open_slots, async_key(marker)),
+    };
+    uint32_t slot =
+        markers->free_slot == NO_ID ? (uint32_t)markers->async.count : markers->free_slot;
+    array_cover(&markers->async, slot);
+    if (markers->free_slot != NO_ID)
+        markers->free_slot = markers->async.items[slot].below;
+    markers->async.items[slot] = slice;
+    map_put(&markers->open_slots, async_key(marker), slot);
+}
+
+static void finish_async(struct ingest *ingest, const struct event *event,
+                         const struct marker *marker)
+{
+    struct markers *markers = ingest->markers;
+    uint32_t slot = map_get(&markers->open_slots, async_key(marker));
+    if (slot == NO_ID) {
+        struct slice_row end = {
+            event->ts, writer_string(ingest->writer, marker->name), 0, START_UNKNOWN, event->id, 0};
+        tracks_put_slice(ingest, shared_track(ingest, event, marker, TRACK_MARKER), 0, end);
+        return;
+    }
+    struct async_slice *slice = &markers->async.items[slot];
+    slice->row.dur = nanos_sub(event->ts, slice->row.start);
+    tracks_put_slice(ingest, slice->track, 0, slice->row);
+    if (slice->below == NO_ID)
+        map_remove(&markers->open_slots, async_key(marker));
+    else
+        map_put(&markers->open_slots, async_key(marker), slice->below);
+    *slice = (struct async_slice){.track = NO_ID, .below = markers->free_slot};
+    markers->free_slot = slot;
+}
+
+static void begin_on_thread(struct ingest *ingest, const struct event *event,
+                            const struct marker *marker)
+{
+    struct open_slice slice = slice_begun_by(event, writer_string(ingest->writer, marker->name), 0);
+    if (marker->kind == MARKER_INSTANT)
+        slice.end = event->ts;
+    stacks_begin(ingest, tracks_of_thread(ingest, event->thread, TRACK_MARKER), slice,
+                 event->buffer);
+}
+
+static enum event_use end_on_thread(struct ingest *ingest, const struct event *event)
+{
+    track_id track = tracks_find_of_thread(ingest, event->thread, TRACK_MARKER);
+    if (track != NO_ID && stacks_end(ingest, track, 0))
+        return EVENT_USED;
+    problems_note(ingest, "unmatched_end",
+                  "a marker ends a slice that began before the trace or before a gap");
+    return EVENT_TICK;
+}
+
+static enum event_use on_print(struct ingest *ingest, const struct event *event)
+{
+    struct marker marker;
+    if (!marker_parse(event_string(event, 0), &marker))
+        return EVENT_TICK;
+    if (marker.pid > 0)
+        processes_claim(ingest, event->thread, marker.pid);
+    switch (marker.kind) {
+    case MARKER_BEGIN:
+    case MARKER_INSTANT:
+        begin_on_thread(ingest, event, &marker);
+        break;
+    case MARKER_END:
+        return end_on_thread(ingest, event);
+    case MARKER_COUNTER:
+        tracks_put_value(ingest, shared_track(ingest, event, &marker, TRACK_COUNTER), marker.value);
+        break;
+    case MARKER_ASYNC_START:
+        start_async(ingest, event, &marker);
+        break;
+    case MARKER_ASYNC_FINISH:
+        finish_async(ingest, event, &marker);
+        break;
+    }
+    return EVENT_USED;
+}
+
+static void write_open(struct ingest *ingest)
+{
+    array_each(slice, &ingest->markers->async) {
+        struct slice_row row = slice->row;
+        row.dur = nanos_sub(ingest->now, row.start);
+        row.edges = END_UNKNOWN;
+        if (slice->track != NO_ID)
+            tracks_put_slice(ingest, slice->track, 0, row);
+    }
+    array_each(shared, &ingest->markers->tracks)
+        tracks_give_to_process(ingest, shared->track, thread_of(ingest, shared->writer)->process);
+}
+
+static void init(struct ingest *ingest)
+{
+    ingest->markers = NEW(struct markers);
+    ingest->markers->free_slot = NO_ID;
+}
+
+static void finish(struct ingest *ingest)
+{
+    map_finish(&ingest->markers->track_slots);
+    map_finish(&ingest->markers->open_slots);
+    array_finish(&ingest->markers->tracks);
+    array_finish(&ingest->markers->async);
+    free(ingest->markers);
+}
+
+static const struct rule rules[] = {
+    {"*:print", on_print, NEEDS_THREAD, 0, {"buf"}},
+    {0},
+};
+
+const struct tracker markers_tracker = {
+    .rules = rules, .init = init, .finish = finish, .write_open = write_open};

@@ -1,0 +1,19 @@
+/* Merges ordered streams by time into batches. */
+#pragma once
+
+#include "base/job.h"
+#include "ingest/batch_queue.h"
+
+struct merger {
+    struct batch_queue *queue;
+    struct progress *progress;
+    uint64_t source_size, bytes_read;
+    uint32_t extents; /* handed on so far, which is the id of the next one */
+    atomic_bool stop; /* set by the consumer when it cannot go on */
+};
+
+/* False if it was cancelled or stopped. */
+bool merger_run(struct merger *merger, struct stream *const *streams, size_t count);
+
+/* Gives the extent its id. Batches carry extents to the store in that order. */
+uint32_t merger_add_extent(struct merger *merger, struct extent extent, uint32_t buffer);

@@ -1,0 +1,22 @@
+/* Which threads form a process. Kernel events do not say, so it is pieced together from forks,
+ * execs and markers, and stays unknown where they tell nothing. */
+#pragma once
+
+#include "ingest/tracker.h"
+
+/* The process with this pid now. */
+process_id processes_of_pid(struct ingest *ingest, int64_t pid);
+/* The trace states that the thread is in process `pid`. */
+void processes_join(struct ingest *ingest, thread_id thread, int64_t pid);
+
+/* `parent` may be NO_ID. */
+void processes_fork(struct ingest *ingest, thread_id parent, thread_id child);
+/* Both are in one process, though its pid may be unknown. */
+void processes_clone_thread(struct ingest *ingest, thread_id parent, thread_id child);
+
+/* The thread's markers name this pid. Inside a container that is not the kernel's number, so it
+ * is believed only if something else agrees. */
+void processes_claim(struct ingest *ingest, thread_id thread, int64_t pid);
+
+/* Applies the claims that can be believed by now, and works out when each process ended. */
+void processes_settle(struct ingest *ingest);

@@ -1,0 +1,142 @@
+#include "ingest/records.h"
+
+#include "ingest/duplicates.h"
+#include "ingest/gaps.h"
+#include "ingest/problems.h"
+#include "ingest/ready_made.h"
+#include "ingest/threads.h"
+
+void records_cover_cpu(struct ingest *ingest, cpu_id cpu)
+{
+    while (ingest->catalog->cpus.count <= cpu) {
+        threads_add_cpu(ingest, (cpu_id)ingest->catalog->cpus.count);
+        array_push(&ingest->catalog->cpus,
+                   (struct cpu){NO_TIME, NO_TIME, writer_add_group(ingest->writer, GROUP_CPU)});
+    }
+}
+
+/* Lanes must stay sorted, so a record that comes late is handled as if it happened now. */
+static void advance_time(struct ingest *ingest, const struct record *record)
+{
+    struct overview *overview = &ingest->catalog->overview;
+    if (record->ts < ingest->now) {
+        overview->max_lag = MAX(overview->max_lag, nanos_sub(ingest->now, record->ts));
+        problems_note(ingest, "out_of_order",
+                      "records are earlier than those before them; they keep their time as events, "
+                      "and are drawn where they came");
+        return;
+    }
+    /* The two extremes stand for "unknown" and "never". */
+    ingest->now = CLAMP(record->ts, NANOS_MIN + 1, NANOS_MAX - 1);
+    overview->end = MAX(overview->end, ingest->now);
+    if (overview->start == NO_TIME)
+        overview->start = ingest->now;
+}
+
+static enum event_use interpret(struct ingest *ingest, const struct record *record, event_id id,
+                                thread_id thread)
+{
+    const struct bound_type *bound = &ingest->types.items[record->event.type];
+    const struct rule *rule = bound->rule;
+    if (!rule || ((rule->needs & NEEDS_THREAD) && thread == NO_ID) ||
+        ((rule->needs & NEEDS_CPU) && record->cpu == NO_ID))
+        return EVENT_TICK;
+    if (record->data.size < bound->least_size)
+        return EVENT_TICK;
+    struct event event = {
+        ingest->now,        record->data, bound->type, bound->fields, id,
+        record->event.type, thread,       record->cpu, record->flags, record->buffer};
+    if (ingest->gaps->buffers > 1 && duplicates_is_copy(ingest, &event))
+        return EVENT_USED;
+    return rule->handle(ingest, &event);
+}
+
+static void add_event(struct ingest *ingest, const struct record *record, thread_id thread)
+{
+    struct store_writer *writer = ingest->writer;
+    event_id id = ingest->last_event + 1;
+    if (id == NO_ID) {
+        problems_report(ingest, &(struct problem_report){
+                                    "too_many_events", SEVERITY_LOSS, ingest->now, NO_ID, 1,
+                                    "events after the first 4,294,967,295 are left out"});
+        return;
+    }
+    ingest->last_event = id;
+    ingest->last_event_ts = ingest->now;
+    ingest->catalog->types.items[record->event.type].count++;
+    if (record->cpu != NO_ID) {
+        struct cpu *cpu = &ingest->catalog->cpus.items[record->cpu];
+        cpu->first = cpu->first == NO_TIME ? ingest->now : cpu->first;
+        cpu->last = ingest->now;
+    }
+
+    bool in_source = record->event.extent != NO_ID;
+    union row row = {.event = {
+                         .ts = ingest->now,
+                         .type = record->event.type,
+                         .cpu = id_column(record->cpu),
+                         .thread = id_column(thread),
+                         .flags = record->flags,
+                         .extent = id_column(record->event.extent),
+                         .offset = in_source
+                                       ? record->event.offset
+                                       : (int64_t)index_file_append(&writer->index, record->data),
+                         .size = (int64_t)record->data.size,
+                         .lag = nanos_sub(ingest->now, record->ts),
+                     }};
+    writer_append(writer, STORE_GROUP, LANE_EVENTS, SHAPE_EVENT, row.values);
+
+    lane_number lane = interpret(ingest, record, id, thread) == EVENT_USED ? LANE_USED : LANE_TICKS;
+    const int64_t key[] = {id};
+    if (record->cpu != NO_ID)
+        writer_append(writer, ingest->catalog->cpus.items[record->cpu].lanes, lane, SHAPE_EVENT_ID,
+                      key);
+    if (thread != NO_ID)
+        writer_append(writer, thread_of(ingest, thread)->lanes, lane, SHAPE_EVENT_ID, key);
+}
+
+static void add_gap(struct ingest *ingest, const struct record *record)
+{
+    if (record->ts != NO_TIME && record->ts > ingest->now)
+        advance_time(ingest, record);
+    if (record->cpu != NO_ID)
+        gaps_add(ingest, record);
+    if (record->kind == RECORD_GAP) {
+        bool leading = record->ts == NO_TIME;
+        problems_list(ingest, &(struct problem_report){
+                                  "lost_events",
+                                  SEVERITY_LOSS,
+                                  leading ? record->gap.end : record->ts,
+                                  record->cpu,
+                                  record->gap.count,
+                                  leading ? "the ring buffer overwrote this CPU's events up to here"
+                                          : "the ring buffer overran",
+                              });
+    }
+}
+
+static void add_record(struct ingest *ingest, const struct record *record)
+{
+    if (record->cpu != NO_ID && record->cpu >= ingest->catalog->cpus.count)
+        records_cover_cpu(ingest, record->cpu);
+    if (record->kind == RECORD_WATERMARK)
+        return;
+    if (record->kind == RECORD_GAP || record->kind == RECORD_UNREADABLE) {
+        add_gap(ingest, record);
+        return;
+    }
+    advance_time(ingest, record);
+    thread_id thread = threads_actor(ingest, record);
+    if (thread != NO_ID)
+        gaps_sight(ingest, thread, record->cpu, record->buffer);
+    if (record->kind == RECORD_EVENT)
+        add_event(ingest, record, thread);
+    else
+        ready_made_add(ingest, record, thread);
+}
+
+void records_add(struct ingest *ingest, const struct record *records, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        add_record(ingest, &records[i]);
+}

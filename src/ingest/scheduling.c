@@ -1,0 +1,444 @@
+/* Who runs on each CPU, and the state of each thread. */
+#include "ingest/gaps.h"
+#include "ingest/problems.h"
+#include "ingest/threads.h"
+
+/* The lane of a thread whose state is unknown, or which is dead. */
+#define NO_LANE LANE_TICKS
+
+struct on_cpu {
+    thread_id thread; /* NO_ID if unknown */
+    nanos since;
+    int64_t priority;
+    bool switched; /* ever */
+    uint8_t buffer;
+};
+
+struct wakeup {
+    event_id event;
+    thread_id waker;
+    enum waker_context context; /* WAKER_NONE if there was no wake-up */
+};
+
+struct open_state {
+    nanos since;
+    lane_number lane;
+    string_id name;
+    cpu_id cpu;
+    enum edge_flags edges;
+    /* While it is runnable, what made it so. Otherwise a waking that came before it had left the
+     * CPU: if it then sleeps and no other comes, it was runnable from the switch on. */
+    struct wakeup wakeup;
+    uint8_t buffer;
+};
+
+/* What a value of prev_state means. */
+struct exit_state {
+    string_id name;
+    lane_number lane;
+};
+
+struct scheduling {
+    ARRAY(struct on_cpu) cpus;
+    ARRAY(struct open_state) threads;
+    struct map known_states; /* by type and value */
+    ARRAY(struct exit_state) exit_states;
+    string_id running, runnable;
+};
+
+static struct on_cpu *cpu_state(struct ingest *ingest, cpu_id cpu)
+{
+    while (ingest->scheduling->cpus.count <= cpu)
+        array_push(&ingest->scheduling->cpus, (struct on_cpu){.thread = NO_ID, .since = NO_TIME});
+    return &ingest->scheduling->cpus.items[cpu];
+}
+
+static struct open_state *thread_state(struct ingest *ingest, thread_id thread)
+{
+    while (ingest->scheduling->threads.count <= thread)
+        array_push(&ingest->scheduling->threads,
+                   (struct open_state){.since = NO_TIME, .lane = NO_LANE});
+    return &ingest->scheduling->threads.items[thread];
+}
+
+static bool is_idle(const struct ingest *ingest, thread_id thread)
+{
+    return thread_of(ingest, thread)->idle_cpu != NO_ID;
+}
+
+static void write_run(struct ingest *ingest, cpu_id cpu, struct on_cpu run, nanos end,
+                      string_id end_state, enum edge_flags edges)
+{
+    union row row = {.sched = {run.since, run.thread, range_length((struct range){run.since, end}),
+                               edges, end_state, run.priority}};
+    writer_append(ingest->writer, ingest->catalog->cpus.items[cpu].lanes,
+                  is_idle(ingest, run.thread) ? LANE_IDLE : LANE_BUSY, SHAPE_SCHED, row.values);
+}
+
+/* Ends the CPU's run at a time when it is known to have still been going on. */
+static void cut_run(struct ingest *ingest, cpu_id cpu, nanos time)
+{
+    struct on_cpu *run = cpu_state(ingest, cpu);
+    if (run->thread != NO_ID)
+        write_run(ingest, cpu, *run, time, 0, END_UNKNOWN);
+    run->thread = NO_ID;
+    run->since = MAX(run->since, time);
+}
+
+static void write_state(struct ingest *ingest, thread_id thread, const struct open_state *state,
+                        nanos end, enum edge_flags edges)
+{
+    if (state->lane == NO_LANE)
+        return;
+    bool woken = state->lane == LANE_RUNNABLE && state->wakeup.context != WAKER_NONE;
+    union row row = {.state = {
+                         .start = state->since,
+                         .state = state->name,
+                         .dur = range_length((struct range){state->since, end}),
+                         .edges = state->edges | edges,
+                         .cpu = id_column(state->cpu),
+                         .waker = id_column(woken ? state->wakeup.waker : NO_ID),
+                         .waker_context = woken ? state->wakeup.context : WAKER_NONE,
+                         .wake_event = id_column(woken ? state->wakeup.event : NO_ID),
+                     }};
+    writer_append(ingest->writer, thread_of(ingest, thread)->lanes, state->lane, SHAPE_STATE,
+                  row.values);
+}
+
+/* Ends the thread's state at `time`, or at its start if that is later, and leaves it unknown. */
+static struct open_state *end_state(struct ingest *ingest, thread_id thread, nanos time,
+                                    enum edge_flags edges)
+{
+    struct open_state *state = thread_state(ingest, thread);
+    write_state(ingest, thread, state, time, edges);
+    *state = (struct open_state){
+        .since = MAX(state->since, time), .lane = NO_LANE, .cpu = NO_ID, .buffer = state->buffer};
+    return state;
+}
+
+static void begin_state(struct open_state *state, lane_number lane, string_id name,
+                        const struct event *event)
+{
+    state->lane = lane;
+    state->name = name;
+    state->buffer = event->buffer;
+}
+
+static bool is_asleep(const struct open_state *state)
+{
+    return state->lane == LANE_SLEEPING || state->lane == LANE_BLOCKED;
+}
+
+static void apply_early_waking(struct ingest *ingest, struct open_state *state)
+{
+    if (is_asleep(state) && state->wakeup.context != WAKER_NONE) {
+        state->lane = LANE_RUNNABLE;
+        state->name = ingest->scheduling->runnable;
+    }
+}
+
+enum {
+    PREV_TID,
+    NEXT_TID,
+    PREV_STATE,
+    PREV_NAME,
+    NEXT_NAME,
+    PREV_PRIORITY,
+    NEXT_PRIORITY
+};
+
+/* The bits differ between kernels, so the letters come from the event's own print format. */
+static struct exit_state learn_exit_state(struct ingest *ingest, const struct event *event)
+{
+    struct buffer letters = {0};
+    int64_t bits = event_integer(event, PREV_STATE);
+    if (!print_label(event->type, event->fields[PREV_STATE], event->payload,
+                     (struct kernel_tables){0}, &letters) ||
+        !letters.size)
+        buffer_add_string(&letters, bits == 0 ? "R" : bits == 1 ? "S" : bits == 2 ? "D" : "?");
+    const char *name = buffer_string(&letters);
+    struct exit_state state = {writer_string(ingest->writer, buffer_text(&letters)), LANE_SLEEPING};
+    if (name[0] == 'R' || strchr(name, '+'))
+        state.lane = LANE_RUNNABLE;
+    else if (strchr("XZx", name[0]))
+        state.lane = NO_LANE;
+    else if (name[0] == 'D' && !strchr(name, 'N')) /* D|N is how older kernels print I */
+        state.lane = LANE_BLOCKED;
+    buffer_finish(&letters);
+    return state;
+}
+
+static struct exit_state exit_state_of(struct ingest *ingest, const struct event *event)
+{
+    struct scheduling *scheduling = ingest->scheduling;
+    uint64_t key = (uint64_t)event->type_id << 32 | (uint32_t)event_integer(event, PREV_STATE);
+    if (map_get(&scheduling->known_states, key) == NO_ID) {
+        map_put(&scheduling->known_states, key, (uint32_t)scheduling->exit_states.count);
+        array_push(&scheduling->exit_states, learn_exit_state(ingest, event));
+    }
+    return scheduling->exit_states.items[map_get(&scheduling->known_states, key)];
+}
+
+static int64_t priority_of(const struct event *event, size_t field)
+{
+    return field_integer_or(event->fields[field], event->payload, NO_PRIORITY);
+}
+
+/* A thread whose switch in was not seen has been running at least since it has been logging. */
+static nanos running_since(const struct ingest *ingest, const struct event *event, thread_id thread)
+{
+    const struct actor *actor = &ingest->threads->actors.items[event->cpu];
+    return actor->thread == thread
+               ? MAX(actor->since, gaps_cpu_known_since(ingest, event->cpu, event->buffer))
+               : event->ts;
+}
+
+static void leave_cpu(struct ingest *ingest, const struct event *event, thread_id thread,
+                      struct exit_state exit)
+{
+    struct on_cpu *run = cpu_state(ingest, event->cpu);
+    if (run->thread == thread) {
+        write_run(ingest, event->cpu, *run, event->ts, exit.name, EDGES_KNOWN);
+        return;
+    }
+    if (run->thread != NO_ID)
+        problems_note(ingest, "missing_switch",
+                      "a thread left a CPU that another was last seen to get");
+    cut_run(ingest, event->cpu, run->since);
+    struct on_cpu unseen = {.thread = thread,
+                            .since = MAX(run->since, running_since(ingest, event, thread)),
+                            .priority = priority_of(event, PREV_PRIORITY)};
+    write_run(ingest, event->cpu, unseen, event->ts, exit.name, START_UNKNOWN);
+}
+
+static void stop_running(struct ingest *ingest, const struct event *event, thread_id thread,
+                         struct exit_state exit)
+{
+    struct open_state *state = thread_state(ingest, thread);
+    /* CPUs disagree slightly on time, so it may seem to have arrived on its next one already. */
+    if (state->lane == LANE_RUNNING && state->cpu != event->cpu &&
+        cpu_state(ingest, state->cpu)->thread == thread)
+        return;
+    if (state->lane != LANE_RUNNING) {
+        end_state(ingest, thread, state->since, END_UNKNOWN);
+        begin_state(state, LANE_RUNNING, ingest->scheduling->running, event);
+        state->since = MAX(state->since, running_since(ingest, event, thread));
+        state->cpu = event->cpu;
+        state->edges = START_UNKNOWN;
+    }
+    struct wakeup early = state->wakeup;
+    begin_state(end_state(ingest, thread, event->ts, EDGES_KNOWN), exit.lane, exit.name, event);
+    if (is_asleep(state))
+        state->wakeup = early;
+    if (exit.lane == NO_LANE)
+        threads_end_life(ingest, thread, LIFE_DEAD);
+}
+
+static void start_running(struct ingest *ingest, const struct event *event, thread_id thread)
+{
+    struct open_state *state = thread_state(ingest, thread);
+    apply_early_waking(ingest, state);
+    if (state->lane == LANE_RUNNABLE)
+        state->cpu = event->cpu;
+    end_state(ingest, thread, event->ts, state->lane == LANE_RUNNING ? END_UNKNOWN : EDGES_KNOWN);
+    begin_state(state, LANE_RUNNING, ingest->scheduling->running, event);
+    state->cpu = event->cpu;
+}
+
+static enum event_use on_switch(struct ingest *ingest, const struct event *event)
+{
+    thread_id prev = threads_mention(ingest, event_integer(event, PREV_TID),
+                                     event_string(event, PREV_NAME), event->cpu);
+    thread_id next = threads_mention(ingest, event_integer(event, NEXT_TID),
+                                     event_string(event, NEXT_NAME), event->cpu);
+    struct exit_state exit = exit_state_of(ingest, event);
+    ingest->catalog->overview.has_scheduling = true;
+    gaps_sight(ingest, prev, event->cpu, event->buffer);
+    gaps_sight(ingest, next, event->cpu, event->buffer);
+
+    leave_cpu(ingest, event, prev, exit);
+    *cpu_state(ingest, event->cpu) =
+        (struct on_cpu){next, event->ts, priority_of(event, NEXT_PRIORITY), true, event->buffer};
+    if (!is_idle(ingest, prev))
+        stop_running(ingest, event, prev, exit);
+    if (!is_idle(ingest, next))
+        start_running(ingest, event, next);
+    return EVENT_USED;
+}
+
+enum {
+    WOKEN_TID,
+    WOKEN_NAME
+};
+
+/* Inside an interrupt, the thread that logs a wake-up merely happened to be there. */
+static struct wakeup wakeup_by(const struct event *event)
+{
+    if (event->flags & (FLAG_HARDIRQ | FLAG_NMI))
+        return (struct wakeup){event->id, NO_ID, WAKER_IRQ};
+    if (event->flags & FLAG_SOFTIRQ)
+        return (struct wakeup){event->id, NO_ID, WAKER_SOFTIRQ};
+    return (struct wakeup){event->id, event->thread, WAKER_TASK};
+}
+
+/* The state of the thread that the event wakes, or NULL. */
+static struct open_state *woken_state(struct ingest *ingest, const struct event *event,
+                                      thread_id *thread)
+{
+    if (event_integer(event, WOKEN_TID) == 0)
+        return NULL;
+    *thread = threads_mention(ingest, event_integer(event, WOKEN_TID),
+                              event_string(event, WOKEN_NAME), event->cpu);
+    gaps_sight(ingest, *thread, NO_ID, event->buffer);
+    return thread_state(ingest, *thread);
+}
+
+static void make_runnable(struct ingest *ingest, const struct event *event, thread_id thread)
+{
+    struct open_state *state = end_state(ingest, thread, event->ts, EDGES_KNOWN);
+    begin_state(state, LANE_RUNNABLE, ingest->scheduling->runnable, event);
+    state->wakeup = wakeup_by(event);
+}
+
+static enum event_use on_waking(struct ingest *ingest, const struct event *event)
+{
+    thread_id thread;
+    struct open_state *state = woken_state(ingest, event, &thread);
+    if (state && state->lane == LANE_RUNNING)
+        state->wakeup = wakeup_by(event);
+    else if (state && state->lane != LANE_RUNNABLE)
+        make_runnable(ingest, event, thread);
+    return EVENT_TICK;
+}
+
+/* The end of a wake-up. It counts as its start only where sched_waking was not recorded. */
+static enum event_use on_wakeup(struct ingest *ingest, const struct event *event)
+{
+    thread_id thread;
+    struct open_state *state = woken_state(ingest, event, &thread);
+    if (!state)
+        return EVENT_TICK;
+    apply_early_waking(ingest, state);
+    if (state->lane == LANE_RUNNING)
+        state->wakeup.context = WAKER_NONE; /* it will not sleep after all */
+    else if (state->lane != LANE_RUNNABLE)
+        make_runnable(ingest, event, thread);
+    return EVENT_TICK;
+}
+
+/* Where forks are not recorded, this is the only sign that a tid has been reused. */
+static enum event_use on_wakeup_new(struct ingest *ingest, const struct event *event)
+{
+    int64_t tid = event_integer(event, WOKEN_TID);
+    thread_id thread = threads_find(ingest, tid);
+    if (tid != 0 && (thread == NO_ID || life_of(ingest, thread)->phase != LIFE_UNBORN))
+        threads_name(ingest, threads_begin_life(ingest, tid), event_string(event, WOKEN_NAME),
+                     NAME_INHERITED);
+    return on_waking(ingest, event);
+}
+
+static void lose_thread(struct ingest *ingest, struct loss loss)
+{
+    if (thread_state(ingest, loss.thread)->buffer == loss.buffer)
+        end_state(ingest, loss.thread, loss.since, END_UNKNOWN);
+}
+
+static void lose_cpu(struct ingest *ingest, cpu_id cpu, uint8_t buffer, nanos since)
+{
+    if (cpu_state(ingest, cpu)->buffer == buffer)
+        cut_run(ingest, cpu, since);
+}
+
+static void replace_thread(struct ingest *ingest, thread_id old, thread_id new,
+                           const struct event *event)
+{
+    if (event->cpu == NO_ID || cpu_state(ingest, event->cpu)->thread != old)
+        return;
+    struct on_cpu *run = cpu_state(ingest, event->cpu);
+    nanos since = MAX(run->since, thread_of(ingest, new)->start);
+    write_run(ingest, event->cpu, *run, since, 0, EDGES_KNOWN);
+    run->thread = new;
+    run->since = since;
+    end_state(ingest, old, since, EDGES_KNOWN);
+    struct open_state *state = end_state(ingest, new, since, END_UNKNOWN);
+    begin_state(state, LANE_RUNNING, ingest->scheduling->running, event);
+    state->cpu = event->cpu;
+}
+
+/* On a CPU that never switched, the one thread that logged there ran throughout. */
+static void write_unswitched(struct ingest *ingest, cpu_id cpu)
+{
+    const struct actor *actor = &ingest->threads->actors.items[cpu];
+    struct range logged = {ingest->catalog->cpus.items[cpu].first,
+                           ingest->catalog->cpus.items[cpu].last};
+    if (actor->thread == NO_ID || actor->since > logged.start ||
+        !ingest->catalog->overview.has_scheduling)
+        return;
+    struct on_cpu run = {.thread = actor->thread, .since = logged.start, .priority = NO_PRIORITY};
+    write_run(ingest, cpu, run, logged.end, 0, START_UNKNOWN | END_UNKNOWN);
+    struct open_state state = {.since = logged.start,
+                               .lane = LANE_RUNNING,
+                               .name = ingest->scheduling->running,
+                               .cpu = cpu};
+    bool seen_elsewhere =
+        thread_state(ingest, actor->thread)->since != NO_TIME ||
+        writer_lane_rows(ingest->writer, thread_of(ingest, actor->thread)->lanes, LANE_RUNNING);
+    if (!is_idle(ingest, actor->thread) && !seen_elsewhere)
+        write_state(ingest, actor->thread, &state, logged.end, START_UNKNOWN | END_UNKNOWN);
+}
+
+static void write_open(struct ingest *ingest)
+{
+    for (cpu_id cpu = 0; cpu < ingest->catalog->cpus.count; cpu++) {
+        struct on_cpu run = *cpu_state(ingest, cpu);
+        if (run.thread != NO_ID)
+            write_run(ingest, cpu, run, gaps_thread_known_until(ingest, run.thread, run.buffer), 0,
+                      END_UNKNOWN);
+        else if (!run.switched)
+            write_unswitched(ingest, cpu);
+    }
+    for (thread_id thread = 0; thread < ingest->scheduling->threads.count; thread++) {
+        const struct open_state *state = thread_state(ingest, thread);
+        if (state->lane != NO_LANE)
+            write_state(ingest, thread, state,
+                        gaps_thread_known_until(ingest, thread, state->buffer), END_UNKNOWN);
+    }
+}
+
+static void init(struct ingest *ingest)
+{
+    ingest->scheduling = NEW(struct scheduling);
+    ingest->scheduling->running = writer_string(ingest->writer, TEXT("Running"));
+    ingest->scheduling->runnable = writer_string(ingest->writer, TEXT("R"));
+}
+
+static void finish(struct ingest *ingest)
+{
+    array_finish(&ingest->scheduling->cpus);
+    array_finish(&ingest->scheduling->threads);
+    array_finish(&ingest->scheduling->exit_states);
+    map_finish(&ingest->scheduling->known_states);
+    free(ingest->scheduling);
+}
+
+static const struct rule rules[] = {
+    {"*:sched_switch",
+     on_switch,
+     NEEDS_CPU,
+     3,
+     {"prev_pid", "next_pid", "prev_state", "prev_comm", "next_comm", "prev_prio", "next_prio"}},
+    {"*:sched_waking", on_waking, NEEDS_NOTHING, 1, {"pid", "comm"}},
+    {"*:sched_wakeup", on_wakeup, NEEDS_NOTHING, 1, {"pid", "comm"}},
+    {"*:sched_wakeup_new", on_wakeup_new, NEEDS_NOTHING, 1, {"pid", "comm"}},
+    {0},
+};
+
+const struct tracker scheduling_tracker = {
+    .rules = rules,
+    .init = init,
+    .finish = finish,
+    .lose_thread = lose_thread,
+    .lose_cpu = lose_cpu,
+    .replace_thread = replace_thread,
+    .write_open = write_open,
+};

@@ -1,0 +1,40 @@
+/* Pairs beginnings with ends. Each track has a stack of its own, so kinds never end each other. */
+#pragma once
+
+#include "ingest/tracker.h"
+
+struct open_slice {
+    nanos start;
+    nanos end;    /* NO_TIME until it is known */
+    uint64_t key; /* what its end will be recognised by */
+    string_id name, category;
+    event_id event;
+};
+
+/* One that `event` begins. */
+static inline struct open_slice slice_begun_by(const struct event *event, string_id name,
+                                               uint64_t key)
+{
+    return (struct open_slice){event->ts, NO_TIME, key, name, 0, event->id};
+}
+
+/* It nests in those that are open. */
+void stacks_begin(struct ingest *ingest, track_id track, struct open_slice slice, uint8_t buffer);
+/* For things that never nest in one with the same key, or in any at all: if such a one is open,
+ * its end was not recorded. */
+void stacks_begin_unique(struct ingest *ingest, track_id track, struct open_slice slice,
+                         uint8_t buffer);
+void stacks_begin_alone(struct ingest *ingest, track_id track, struct open_slice slice,
+                        uint8_t buffer);
+
+/* Ends the innermost slice with this key now. False if there is none. */
+bool stacks_end(struct ingest *ingest, track_id track, uint64_t key);
+/* Writes a slice for an end whose beginning was not seen. If the track has been empty all the
+ * time since `known_since`, it began before that; otherwise only its last instant is known. */
+void stacks_end_unseen(struct ingest *ingest, track_id track, const struct event *event,
+                       string_id name, nanos known_since);
+
+/* The innermost open slice, or NULL. */
+const struct open_slice *stacks_top(const struct ingest *ingest, track_id track);
+/* Ends all that is open at `time`, as incomplete, if it came from that buffer. */
+void stacks_cut(struct ingest *ingest, track_id track, uint8_t buffer, nanos time);

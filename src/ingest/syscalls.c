@@ -1,0 +1,160 @@
+/* System calls, from raw_syscalls or from the events for each call, or both at once. */
+#include <inttypes.h>
+#include <seccomp.h>
+
+#include "ingest/gaps.h"
+#include "ingest/problems.h"
+#include "ingest/stacks.h"
+#include "ingest/tracks.h"
+
+enum family {
+    FAMILY_RAW,
+    FAMILY_NAMED
+};
+
+enum step {
+    STEP_NONE,
+    STEP_ENTER,
+    STEP_EXIT
+};
+
+/* The last thing that a thread logged, to know the other family's copy of it. */
+struct last_step {
+    int64_t number;
+    enum family family;
+    enum step step;
+};
+
+struct syscalls {
+    struct map raw_names;   /* by number */
+    struct map typed_names; /* by event type */
+    ARRAY(struct last_step) threads;
+};
+
+enum {
+    NUMBER,
+    OLD_NUMBER
+};
+enum {
+    MAX_REMEMBERED_NAMES = 1 << 16
+};
+
+/* Numbers differ between architectures, so the trace's own decides. 0 if it is not known. */
+static uint32_t seccomp_architecture(const char *machine)
+{
+    struct text name = text_from(machine ? machine : "");
+    if (name.size == 4 && name.data[0] == 'i' && text_is(text_skip(name, 2), "86"))
+        return SCMP_ARCH_X86;
+    if (text_starts_with(name, "arm"))
+        return SCMP_ARCH_ARM;
+    return name.size ? seccomp_arch_resolve_name(machine) : 0;
+}
+
+static char *name_of_number(struct ingest *ingest, int64_t number)
+{
+    uint32_t architecture = seccomp_architecture(ingest->architecture);
+    char *known = architecture && number >= 0 && number <= INT32_MAX
+                      ? seccomp_syscall_resolve_num_arch(architecture, (int)number)
+                      : NULL;
+    if (!architecture)
+        problems_note(
+            ingest, "unknown_architecture",
+            "the trace does not name a known architecture, so system calls are shown by number");
+    char *name = known ? string_printf("sys_%s", known) : string_printf("sys_%" PRId64, number);
+    free(known);
+    return name;
+}
+
+/* sys_enter_read and sys_exit_read are both sys_read. */
+static char *name_of_type(const struct event_type *type)
+{
+    return string_printf("sys%s", strchr(type->name + strlen("sys_"), '_'));
+}
+
+static string_id name_of(struct ingest *ingest, const struct event *event, struct last_step step)
+{
+    bool raw = step.family == FAMILY_RAW;
+    struct map *names = raw ? &ingest->syscalls->raw_names : &ingest->syscalls->typed_names;
+    uint64_t key = raw ? (uint64_t)step.number : event->type_id;
+    string_id id = map_get(names, key);
+    if (id == NO_ID) {
+        char *name = raw ? name_of_number(ingest, step.number) : name_of_type(event->type);
+        id = writer_string(ingest->writer, text_from(name));
+        if (names->count < MAX_REMEMBERED_NAMES)
+            map_put(names, key, id);
+        free(name);
+    }
+    return id;
+}
+
+static enum event_use take_step(struct ingest *ingest, const struct event *event,
+                                enum family family, enum step kind)
+{
+    struct last_step step = {event_integer(event, event->fields[NUMBER] ? NUMBER : OLD_NUMBER),
+                             family, kind};
+    array_cover(&ingest->syscalls->threads, event->thread);
+    struct last_step *last = &ingest->syscalls->threads.items[event->thread];
+    if (last->step == kind && last->number == step.number && last->family != family) {
+        last->step = STEP_NONE;
+        return EVENT_USED;
+    }
+    *last = step;
+
+    track_id track = tracks_of_thread(ingest, event->thread, TRACK_SYSCALL);
+    if (kind == STEP_ENTER) {
+        stacks_begin_alone(
+            ingest, track,
+            slice_begun_by(event, name_of(ingest, event, step), (uint64_t)step.number),
+            event->buffer);
+        return EVENT_USED;
+    }
+    /* sigreturn overwrites its own number with -1. */
+    const struct open_slice *open = stacks_top(ingest, track);
+    if (!stacks_end(ingest, track, open && step.number == -1 ? open->key : (uint64_t)step.number))
+        stacks_end_unseen(ingest, track, event, name_of(ingest, event, step),
+                          gaps_thread_known_since(ingest, event->thread, event->buffer));
+    return EVENT_USED;
+}
+
+static enum event_use on_raw_enter(struct ingest *ingest, const struct event *event)
+{
+    return take_step(ingest, event, FAMILY_RAW, STEP_ENTER);
+}
+
+static enum event_use on_raw_exit(struct ingest *ingest, const struct event *event)
+{
+    return take_step(ingest, event, FAMILY_RAW, STEP_EXIT);
+}
+
+static enum event_use on_named_enter(struct ingest *ingest, const struct event *event)
+{
+    return take_step(ingest, event, FAMILY_NAMED, STEP_ENTER);
+}
+
+static enum event_use on_named_exit(struct ingest *ingest, const struct event *event)
+{
+    return take_step(ingest, event, FAMILY_NAMED, STEP_EXIT);
+}
+
+static void init(struct ingest *ingest)
+{
+    ingest->syscalls = NEW(struct syscalls);
+}
+
+static void finish(struct ingest *ingest)
+{
+    map_finish(&ingest->syscalls->raw_names);
+    map_finish(&ingest->syscalls->typed_names);
+    array_finish(&ingest->syscalls->threads);
+    free(ingest->syscalls);
+}
+
+static const struct rule rules[] = {
+    {"*:sys_enter", on_raw_enter, NEEDS_THREAD, 1, {"id"}},
+    {"*:sys_exit", on_raw_exit, NEEDS_THREAD, 1, {"id"}},
+    {"syscalls:sys_enter_?*", on_named_enter, NEEDS_THREAD, 0, {"__syscall_nr", "nr"}},
+    {"syscalls:sys_exit_?*", on_named_exit, NEEDS_THREAD, 0, {"__syscall_nr", "nr"}},
+    {0},
+};
+
+const struct tracker syscalls_tracker = {.rules = rules, .init = init, .finish = finish};

@@ -1,0 +1,194 @@
+#include "ingest/threads.h"
+
+#include "ingest/processes.h"
+
+/* A dead thread logs a little more on its way off the CPU, and one that sleeps after it has
+ * become a zombie is woken again. A tid is not reused this soon without a fork to show for it. */
+#define AFTERLIFE (100 * MILLISECOND)
+/* Another CPU can log the old name just after a rename. */
+#define RENAME_LAG MILLISECOND
+
+static thread_id add_thread(struct ingest *ingest, int64_t tid, cpu_id idle_cpu)
+{
+    struct thread thread = {
+        .tid = tid,
+        .start = NO_TIME,
+        .end = NO_TIME,
+        .process = NO_ID,
+        .lanes = writer_add_group(ingest->writer, GROUP_THREAD),
+        .idle_cpu = idle_cpu,
+    };
+    struct life life = {.renamed_at = NO_TIME,
+                        .claimed_pid = NO_NUMBER,
+                        .phase = LIFE_ALIVE,
+                        .announced_by = NO_ID};
+    array_push(&ingest->catalog->threads, thread);
+    array_push(&ingest->threads->lives, life);
+    return (thread_id)(ingest->catalog->threads.count - 1);
+}
+
+static thread_id add_life(struct ingest *ingest, uint64_t key, int64_t tid)
+{
+    thread_id thread = add_thread(ingest, tid, NO_ID);
+    map_put(&ingest->threads->by_tid, key, thread);
+    return thread;
+}
+
+void threads_add_cpu(struct ingest *ingest, cpu_id cpu)
+{
+    array_cover(&ingest->threads->actors, cpu);
+    ingest->threads->actors.items[cpu] = (struct actor){NO_NUMBER, NO_ID, NO_ID, NO_TIME};
+}
+
+static thread_id idle_thread(struct ingest *ingest, cpu_id cpu)
+{
+    if (cpu == NO_ID)
+        return NO_ID;
+    struct actor *actor = &ingest->threads->actors.items[cpu];
+    if (actor->idle == NO_ID) {
+        char *name = string_printf("swapper/%u", cpu);
+        actor->idle = add_thread(ingest, 0, cpu);
+        threads_name(ingest, actor->idle, text_from(name), NAME_SEEN);
+        free(name);
+    }
+    return actor->idle;
+}
+
+thread_id threads_find(const struct ingest *ingest, int64_t tid)
+{
+    return map_get(&ingest->threads->by_tid, (uint64_t)tid);
+}
+
+void threads_end_life(struct ingest *ingest, thread_id thread, enum life_phase phase)
+{
+    if (thread_of(ingest, thread)->idle_cpu != NO_ID)
+        return;
+    life_of(ingest, thread)->phase = phase;
+    thread_of(ingest, thread)->end = ingest->now;
+}
+
+thread_id threads_begin_life(struct ingest *ingest, int64_t tid)
+{
+    thread_id old = threads_find(ingest, tid);
+    if (old != NO_ID && thread_of(ingest, old)->end == NO_TIME)
+        threads_end_life(ingest, old, LIFE_DEAD);
+    thread_id thread = add_life(ingest, (uint64_t)tid, tid);
+    thread_of(ingest, thread)->start = ingest->now;
+    array_each(actor, &ingest->threads->actors)
+        if (old != NO_ID && actor->thread == old)
+            actor->tid = NO_NUMBER;
+    return thread;
+}
+
+/* The life that a tid stands for now. */
+static thread_id current_life(struct ingest *ingest, int64_t tid, struct text name)
+{
+    thread_id thread = threads_find(ingest, tid);
+    if (thread == NO_ID)
+        return add_life(ingest, (uint64_t)tid, tid);
+    struct life *life = life_of(ingest, thread);
+    if (life->phase == LIFE_UNBORN)
+        life->phase = LIFE_ALIVE;
+    if (life->phase != LIFE_DEAD)
+        return thread;
+    bool same_name = name.size == 0 || text_hash(name) == life->name_hash;
+    if (same_name && nanos_sub(ingest->now, thread_of(ingest, thread)->end) < AFTERLIFE)
+        return thread;
+    return threads_begin_life(ingest, tid);
+}
+
+thread_id threads_mention(struct ingest *ingest, int64_t tid, struct text name, cpu_id cpu)
+{
+    if (tid == 0)
+        return idle_thread(ingest, cpu);
+    thread_id thread = current_life(ingest, tid, name);
+    threads_name(ingest, thread, name, NAME_SEEN);
+    return thread;
+}
+
+static thread_id find_actor(struct ingest *ingest, const struct record *record)
+{
+    if (record->tid == NO_NUMBER)
+        return NO_ID;
+    thread_id thread;
+    if (ingest->identity == IDENTITY_KERNEL) {
+        thread = threads_mention(ingest, record->tid, TEXT(""), record->cpu);
+    } else {
+        uint64_t key = map_key((uint64_t)record->pid, (uint64_t)record->tid);
+        thread = map_get(&ingest->threads->by_tid, key);
+        thread = thread == NO_ID ? add_life(ingest, key, record->tid) : thread;
+    }
+    if (thread != NO_ID && record->pid != NO_NUMBER)
+        processes_join(ingest, thread, record->pid);
+    return thread;
+}
+
+thread_id threads_actor(struct ingest *ingest, const struct record *record)
+{
+    if (record->cpu == NO_ID)
+        return find_actor(ingest, record);
+    struct actor *actor = &ingest->threads->actors.items[record->cpu];
+    if (actor->tid == record->tid && record->tid != NO_NUMBER && record->pid == NO_NUMBER)
+        return actor->thread;
+    thread_id thread = find_actor(ingest, record);
+    if (thread != actor->thread)
+        actor->since = ingest->now;
+    actor->tid = record->tid;
+    actor->thread = thread;
+    return thread;
+}
+
+void threads_name(struct ingest *ingest, thread_id thread, struct text name,
+                  enum name_source source)
+{
+    struct life *life = life_of(ingest, thread);
+    if (name.size == 0 && source != NAME_SET)
+        return;
+    uint64_t hash = text_hash(name);
+    bool stale = source == NAME_SEEN && hash == life->former_name_hash &&
+                 nanos_sub(ingest->now, life->renamed_at) < RENAME_LAG;
+    if (source == NAME_SET)
+        life->renamed_at = ingest->now;
+    if (hash == life->name_hash || stale)
+        return;
+    life->former_name_hash = life->name_hash;
+    life->name_hash = hash;
+    struct thread_name entry = {ingest->now, thread, writer_string(ingest->writer, name),
+                                source == NAME_INHERITED};
+    array_push(&ingest->catalog->names, entry);
+}
+
+void threads_suggest_name(struct ingest *ingest, int64_t tid, struct text name)
+{
+    array_push(&ingest->threads->suggestions,
+               (struct suggested_name){tid, writer_string(ingest->writer, name)});
+}
+
+void threads_add_suggested_names(struct ingest *ingest)
+{
+    array_each(suggestion, &ingest->threads->suggestions) {
+        thread_id thread = threads_find(ingest, suggestion->tid);
+        if (thread == NO_ID || life_of(ingest, thread)->name_hash)
+            continue;
+        nanos since = MAX(thread_of(ingest, thread)->start, ingest->catalog->overview.start);
+        array_push(&ingest->catalog->names,
+                   (struct thread_name){since, thread, suggestion->name, false});
+    }
+}
+
+static void init(struct ingest *ingest)
+{
+    ingest->threads = NEW(struct threads);
+}
+
+static void finish(struct ingest *ingest)
+{
+    array_finish(&ingest->threads->lives);
+    array_finish(&ingest->threads->actors);
+    array_finish(&ingest->threads->suggestions);
+    map_finish(&ingest->threads->by_tid);
+    map_finish(&ingest->threads->by_pid);
+    free(ingest->threads);
+}
+
+const struct tracker threads_tracker = {.init = init, .finish = finish};

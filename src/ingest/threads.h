@@ -1,0 +1,76 @@
+/* Who is who. A thread is one life of a tid; each has a history of names, and may be known to
+ * belong to a process. */
+#pragma once
+
+#include "ingest/tracker.h"
+
+enum life_phase {
+    LIFE_UNBORN, /* forked, and not yet woken or seen to run */
+    LIFE_ALIVE,
+    LIFE_EXITING, /* past sched_process_exit, but it runs on until its last switch */
+    LIFE_DEAD,
+};
+
+enum name_source {
+    NAME_INHERITED, /* from the parent, at birth */
+    NAME_SEEN,      /* in passing, as in sched_switch */
+    NAME_SET,       /* by the event that changes it */
+};
+
+struct life {
+    uint64_t name_hash, former_name_hash; /* 0 if it has no name */
+    nanos renamed_at;                     /* by NAME_SET; NO_TIME if never */
+    int64_t claimed_pid;                  /* what its markers say; NO_NUMBER if it wrote none */
+    enum life_phase phase;
+    type_id announced_by; /* the type of the last event that told of its birth */
+};
+
+/* The thread whose events a CPU is logging. */
+struct actor {
+    int64_t tid;
+    thread_id thread; /* NO_ID before the CPU's first event */
+    thread_id idle;
+    nanos since; /* its first event in a row */
+};
+
+struct suggested_name {
+    int64_t tid;
+    string_id name;
+};
+
+struct threads {
+    ARRAY(struct life) lives;   /* by thread_id */
+    ARRAY(struct actor) actors; /* by cpu_id */
+    struct map by_tid;          /* the latest life */
+    struct map by_pid;          /* the latest process */
+    ARRAY(struct suggested_name) suggestions;
+};
+
+static inline struct thread *thread_of(const struct ingest *ingest, thread_id thread)
+{
+    return &ingest->catalog->threads.items[thread];
+}
+
+static inline struct life *life_of(const struct ingest *ingest, thread_id thread)
+{
+    return &ingest->threads->lives.items[thread];
+}
+
+void threads_add_cpu(struct ingest *ingest, cpu_id cpu);
+
+/* The thread that logged a record, or NO_ID. */
+thread_id threads_actor(struct ingest *ingest, const struct record *record);
+/* The latest life of a tid, or NO_ID. */
+thread_id threads_find(const struct ingest *ingest, int64_t tid);
+/* The thread that an event speaks of, which the name also names unless it is empty. */
+thread_id threads_mention(struct ingest *ingest, int64_t tid, struct text name, cpu_id cpu);
+
+/* Starts a new life now, and ends the tid's old one if that is still open. */
+thread_id threads_begin_life(struct ingest *ingest, int64_t tid);
+void threads_end_life(struct ingest *ingest, thread_id thread, enum life_phase phase);
+
+void threads_name(struct ingest *ingest, thread_id thread, struct text name,
+                  enum name_source source);
+void threads_suggest_name(struct ingest *ingest, int64_t tid, struct text name);
+/* Gives the suggested names to threads that have none, without remembering that it did. */
+void threads_add_suggested_names(struct ingest *ingest);

@@ -1,0 +1,129 @@
+/* A tracker follows one idea, such as scheduling, through the events that concern it. An event
+ * type is bound to its handler once, by its name and the names of its fields, so the same event
+ * means the same in every format and no name is compared per event. */
+#pragma once
+
+#include "loaders/loader.h"
+#include "schema/print.h"
+#include "store/writer.h"
+
+enum {
+    MAX_RULE_FIELDS = 8
+};
+
+/* An event as a handler sees it. */
+struct event {
+    nanos ts; /* never before that of the record before */
+    struct bytes payload;
+    const struct event_type *type;
+    const struct field *const *fields; /* in the order of the rule; NULL where the type lacks one */
+    event_id id;
+    type_id type_id;
+    thread_id thread; /* that logged it; NO_ID if unknown */
+    cpu_id cpu;
+    uint16_t flags;
+    uint8_t buffer;
+};
+
+/* What a handler made of an event. One that became nothing else is drawn as a tick. */
+enum event_use {
+    EVENT_TICK,
+    EVENT_USED
+};
+
+enum rule_needs {
+    NEEDS_NOTHING = 0,
+    NEEDS_THREAD = 1,
+    NEEDS_CPU = 2
+};
+
+struct ingest;
+
+struct rule {
+    const char *pattern; /* a glob on "system:name" */
+    enum event_use (*handle)(struct ingest *ingest, const struct event *event);
+    enum rule_needs needs;
+    /* The first `required` are integers that the type and each event must have. */
+    size_t required;
+    const char *fields[MAX_RULE_FIELDS];
+};
+
+/* One thread's events in one of the recorder's buffers may be missing from `since` on. */
+struct loss {
+    thread_id thread;
+    uint8_t buffer;
+    nanos since;
+};
+
+/* Any hook may be NULL. */
+struct tracker {
+    const struct rule *rules; /* ending with an empty one */
+    void (*init)(struct ingest *ingest);
+    void (*finish)(struct ingest *ingest);
+    void (*lose_thread)(struct ingest *ingest, struct loss loss);
+    void (*lose_cpu)(struct ingest *ingest, cpu_id cpu, uint8_t buffer, nanos since);
+    /* A thread that is not the leader called exec, and goes on under the leader's tid. */
+    void (*replace_thread)(struct ingest *ingest, thread_id old, thread_id new,
+                           const struct event *event);
+    /* Writes all that is still open, as far as it is known. It is called for each snapshot and
+     * at the end, and must leave the tracker as it was. */
+    void (*write_open)(struct ingest *ingest);
+};
+
+struct bound_type {
+    struct event_type *type;
+    const struct rule *rule; /* NULL if no tracker wants it */
+    const struct field *fields[MAX_RULE_FIELDS];
+    size_t least_size; /* of a payload that has the required fields */
+};
+
+/* What the trackers share. Each keeps its own state behind one of the pointers. */
+struct ingest {
+    struct store_writer *writer;
+    struct catalog *catalog;
+    struct source source;
+    nanos now; /* the time of the latest record */
+    enum thread_identity identity;
+    char *architecture;
+    ARRAY(struct bound_type) types;
+    event_id last_event;
+    nanos last_event_ts;
+
+    struct duplicates *duplicates;
+    struct function_graph *function_graph;
+    struct function_names *function_names;
+    struct gaps *gaps;
+    struct interrupts *interrupts;
+    struct markers *markers;
+    struct problems *problems;
+    struct ready_made *ready_made;
+    struct scheduling *scheduling;
+    struct stacks *stacks;
+    struct syscalls *syscalls;
+    struct threads *threads;
+    struct tracks *tracks;
+};
+
+/* Ending with NULL. */
+extern const struct tracker *const trackers[];
+
+#define FOR_EACH_TRACKER(hook, ...)                                       \
+    do {                                                                  \
+        for (const struct tracker *const *each = trackers; *each; each++) \
+            if ((*each)->hook)                                            \
+                (*each)->hook(__VA_ARGS__);                               \
+    } while (0)
+
+/* Finds the type's rule and fields. */
+struct bound_type tracker_bind(struct event_type *type);
+
+/* `field` is an index into the rule's fields. */
+static inline int64_t event_integer(const struct event *event, size_t field)
+{
+    return field_integer_or(event->fields[field], event->payload, NO_NUMBER);
+}
+
+static inline struct text event_string(const struct event *event, size_t field)
+{
+    return field_string(event->fields[field], event->payload);
+}

@@ -1,0 +1,37 @@
+/* Tracks, and the writing of slices and counter values to them. */
+#pragma once
+
+#include "ingest/tracker.h"
+
+/* Each makes the track when it is first asked for. */
+track_id tracks_of_thread(struct ingest *ingest, thread_id thread, enum track_type type);
+track_id tracks_of_cpu(struct ingest *ingest, cpu_id cpu, enum track_type type, const char *name);
+/* NO_ID if there is none yet. */
+track_id tracks_find_of_thread(const struct ingest *ingest, thread_id thread, enum track_type type);
+track_id tracks_find_of_cpu(const struct ingest *ingest, cpu_id cpu, enum track_type type,
+                            const char *name);
+
+/* With no owner, until the caller gives it one. */
+track_id tracks_add(struct ingest *ingest, struct text name, enum track_type type);
+
+/* With the further tracks that hold its overlapping slices. */
+void tracks_give_to_process(struct ingest *ingest, track_id track, process_id process);
+
+static inline struct track *track_of(const struct ingest *ingest, track_id track)
+{
+    return &ingest->catalog->tracks.items[track];
+}
+
+static inline nanos tracks_lane_end(const struct ingest *ingest, track_id track, lane_number depth)
+{
+    return writer_lane_end(ingest->writer, track_of(ingest, track)->lanes, depth);
+}
+
+/* Where the slice would overlap the one before it, an unknown start is cut to fit. Any other
+ * slice goes to a further track. */
+void tracks_put_slice(struct ingest *ingest, track_id track, lane_number depth,
+                      struct slice_row slice);
+/* Straight to a further track. */
+void tracks_put_aside(struct ingest *ingest, track_id track, struct slice_row slice);
+
+void tracks_put_value(struct ingest *ingest, track_id track, double value);

@@ -1,0 +1,46 @@
+/* Up to 128 rows, stored by column. Each column keeps its smallest value, and the distance of
+ * every value from that in as few bits as the largest needs. Any value can be read alone.
+ *
+ * Layout: per column a base (8 bytes), a width and a shift (1 byte each); then each column's
+ * bits, starting on a byte; then 8 spare bytes, so that a value is always one 64-bit load. */
+#pragma once
+
+#include "base/bytes.h"
+#include "store/row.h"
+
+enum {
+    BLOCK_ROWS = 128,
+    BLOCK_COLUMN_HEADER = 10,
+    BLOCK_MAX_SIZE = MAX_COLUMNS * (BLOCK_COLUMN_HEADER + BLOCK_ROWS * 8) + 8,
+};
+
+/* Packs `rows` rows of `columns` values each into BLOCK_MAX_SIZE bytes, and returns the size. */
+size_t block_pack(const int64_t *values, uint32_t rows, column_id columns, uint8_t *out);
+
+struct packed_column {
+    const uint8_t *bits;
+    uint64_t base, mask;
+    uint32_t width;
+    uint32_t shift; /* low bits that are zero in every distance */
+};
+
+struct block {
+    struct packed_column columns[MAX_COLUMNS];
+    uint32_t rows;
+};
+
+/* `bytes` may run on past the block. If the block does not fit in them, every value reads as 0
+ * and the result is false. */
+bool block_open(struct block *block, struct bytes bytes, uint32_t rows, column_id columns);
+
+static inline int64_t column_value(const struct packed_column *column, uint32_t row)
+{
+    uint32_t bit = row * column->width;
+    uint64_t distance = load_u64(column->bits + bit / 8, ORDER_LITTLE) >> bit % 8 & column->mask;
+    return (int64_t)(column->base + (distance << column->shift));
+}
+
+static inline int64_t block_value(const struct block *block, column_id column, uint32_t row)
+{
+    return column_value(&block->columns[column], row);
+}

@@ -1,0 +1,267 @@
+#include "store/cache.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "store/store.h"
+
+/* The cache may share its folder with other things: only these names are ever touched. */
+#define PUBLISHED_PATTERN "index-[0-9]*-????????????????"
+#define TEMPORARY_PATTERN "building-??????"
+
+#define DEFAULT_LIMIT UINT64_C(4000000000)
+
+static const char *setting(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* 500M, 2.5 GB, 1GiB or plain bytes. */
+static bool parse_size(const char *text, uint64_t *size)
+{
+    char *unit;
+    double value = strtod(text, &unit);
+    if (unit == text)
+        return false;
+    unit += strspn(unit, " ");
+    const char *prefixes = "KMGT",
+               *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        bool binary = unit[1] == 'i';
+        for (const char *each = prefixes; each <= prefix; each++)
+            value *= binary ? 1024 : 1000;
+        unit += binary ? 2 : 1;
+    }
+    if (!(value >= 0 && value < 1e19) || (*unit && strcasecmp(unit, "B") != 0))
+        return false;
+    *size = (uint64_t)value;
+    return true;
+}
+
+static char *preferred_folder(void)
+{
+    if (setting("XDG_CACHE_HOME"))
+        return string_printf("%s/ttv", setting("XDG_CACHE_HOME"));
+    return setting("HOME") ? string_printf("%s/.cache/ttv", setting("HOME")) : NULL;
+}
+
+/* Anyone could have made this name first, so it counts only as our own real, closed folder. */
+static bool use_temporary_folder(struct cache *cache, struct error *error)
+{
+    struct stat status;
+    cache->folder =
+        string_printf("%s/ttv-%u", setting("TMPDIR") ? setting("TMPDIR") : P_tmpdir, getuid());
+    if (!folder_create(cache->folder, error))
+        return false;
+    if (lstat(cache->folder, &status) != 0 || !S_ISDIR(status.st_mode) ||
+        status.st_uid != geteuid() || (status.st_mode & 077))
+        return FAIL(error, "%s is not a private folder; set TTV_CACHE_DIR", cache->folder);
+    return true;
+}
+
+bool cache_init(struct cache *cache, struct error *error)
+{
+    *cache = (struct cache){.limit = DEFAULT_LIMIT};
+    const char *size = setting("TTV_CACHE_SIZE"), *chosen = setting("TTV_CACHE_DIR");
+    if (size && !parse_size(size, &cache->limit))
+        return FAIL(error, "TTV_CACHE_SIZE is '%s', which is not a size such as 500M or 4G", size);
+    if (chosen) {
+        cache->folder = string_printf("%s", chosen);
+        return folder_create(chosen, error);
+    }
+    cache->folder = preferred_folder();
+    if (cache->folder && folder_create(cache->folder, error) && access(cache->folder, W_OK) == 0)
+        return true;
+    free(cache->folder);
+    return use_temporary_folder(cache, error);
+}
+
+void cache_finish(struct cache *cache)
+{
+    free(cache->folder);
+    cache->folder = NULL;
+}
+
+/* Fails too if the folder was removed while we waited for it. */
+static struct file lock_folder(const char *path, int how)
+{
+    struct file lock = {open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
+    struct stat status;
+    if (lock.descriptor >= 0 &&
+        (flock(lock.descriptor, how) != 0 || fstat(lock.descriptor, &status) != 0 ||
+         status.st_nlink == 0 || status.st_uid != geteuid()))
+        file_close(&lock);
+    return lock;
+}
+
+static void remove_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *item; (item = readdir(folder));)
+        unlinkat(dirfd(folder), item->d_name, 0);
+    closedir(folder);
+    rmdir(path);
+}
+
+static char *published_folder(const struct cache *cache, uint64_t identity)
+{
+    return string_printf("%s/index-%d-%016" PRIx64, cache->folder, STORE_VERSION, identity);
+}
+
+bool cache_find(const struct cache *cache, uint64_t identity, struct cache_entry *entry)
+{
+    *entry = (struct cache_entry){.folder = published_folder(cache, identity)};
+    entry->lock = lock_folder(entry->folder, LOCK_SH);
+    if (entry->lock.descriptor < 0) {
+        cache_entry_close(entry);
+        return false;
+    }
+    futimens(entry->lock.descriptor, NULL);
+    return true;
+}
+
+bool cache_begin(const struct cache *cache, const char *label, struct cache_entry *entry,
+                 struct error *error)
+{
+    /* Until it is locked, a new folder looks like a leftover to a process that is trimming. */
+    struct file whole_cache = lock_folder(cache->folder, LOCK_SH);
+    *entry =
+        (struct cache_entry){string_printf("%s/building-XXXXXX", cache->folder), NO_FILE, false};
+    entry->temporary = mkdtemp(entry->folder) != NULL;
+    if (entry->temporary)
+        entry->lock = lock_folder(entry->folder, LOCK_SH);
+    if (entry->lock.descriptor < 0) {
+        error_set_errno(error, "cannot create an index in %s", cache->folder);
+        cache_entry_close(entry);
+    } else {
+        struct file file = {
+            openat(entry->lock.descriptor, "label", O_WRONLY | O_CREAT | O_CLOEXEC, 0600)};
+        dprintf(file.descriptor, "%s", label);
+        file_close(&file);
+    }
+    file_close(&whole_cache);
+    return entry->folder != NULL;
+}
+
+void cache_publish(const struct cache *cache, uint64_t identity, struct cache_entry *entry)
+{
+    char *folder = published_folder(cache, identity);
+    if (rename(entry->folder, folder) != 0) {
+        free(folder);
+        return;
+    }
+    free(entry->folder);
+    entry->folder = folder;
+    entry->temporary = false;
+}
+
+void cache_entry_close(struct cache_entry *entry)
+{
+    if (!entry->folder)
+        return;
+    if (entry->temporary)
+        remove_folder(entry->folder);
+    file_close(&entry->lock);
+    free(entry->folder);
+    *entry = (struct cache_entry){0};
+}
+
+static bool describe(struct cached_index *index)
+{
+    struct stat status;
+    DIR *folder = lstat(index->folder, &status) == 0 && S_ISDIR(status.st_mode)
+                      ? opendir(index->folder)
+                      : NULL;
+    if (!folder)
+        return false;
+    index->used = status.st_mtim;
+    for (const struct dirent *item; (item = readdir(folder));)
+        if (fstatat(dirfd(folder), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            S_ISREG(status.st_mode))
+            index->size += (uint64_t)status.st_size;
+
+    struct buffer label = {0};
+    struct file file = {openat(dirfd(folder), "label", O_RDONLY | O_CLOEXEC)};
+    file_read(file, 0, PATH_MAX, &label, &(struct error){0});
+    index->label = text_duplicate(buffer_text(&label));
+    buffer_finish(&label);
+    file_close(&file);
+    closedir(folder);
+    return true;
+}
+
+static int newest_first(const void *left, const void *right)
+{
+    const struct cached_index *a = left, *b = right;
+    return a->used.tv_sec != b->used.tv_sec ? COMPARE(b->used.tv_sec, a->used.tv_sec)
+                                            : COMPARE(b->used.tv_nsec, a->used.tv_nsec);
+}
+
+struct cache_listing cache_list(const struct cache *cache)
+{
+    struct cache_listing listing = {0};
+    DIR *folder = opendir(cache->folder);
+    if (!folder)
+        return listing;
+    for (const struct dirent *item; (item = readdir(folder));) {
+        struct cached_index index = {.temporary = fnmatch(TEMPORARY_PATTERN, item->d_name, 0) == 0};
+        if (!index.temporary && fnmatch(PUBLISHED_PATTERN, item->d_name, 0) != 0)
+            continue;
+        index.folder = string_printf("%s/%s", cache->folder, item->d_name);
+        if (describe(&index))
+            array_push(&listing.indexes, index);
+        else
+            free(index.folder);
+    }
+    closedir(folder);
+    array_sort(&listing.indexes, newest_first);
+    return listing;
+}
+
+void cache_listing_finish(struct cache_listing *listing)
+{
+    array_each(index, &listing->indexes) {
+        free(index->folder);
+        free(index->label);
+    }
+    array_finish(&listing->indexes);
+}
+
+/* Returns the bytes freed: none if it is in use. */
+static uint64_t remove_unused(const struct cached_index *index)
+{
+    struct file lock = lock_folder(index->folder, LOCK_EX | LOCK_NB);
+    if (lock.descriptor < 0)
+        return 0;
+    remove_folder(index->folder);
+    file_close(&lock);
+    return index->size;
+}
+
+uint64_t cache_trim(const struct cache *cache, uint64_t limit)
+{
+    struct file whole_cache = lock_folder(cache->folder, LOCK_EX);
+    struct cache_listing listing = cache_list(cache);
+    uint64_t total = 0, freed = 0;
+    array_each(index, &listing.indexes) {
+        total += index->size;
+        freed += index->temporary ? remove_unused(index) : 0;
+    }
+    for (size_t i = listing.indexes.count; i-- > 0 && total - freed > limit;)
+        freed += listing.indexes.items[i].temporary ? 0 : remove_unused(&listing.indexes.items[i]);
+    cache_listing_finish(&listing);
+    file_close(&whole_cache);
+    return freed;
+}

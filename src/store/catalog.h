@@ -1,0 +1,164 @@
+/* The small tables of a store: who and what is in the trace, and which lanes belong to each.
+ * Rows hold only integers, so a copy is a snapshot. Text is in the store's strings. */
+#pragma once
+
+#include "base/array.h"
+#include "base/error.h"
+#include "store/summary.h"
+
+/* Lanes come in groups, one for each owner. The kind of group fixes what its lanes hold. */
+typedef uint32_t group_id;
+typedef uint32_t lane_number;
+
+enum group_kind {
+    GROUP_STORE,
+    GROUP_CPU,
+    GROUP_THREAD,
+    GROUP_SLICES,
+    GROUP_COUNTER
+};
+
+/* Group 0 is the store's own. */
+enum {
+    STORE_GROUP
+};
+enum store_lane {
+    LANE_EVENTS,
+    LANE_STRINGS,
+    LANE_EXTENTS,
+    LANE_SAMPLES,
+    LANE_FLOWS
+};
+
+/* A CPU's and a thread's group both begin with these. */
+enum owner_lane {
+    LANE_TICKS, /* ids of the events that are drawn as nothing else */
+    LANE_USED,  /* ids of the events that became slices, states or counters */
+    LANE_GAPS,  /* where events were lost */
+    OWNER_LANES,
+};
+
+/* Each kind of time has a lane to itself, so that its share of any range is one measurement. */
+enum cpu_lane {
+    LANE_BUSY = OWNER_LANES,
+    LANE_IDLE,
+    CPU_LANES
+};
+enum thread_lane {
+    LANE_RUNNING = OWNER_LANES,
+    LANE_RUNNABLE,
+    LANE_BLOCKED,
+    LANE_SLEEPING,
+    THREAD_LANES
+};
+
+/* A slice track's group has a lane for each depth; a counter's has one. */
+enum {
+    MAX_DEPTH = 4096
+};
+
+struct thread {
+    int64_t tid;
+    nanos start, end; /* NO_TIME unless the trace shows its birth, or its death */
+    process_id process;
+    group_id lanes;
+    uint32_t first_name, name_count; /* in the catalog's names */
+    cpu_id idle_cpu;                 /* NO_ID unless it is that CPU's idle thread */
+};
+
+struct thread_name {
+    nanos ts; /* a thread's first name also holds before this */
+    thread_id thread;
+    string_id name;
+    bool inherited; /* from its parent, at birth */
+};
+
+struct process {
+    int64_t pid, uid; /* NO_NUMBER if unknown */
+    nanos start, end;
+    process_id parent;
+    thread_id leader; /* names the process; its first known thread, if the leader is unknown */
+    string_id cmdline;
+};
+
+/* It belongs to a thread, a process, a CPU, or none. Slices that overlap without nesting go to
+ * further tracks with the same name and owner. */
+struct track {
+    string_id name;
+    enum track_type type;
+    thread_id thread;
+    process_id process;
+    cpu_id cpu;
+    group_id lanes;
+};
+
+struct cpu {
+    nanos first, last; /* its events; NO_TIME if it has none */
+    group_id lanes;
+};
+
+struct type_entry {
+    int64_t count;
+    string_id system, name, format;
+    uint32_t long_size;
+    bool big_endian;
+};
+
+struct problem {
+    int64_t count; /* NO_NUMBER if unknown */
+    nanos ts;
+    cpu_id cpu;
+    string_id kind, detail;
+    enum severity severity;
+};
+
+/* Something to tell the user about the recording, such as its kernel. */
+struct fact {
+    string_id name, value;
+};
+
+struct buffer_name {
+    string_id name;
+};
+
+/* Text that stays in the source: all of an extent but its first `skip` bytes. */
+struct source_text {
+    uint32_t extent; /* NO_ID if there is none */
+    uint32_t skip;
+};
+
+struct overview {
+    nanos start, end; /* the first and last time of any record; NO_TIME if there is none */
+    nanos max_lag;    /* of any event */
+    place directory;
+    uint64_t index_size;
+    uint32_t group_count, lane_count;
+    string_id format, clock, host;
+    enum time_unit unit;
+    bool has_scheduling;
+    struct source_text tables[KERNEL_TABLES];
+};
+
+struct catalog {
+    struct overview overview;
+    ARRAY(struct thread) threads;
+    ARRAY(struct thread_name) names; /* by thread, then time */
+    ARRAY(struct process) processes;
+    ARRAY(struct track) tracks;
+    ARRAY(struct cpu) cpus;
+    ARRAY(struct type_entry) types;
+    ARRAY(struct problem) problems;
+    ARRAY(struct fact) facts;
+    ARRAY(struct buffer_name) buffers;
+};
+
+void catalog_copy(struct catalog *to, const struct catalog *from);
+void catalog_finish(struct catalog *catalog);
+
+/* As a new SQLite database. */
+bool catalog_save(const struct catalog *catalog, const char *path, struct error *error);
+/* Fails unless every value is as it was saved. Finish the catalog either way. */
+bool catalog_load(struct catalog *catalog, const char *path, struct error *error);
+
+enum row_shape group_lane_shape(enum group_kind kind, lane_number lane);
+const char *track_type_name(enum track_type type);

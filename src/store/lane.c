@@ -1,0 +1,130 @@
+#include "store/lane.h"
+
+#include "store/subtree.h"
+
+uint32_t block_first_reaching(const struct block *block, enum row_shape shape, int64_t key)
+{
+    uint32_t low = 0, high = block->rows;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        nanos dur = shape_is_interval(shape) ? block_value(block, COLUMN_DUR, middle) : 0;
+        if (interval_reach(block_value(block, COLUMN_KEY, middle), dur) > key)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+uint32_t lane_first_reaching(const struct lane *lane, int64_t key)
+{
+    key = nanos_sub(key, lane->shift);
+    if (lane->count == 0 || key <= lane->root->first)
+        return 0;
+    if (key >= lane->root->reach)
+        return lane->count;
+    struct subtree tree = subtree_root(lane);
+    while (tree.height) {
+        struct node node = subtree_open_node(lane, tree);
+        tree = node_child(&node, node_first_reaching(&node, key));
+    }
+    struct block block;
+    subtree_open_block(lane, tree, &block);
+    return tree.first + block_first_reaching(&block, lane->shape, key);
+}
+
+uint32_t lane_first_starting(const struct lane *lane, int64_t key)
+{
+    uint32_t index = lane_first_reaching(lane, key);
+    bool straddles = shape_is_interval(lane->shape) && index < lane->count &&
+                     lane_row(lane, index).interval.start < key;
+    return index + straddles;
+}
+
+struct range lane_bounds(const struct lane *lane)
+{
+    return (struct range){nanos_add(lane->root->first, lane->shift),
+                          nanos_add(lane->root->reach, lane->shift)};
+}
+
+bool lane_touches(const struct lane *lane, struct range range)
+{
+    if (lane->count == 0 || !range_overlaps(lane_bounds(lane), range))
+        return false;
+    if (lane_bounds(lane).start >= range.start)
+        return true;
+    uint32_t index = lane_first_reaching(lane, range.start);
+    return index < lane->count && lane_row(lane, index).values[COLUMN_KEY] < range.end;
+}
+
+struct row_span lane_rows_in(const struct lane *lane, struct range range)
+{
+    uint32_t first = lane_first_reaching(lane, range.start);
+    uint32_t end = range.end > range.start ? lane_first_starting(lane, range.end) : first;
+    return (struct row_span){first, MAX(first, end)};
+}
+
+struct tag_search {
+    const struct lane *lane;
+    struct row_span allowed;
+    enum direction direction;
+    struct tag_set tags;
+};
+
+static bool find_tagged(const struct tag_search *search, struct subtree tree, struct row_span *rows)
+{
+    struct row_span shared = {MAX(tree.first, search->allowed.first),
+                              MIN(tree.first + tree.rows, search->allowed.end)};
+    if (shared.first >= shared.end || !tag_sets_meet(tree.summary->tags, search->tags))
+        return false;
+    if (tree.height == 0) {
+        *rows = shared;
+        return true;
+    }
+    struct node node = subtree_open_node(search->lane, tree);
+    uint64_t full = rows_at_height(tree.height - 1);
+    uint32_t nearest = search->direction == FORWARD ? shared.first : shared.end - 1;
+    /* Going backward, `i` leaves the node by wrapping around. */
+    for (uint32_t i = (uint32_t)((nearest - tree.first) / full); i < node.count;
+         i += (uint32_t)search->direction)
+        if (find_tagged(search, node_child(&node, i), rows))
+            return true;
+    return false;
+}
+
+bool lane_next_block(const struct lane *lane, uint32_t index, enum direction direction,
+                     struct tag_set tags, struct row_span *rows)
+{
+    if (index >= lane->count)
+        return false;
+    struct row_span allowed = direction == FORWARD ? (struct row_span){index, lane->count}
+                                                   : (struct row_span){0, index + 1};
+    return find_tagged(&(struct tag_search){lane, allowed, direction, tags}, subtree_root(lane),
+                       rows);
+}
+
+void lane_cursor_seek(struct lane_cursor *cursor, uint32_t index)
+{
+    struct subtree tree = subtree_root(&cursor->lane);
+    while (tree.height) {
+        struct node node = subtree_open_node(&cursor->lane, tree);
+        tree =
+            node_child(&node, (uint32_t)((index - tree.first) / rows_at_height(tree.height - 1)));
+    }
+    cursor->first = tree.first;
+    subtree_open_block(&cursor->lane, tree, &cursor->block);
+}
+
+union row lane_cursor_row(struct lane_cursor *cursor, uint32_t index)
+{
+    union row row = {{0}};
+    if (index < cursor->lane.count)
+        for (column_id column = 0; column < shape_columns(cursor->lane.shape); column++)
+            row.values[column] = lane_value(cursor, index, column);
+    return row;
+}
+
+union row lane_row(const struct lane *lane, uint32_t index)
+{
+    return lane_cursor_row(&(struct lane_cursor){.lane = *lane}, index);
+}

@@ -1,0 +1,61 @@
+/* Reading a lane. A lane is a small value that borrows from its store; a zeroed one is empty.
+ * A damaged index gives wrong numbers here, but never a read outside the image. */
+#pragma once
+
+#include "store/index_file.h"
+
+struct lane {
+    const struct image *image;
+    const struct summary *root;
+    uint32_t count;
+    enum row_shape shape;
+    nanos shift; /* added to every key that is read: how a file is placed on a shared time axis */
+};
+
+enum direction {
+    BACKWARD = -1,
+    FORWARD = 1
+};
+
+/* The first row that reaches past `key`, or `count`. Among rows with no duration, that is the
+ * first whose key is at least `key`. */
+uint32_t lane_first_reaching(const struct lane *lane, int64_t key);
+/* The first row whose key is at least `key`, or `count`. */
+uint32_t lane_first_starting(const struct lane *lane, int64_t key);
+
+/* From the first key to the reach of the last row. The lane must have rows. */
+struct range lane_bounds(const struct lane *lane);
+bool lane_touches(const struct lane *lane, struct range range);
+
+/* Rows `first` to `end`, which is not included. */
+struct row_span {
+    uint32_t first, end;
+};
+
+/* The rows that overlap the range. */
+struct row_span lane_rows_in(const struct lane *lane, struct range range);
+
+/* The nearest rows, from `index` on in `direction`, of a block that may hold one of `tags`. */
+bool lane_next_block(const struct lane *lane, uint32_t index, enum direction direction,
+                     struct tag_set tags, struct row_span *rows);
+
+/* Reads rows by index, and is fastest when they are near each other. Zero all but `lane`. */
+struct lane_cursor {
+    struct lane lane;
+    uint32_t first; /* the index of the open block's first row */
+    struct block block;
+};
+
+void lane_cursor_seek(struct lane_cursor *cursor, uint32_t index);
+
+/* `index` must be below the lane's count. */
+static inline int64_t lane_value(struct lane_cursor *cursor, uint32_t index, column_id column)
+{
+    if (index - cursor->first >= cursor->block.rows)
+        lane_cursor_seek(cursor, index);
+    int64_t value = block_value(&cursor->block, column, index - cursor->first);
+    return column == COLUMN_KEY ? nanos_add(value, cursor->lane.shift) : value;
+}
+
+union row lane_cursor_row(struct lane_cursor *cursor, uint32_t index);
+union row lane_row(const struct lane *lane, uint32_t index);

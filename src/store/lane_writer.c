@@ -1,0 +1,157 @@
+#include "store/lane_writer.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum {
+    FIRST_TAIL_ROWS = 2
+};
+
+void lane_writer_init(struct lane_writer *lane, enum row_shape shape)
+{
+    *lane = (struct lane_writer){
+        .end = NANOS_MIN, .shape = (uint8_t)shape, .columns = (uint8_t)shape_columns(shape)};
+}
+
+void lane_writer_finish(struct lane_writer *lane)
+{
+    free(lane->tail);
+    free(lane->spine);
+    lane->tail = NULL;
+    lane->spine = NULL;
+    lane->tail_capacity = lane->spine_count = 0;
+}
+
+size_t lane_writer_memory(const struct lane_writer *lane)
+{
+    return sizeof *lane->tail * lane->tail_capacity * lane->columns +
+           sizeof *lane->spine * lane->spine_count;
+}
+
+static void reserve_tail(struct lane_writer *lane, uint32_t rows)
+{
+    uint32_t capacity = MAX(lane->tail_capacity, FIRST_TAIL_ROWS);
+    while (capacity < rows)
+        capacity *= 2;
+    if (!lane->tail || capacity != lane->tail_capacity)
+        lane->tail = memory_resize(lane->tail, capacity, lane->columns * sizeof *lane->tail);
+    lane->tail_capacity = (uint8_t)capacity;
+}
+
+static void push_summary(struct lane_writer *lane, struct summary summary)
+{
+    lane->spine = memory_resize(lane->spine, lane->spine_count + 1U, sizeof *lane->spine);
+    lane->spine[lane->spine_count++] = summary;
+}
+
+/* Packs the last `rows` rows, which are in the tail, and puts their summary on the spine. */
+static void write_block(struct lane_writer *lane, struct index_file *index, uint32_t rows)
+{
+    struct summary summary = summarise_rows(lane->shape, lane->tail, rows, lane->count - rows);
+    summary.child = index_file_append_block(index, lane->tail, rows, lane->columns);
+    push_summary(lane, summary);
+}
+
+/* Replaces the last `count` summaries of the spine with one for a node that holds them. */
+static void write_node(struct lane_writer *lane, struct index_file *index, size_t count)
+{
+    struct summary *entries = lane->spine + lane->spine_count - count;
+    struct summary summary = summarise_node(lane->shape, entries, count);
+    summary.child = index_file_append_aligned(index, entries, count * sizeof *entries);
+    entries[0] = summary;
+    lane->spine_count = (uint8_t)(lane->spine_count - count + 1);
+}
+
+/* Entry `i` of a node that was read back. After a failed read the index is given up anyway. */
+static struct summary entry_of(const struct buffer *node, size_t i)
+{
+    struct summary entry = {0};
+    if ((i + 1) * sizeof entry <= node->size)
+        memcpy(&entry, node->data + i * sizeof entry, sizeof entry);
+    return entry;
+}
+
+static void read_tail(struct lane_writer *lane, struct bytes bytes, uint32_t rows)
+{
+    struct block block;
+    block_open(&block, bytes, rows, lane->columns);
+    reserve_tail(lane, rows);
+    for (uint32_t row = 0; row < rows; row++)
+        for (column_id column = 0; column < lane->columns; column++)
+            lane->tail[row * lane->columns + column] = block_value(&block, column, row);
+}
+
+/* Walks down the right edge: full subtrees return to the spine, and the last rows to the tail. */
+static void unpark(struct lane_writer *lane, struct index_file *index)
+{
+    struct buffer bytes = {0};
+    index_file_read(index, lane->parked, sizeof(struct summary), &bytes);
+    uint64_t rows = lane->count;
+    for (uint32_t height = height_for_rows(lane->count);; height--) {
+        size_t full = (size_t)(rows / rows_at_height(height));
+        for (size_t i = 0; i < full; i++)
+            push_summary(lane, entry_of(&bytes, i));
+        rows %= rows_at_height(height);
+        if (rows == 0)
+            break;
+        size_t size = height ? NODE_ENTRIES * sizeof(struct summary) : BLOCK_MAX_SIZE;
+        index_file_read(index, entry_of(&bytes, full).child, size, &bytes);
+        if (height == 0) {
+            read_tail(lane, buffer_bytes(&bytes), (uint32_t)rows);
+            break;
+        }
+    }
+    buffer_finish(&bytes);
+    lane->parked = 0;
+}
+
+void lane_writer_append(struct lane_writer *lane, struct index_file *index, const int64_t *values)
+{
+    if (lane->parked)
+        unpark(lane, index);
+    reserve_tail(lane, lane->count % BLOCK_ROWS + 1);
+    lane_writer_put(lane, values, lane->columns);
+    if (lane->count % BLOCK_ROWS)
+        return;
+    write_block(lane, index, BLOCK_ROWS);
+    for (uint32_t height = 1; lane->count % rows_at_height(height) == 0; height++)
+        write_node(lane, index, NODE_ENTRIES);
+}
+
+/* Closes the partial block and nodes of a lane that has rows, using up its spine. */
+static place write_edge(struct lane_writer *lane, struct index_file *index)
+{
+    if (lane->count % BLOCK_ROWS)
+        write_block(lane, index, lane->count % BLOCK_ROWS);
+    for (uint32_t height = 0; height < height_for_rows(lane->count); height++) {
+        uint64_t rows = lane->count % rows_at_height(height + 1);
+        if (rows)
+            write_node(lane, index, (size_t)((rows - 1) / rows_at_height(height) + 1));
+    }
+    return index_file_append_aligned(index, lane->spine, sizeof *lane->spine);
+}
+
+struct lane_root lane_writer_seal(const struct lane_writer *lane, struct index_file *index,
+                                  const union row *extra, size_t extra_count)
+{
+    if (extra_count == 0 && (lane->parked || lane->count == 0))
+        return (struct lane_root){lane->parked, lane->count, lane->shape};
+
+    struct lane_writer copy = *lane;
+    copy.tail =
+        memory_duplicate(lane->tail, lane->tail_capacity, lane->columns * sizeof *lane->tail);
+    copy.spine = memory_duplicate(lane->spine, lane->spine_count, sizeof *lane->spine);
+    for (size_t i = 0; i < extra_count; i++)
+        lane_writer_append(&copy, index, extra[i].values);
+    struct lane_root root = {write_edge(&copy, index), copy.count, lane->shape};
+    lane_writer_finish(&copy);
+    return root;
+}
+
+void lane_writer_park(struct lane_writer *lane, struct index_file *index)
+{
+    if (lane->count && !lane->parked)
+        lane->parked = write_edge(lane, index);
+    lane_writer_finish(lane);
+}

@@ -1,0 +1,54 @@
+/* Appends rows to one lane. Only the tree's right edge is in memory, and even that can be parked
+ * in the file, so a trace may have any number of lanes. A zeroed writer with a shape is empty. */
+#pragma once
+
+#include "store/index_file.h"
+
+/* What a reader needs to find a lane. */
+struct lane_root {
+    place summary;
+    uint32_t count;
+    uint32_t shape; /* an enum row_shape */
+};
+
+struct lane_writer {
+    int64_t *tail;         /* the rows that do not fill a block yet */
+    struct summary *spine; /* the summaries that do not fill a node yet, oldest first */
+    place parked;          /* the root's summary, while the edge is in the file and not here */
+    nanos end;             /* of the last interval, or the last key */
+    uint32_t count;
+    uint8_t spine_count;
+    uint8_t tail_capacity; /* in rows */
+    uint8_t shape;         /* an enum row_shape */
+    uint8_t columns;
+};
+
+void lane_writer_init(struct lane_writer *lane, enum row_shape shape);
+void lane_writer_finish(struct lane_writer *lane);
+
+/* The memory that parking would free. */
+size_t lane_writer_memory(const struct lane_writer *lane);
+
+/* Whether lane_writer_put() can take the next row. */
+static inline bool lane_writer_has_room(const struct lane_writer *lane)
+{
+    uint32_t used = lane->count % BLOCK_ROWS;
+    return used < lane->tail_capacity && used < BLOCK_ROWS - 1;
+}
+
+/* Copies the row into the tail, which must have room for it. */
+static inline void lane_writer_put(struct lane_writer *lane, const int64_t *values,
+                                   column_id columns)
+{
+    memcpy(lane->tail + (size_t)(lane->count++ % BLOCK_ROWS) * columns, values,
+           columns * sizeof *values);
+}
+
+/* The general way to add a row: unparks, grows and packs as needed. It leaves `end` alone. */
+void lane_writer_append(struct lane_writer *lane, struct index_file *index, const int64_t *values);
+
+/* Writes the edge out, and gives the root of the lane with `extra` rows after it. The lane
+ * itself does not change. */
+struct lane_root lane_writer_seal(const struct lane_writer *lane, struct index_file *index,
+                                  const union row *extra, size_t extra_count);
+void lane_writer_park(struct lane_writer *lane, struct index_file *index);

@@ -1,0 +1,156 @@
+#include "store/measure.h"
+
+#include <math.h>
+
+#include "store/subtree.h"
+
+/* One pass over the tree from left to right. A subtree that lies within a cell is added by its
+ * summary, so only those that hold an edge are opened. */
+struct sweep {
+    const struct lane *lane;
+    const nanos *edges;
+    struct coverage *cells;
+    size_t count;
+    size_t cell;         /* the one being filled: `count` when all are done */
+    struct range bounds; /* of that cell, on the lane's own clock */
+};
+
+static void enter_cell(struct sweep *sweep, size_t cell)
+{
+    sweep->cell = cell;
+    if (cell < sweep->count)
+        sweep->bounds = (struct range){nanos_sub(sweep->edges[cell], sweep->lane->shift),
+                                       nanos_sub(sweep->edges[cell + 1], sweep->lane->shift)};
+}
+
+/* Moves on to the first cell that ends after `time`. False if there is none. */
+static bool reach_cell(struct sweep *sweep, nanos time)
+{
+    while (sweep->cell < sweep->count && sweep->bounds.end <= time)
+        enter_cell(sweep, sweep->cell + 1);
+    return sweep->cell < sweep->count;
+}
+
+static void add(struct coverage *cell, uint32_t rows, struct interval_summary summary)
+{
+    if (cell->count == 0 || summary.longest > cell->longest) {
+        cell->longest = summary.longest;
+        cell->longest_tag = summary.longest_tag;
+        cell->longest_index = summary.longest_index;
+    }
+    cell->count += rows;
+    cell->covered = nanos_add(cell->covered, summary.total);
+}
+
+/* Adds one row to every cell that it overlaps. */
+static void sweep_row(struct sweep *sweep, const struct block *block, uint32_t first, uint32_t row)
+{
+    nanos start = block_value(block, COLUMN_KEY, row);
+    struct range range = {start, nanos_add(start, block_value(block, COLUMN_DUR, row))};
+    uint32_t tag = (uint32_t)block_value(block, COLUMN_TAG, row);
+    for (nanos at = start; reach_cell(sweep, at); at = sweep->bounds.end) {
+        nanos overlap = range_length(range_intersect(range, sweep->bounds));
+        if (overlap > 0 || range_holds(sweep->bounds, start))
+            add(&sweep->cells[sweep->cell], 1,
+                (struct interval_summary){overlap, overlap, tag, first + row});
+        if (range.end <= sweep->bounds.end)
+            break;
+    }
+}
+
+/* Adds rows that lie wholly inside the current cell, for which durations are enough. */
+static void sweep_inner_rows(struct sweep *sweep, const struct block *block, uint32_t first,
+                             struct row_span rows)
+{
+    struct packed_column durations = block->columns[COLUMN_DUR];
+    uint64_t total = 0;
+    nanos longest = -1;
+    uint32_t longest_row = rows.first;
+    for (uint32_t row = rows.first; row < rows.end; row++) {
+        nanos dur = column_value(&durations, row);
+        total += (uint64_t)dur;
+        longest_row = dur > longest ? row : longest_row;
+        longest = MAX(longest, dur);
+    }
+    uint32_t tag = (uint32_t)block_value(block, COLUMN_TAG, longest_row);
+    add(&sweep->cells[sweep->cell], rows.end - rows.first,
+        (struct interval_summary){(nanos)total, longest, tag, first + longest_row});
+}
+
+static void sweep_block(struct sweep *sweep, struct subtree tree)
+{
+    struct block block;
+    subtree_open_block(sweep->lane, tree, &block);
+    uint32_t row = block_first_reaching(&block, sweep->lane->shape, sweep->bounds.start);
+    while (row < block.rows && sweep->cell < sweep->count) {
+        sweep_row(sweep, &block, tree.first, row++);
+        uint32_t crossing = block_first_reaching(&block, sweep->lane->shape, sweep->bounds.end);
+        if (sweep->cell < sweep->count && crossing > row) {
+            sweep_inner_rows(sweep, &block, tree.first, (struct row_span){row, crossing});
+            row = crossing;
+        }
+    }
+}
+
+static void sweep_tree(struct sweep *sweep, struct subtree tree)
+{
+    const struct summary *summary = tree.summary;
+    if (!reach_cell(sweep, summary->first) || summary->reach <= sweep->bounds.start)
+        return;
+    if (summary->first >= sweep->bounds.start && summary->reach <= sweep->bounds.end) {
+        add(&sweep->cells[sweep->cell], tree.rows, summary->intervals);
+    } else if (tree.height == 0) {
+        sweep_block(sweep, tree);
+    } else {
+        struct node node = subtree_open_node(sweep->lane, tree);
+        for (uint32_t i = node_first_reaching(&node, sweep->bounds.start);
+             i < node.count && sweep->cell < sweep->count; i++)
+            sweep_tree(sweep, node_child(&node, i));
+    }
+}
+
+void lane_measure_cells(const struct lane *lane, const nanos *edges, size_t count,
+                        struct coverage *cells)
+{
+    memset(cells, 0, count * sizeof *cells);
+    struct sweep sweep = {.lane = lane, .edges = edges, .cells = cells, .count = count};
+    enter_cell(&sweep, 0);
+    if (lane->count)
+        sweep_tree(&sweep, subtree_root(lane));
+}
+
+struct coverage lane_measure(const struct lane *lane, struct range range)
+{
+    struct coverage coverage;
+    lane_measure_cells(lane, (nanos[]){range.start, MAX(range.start, range.end)}, 1, &coverage);
+    return coverage;
+}
+
+static void add_values(const struct lane *lane, struct subtree tree, struct row_span rows,
+                       struct value_summary *summary)
+{
+    struct row_span shared = {MAX(tree.first, rows.first), MIN(tree.first + tree.rows, rows.end)};
+    if (shared.first >= shared.end)
+        return;
+    if (shared.end - shared.first == tree.rows) {
+        value_summary_add(summary, tree.summary->values);
+    } else if (tree.height) {
+        struct node node = subtree_open_node(lane, tree);
+        for (uint32_t i = 0; i < node.count; i++)
+            add_values(lane, node_child(&node, i), rows, summary);
+    } else {
+        struct block block;
+        subtree_open_block(lane, tree, &block);
+        for (uint32_t index = shared.first; index < shared.end; index++) {
+            double value = counter_value(block_value(&block, COLUMN_TAG, index - tree.first));
+            value_summary_add(summary, (struct value_summary){value, value, value});
+        }
+    }
+}
+
+struct value_summary lane_measure_values(const struct lane *lane, struct row_span rows)
+{
+    struct value_summary summary = {INFINITY, -INFINITY, 0};
+    add_values(lane, subtree_root(lane), rows, &summary);
+    return summary;
+}

@@ -1,0 +1,16 @@
+sources = files(
+  'block.c',
+  'cache.c',
+  'catalog.c',
+  'catalog_db.c',
+  'index_file.c',
+  'lane.c',
+  'lane_writer.c',
+  'measure.c',
+  'payloads.c',
+  'store.c',
+  'summary.c',
+  'writer.c',
+)
+uses = ['base']
+libraries = [sqlite]

@@ -1,0 +1,88 @@
+#include "store/payloads.h"
+
+enum {
+    CACHE_BUDGET = 48 << 20
+};
+
+static void empty_cache(struct payload_reader *reader)
+{
+    for (size_t i = 0; i < CACHED_EXTENTS; i++) {
+        buffer_finish(&reader->cache[i].bytes);
+        reader->cache[i].id = NO_ID;
+    }
+    reader->cached_bytes = 0;
+}
+
+void payload_reader_finish(struct payload_reader *reader)
+{
+    if (reader->cache)
+        empty_cache(reader);
+    free(reader->cache);
+    reader->cache = NULL;
+    extent_reader_finish(&reader->source);
+}
+
+static struct extent_row extent_row(const struct store *store, uint32_t id)
+{
+    struct lane extents = store_lane(store, STORE_GROUP, LANE_EXTENTS);
+    return lane_row(&extents, id).extent;
+}
+
+/* On failure `out` holds less than was asked for, which callers check for anyway. */
+static void read_extent(struct payload_reader *reader, uint32_t id, struct buffer *out)
+{
+    struct extent_row row = extent_row(reader->store, id);
+    struct extent extent = {(uint64_t)row.offset, (uint32_t)row.stored_size, (uint32_t)row.size,
+                            (enum codec)row.codec};
+    extent_read(&reader->source, extent, out, &(struct error){0});
+}
+
+static struct bytes cached_extent(struct payload_reader *reader, uint32_t id, uint32_t cpu)
+{
+    if (!reader->cache) {
+        reader->cache = NEW_ARRAY(struct cached_extent, CACHED_EXTENTS);
+        empty_cache(reader);
+    }
+    struct cached_extent *pair = &reader->cache[cpu * 2 % CACHED_EXTENTS];
+    if (pair[0].id != id) {
+        struct cached_extent older = pair[1];
+        pair[1] = pair[0];
+        pair[0] = older;
+    }
+    if (pair[0].id != id) {
+        if (reader->cached_bytes > CACHE_BUDGET)
+            empty_cache(reader);
+        reader->cached_bytes -= pair[0].bytes.capacity;
+        read_extent(reader, id, &pair[0].bytes);
+        reader->cached_bytes += pair[0].bytes.capacity;
+        pair[0].id = id;
+    }
+    return buffer_bytes(&pair[0].bytes);
+}
+
+struct bytes payload_read(struct payload_reader *reader, const struct event_row *event)
+{
+    bool in_index = event->extent < 0;
+    struct bytes around =
+        in_index ? image_from(&reader->store->image, (place)event->offset)
+                 : cached_extent(reader, (uint32_t)event->extent, (uint32_t)event->cpu);
+    uint64_t offset = in_index ? 0 : (uint64_t)event->offset;
+    if (!around.data || !bytes_hold(around, offset, (uint64_t)event->size))
+        return (struct bytes){0};
+    return (struct bytes){around.data + offset, (size_t)event->size};
+}
+
+uint32_t payload_buffer(const struct store *store, const struct event_row *event)
+{
+    return event->extent < 0 ? 0 : (uint32_t)extent_row(store, (uint32_t)event->extent).buffer;
+}
+
+struct text payload_read_table(struct payload_reader *reader, enum kernel_table table,
+                               struct buffer *storage)
+{
+    struct source_text where = reader->store->catalog.overview.tables[table];
+    if (where.extent == NO_ID)
+        return TEXT("");
+    read_extent(reader, where.extent, storage);
+    return text_skip(buffer_text(storage), where.skip);
+}

@@ -1,0 +1,155 @@
+/* What lanes hold. A row is a few 64-bit integers, and each of them is stored as a column.
+ * The first is the key, which never decreases along a lane. The second is the tag: the name,
+ * type or thread by which a search can skip blocks. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/nanos.h"
+#include "base/terms.h"
+
+/* Ids within one store, counted from 0. NO_ID stands for none. */
+typedef uint32_t thread_id;
+typedef uint32_t process_id;
+typedef uint32_t track_id;
+typedef uint32_t event_id;
+
+/* An id as a column's value. NO_ID becomes -1, which packs well beside small numbers. */
+static inline int64_t id_column(uint32_t id)
+{
+    return id == NO_ID ? -1 : (int64_t)id;
+}
+
+enum edge_flags {
+    EDGES_KNOWN = 0,
+    START_UNKNOWN = 1,
+    END_UNKNOWN = 2,
+};
+
+enum waker_context {
+    WAKER_NONE,
+    WAKER_TASK,
+    WAKER_SOFTIRQ,
+    WAKER_IRQ
+};
+
+#define NO_PRIORITY INT32_MIN
+
+struct event_row {
+    int64_t ts, type, cpu, thread, flags;
+    int64_t extent, offset, size; /* of the payload; with no extent, it is in the index itself */
+    int64_t lag;                  /* an event that came out of order happened at `ts - lag` */
+};
+
+/* How every row with a duration begins. Such rows never overlap within a lane. */
+struct interval_row {
+    int64_t start, tag, dur, edges;
+};
+
+struct slice_row {
+    int64_t start, name, dur, edges;
+    int64_t event; /* whose fields are its arguments: the one that began it, if that was seen */
+    int64_t category;
+};
+
+struct sched_row {
+    int64_t start, thread, dur, edges, end_state, priority;
+};
+
+struct state_row {
+    int64_t start, state, dur, edges;
+    int64_t cpu; /* that it ran on, or that it got after this wait */
+    int64_t waker, waker_context, wake_event;
+};
+
+struct counter_row {
+    int64_t ts;
+    double value;
+};
+
+struct sample_row {
+    int64_t ts, event, cpu, thread, period, cgroup, stack, leaf;
+};
+
+/* From the innermost slice at one place to that at another. */
+struct flow_row {
+    int64_t in_ts, in_track, out_ts, out_track;
+};
+
+struct string_row {
+    int64_t place, size;
+};
+
+struct extent_row {
+    int64_t offset, stored_size, size, codec, buffer;
+};
+
+enum {
+    MAX_COLUMNS = sizeof(struct event_row) / sizeof(int64_t)
+};
+
+union row {
+    int64_t values[MAX_COLUMNS];
+    struct event_row event;
+    struct interval_row interval;
+    struct slice_row slice;
+    struct sched_row sched;
+    struct state_row state;
+    struct counter_row counter;
+    struct sample_row sample;
+    struct flow_row flow;
+    struct string_row string;
+    struct extent_row extent;
+};
+
+typedef uint32_t column_id;
+#define COLUMN(row_type, member) ((column_id)(offsetof(struct row_type, member) / sizeof(int64_t)))
+enum {
+    COLUMN_KEY,
+    COLUMN_TAG,
+    COLUMN_DUR
+};
+
+enum row_shape {
+    SHAPE_EVENT,
+    SHAPE_EVENT_ID, /* the key alone: an index into the events */
+    SHAPE_SAMPLE,
+    SHAPE_FLOW,
+    SHAPE_STRING, /* a plain list, read by index: its key has no order */
+    SHAPE_EXTENT, /* likewise */
+    SHAPE_COUNTER,
+    SHAPE_GAP, /* this and those after it begin as an interval_row */
+    SHAPE_SLICE,
+    SHAPE_SCHED,
+    SHAPE_STATE,
+    SHAPE_COUNT,
+};
+
+static inline bool shape_is_interval(enum row_shape shape)
+{
+    return shape >= SHAPE_GAP;
+}
+
+static inline column_id shape_columns(enum row_shape shape)
+{
+    static const uint8_t sizes[SHAPE_COUNT] = {
+        [SHAPE_EVENT] = sizeof(struct event_row),     [SHAPE_EVENT_ID] = sizeof(int64_t),
+        [SHAPE_SAMPLE] = sizeof(struct sample_row),   [SHAPE_FLOW] = sizeof(struct flow_row),
+        [SHAPE_STRING] = sizeof(struct string_row),   [SHAPE_EXTENT] = sizeof(struct extent_row),
+        [SHAPE_COUNTER] = sizeof(struct counter_row), [SHAPE_GAP] = sizeof(struct interval_row),
+        [SHAPE_SLICE] = sizeof(struct slice_row),     [SHAPE_SCHED] = sizeof(struct sched_row),
+        [SHAPE_STATE] = sizeof(struct state_row),
+    };
+    return sizes[shape] / sizeof(int64_t);
+}
+
+static inline struct range interval_range(const struct interval_row *row)
+{
+    return (struct range){row->start, nanos_add(row->start, row->dur)};
+}
+
+/* The first time after an interval. One without length still occupies its instant. */
+static inline nanos interval_reach(nanos start, nanos dur)
+{
+    return nanos_add(start, dur > 0 ? dur : 1);
+}

@@ -1,0 +1,116 @@
+#include "store/store.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+char *store_columns_path(const char *folder)
+{
+    return string_printf("%s/columns", folder);
+}
+
+char *store_catalog_path(const char *folder)
+{
+    return string_printf("%s/catalog.db", folder);
+}
+
+struct store *store_create(struct catalog catalog, struct image image, bool finished,
+                           struct error *error)
+{
+    struct store *store = NEW(struct store);
+    *store =
+        (struct store){.catalog = catalog, .image = image, .finished = finished, .references = 1};
+    const struct overview *overview = &catalog.overview;
+    uint64_t groups_size = (uint64_t)overview->group_count * sizeof *store->groups;
+    store->groups =
+        image_items(&store->image, overview->directory,
+                    groups_size + (uint64_t)overview->lane_count * sizeof *store->lanes);
+    store->lanes = image_items(&store->image, overview->directory + groups_size, 0);
+    if (store->groups)
+        return store;
+    error_set(error, "the index has no directory");
+    store_release(store);
+    return NULL;
+}
+
+static bool map_columns(const char *path, uint64_t size, struct image *image, struct error *error)
+{
+    struct file file = {open(path, O_RDONLY | O_CLOEXEC)};
+    struct stat status;
+    bool mapped = false;
+    if (file.descriptor < 0 || fstat(file.descriptor, &status) != 0)
+        error_set_errno(error, "cannot open %s", path);
+    else if ((uint64_t)status.st_size != size)
+        error_set(error, "%s has changed size", path);
+    else
+        mapped = image_map(image, file, size, error);
+    file_close(&file);
+    return mapped;
+}
+
+struct store *store_open(const char *folder, struct error *error)
+{
+    char *catalog_path = store_catalog_path(folder), *columns_path = store_columns_path(folder);
+    struct catalog catalog;
+    struct image image;
+    bool whole = catalog_load(&catalog, catalog_path, error) &&
+                 map_columns(columns_path, catalog.overview.index_size, &image, error);
+    free(catalog_path);
+    free(columns_path);
+    if (whole)
+        return store_create(catalog, image, true, error);
+    catalog_finish(&catalog);
+    return NULL;
+}
+
+struct store *store_retain(struct store *store)
+{
+    atomic_fetch_add(&store->references, 1);
+    return store;
+}
+
+void store_release(struct store *store)
+{
+    if (!store || atomic_fetch_sub(&store->references, 1) > 1)
+        return;
+    catalog_finish(&store->catalog);
+    image_finish(&store->image);
+    free(store);
+}
+
+lane_number store_lane_count(const struct store *store, group_id group)
+{
+    return group < store->catalog.overview.group_count
+               ? MIN(store->groups[group].lane_count, MAX_DEPTH)
+               : 0;
+}
+
+struct lane store_lane(const struct store *store, group_id group, lane_number number)
+{
+    if (number >= store_lane_count(store, group))
+        return (struct lane){0};
+    uint64_t at = (uint64_t)store->groups[group].first_lane + number;
+    if (at >= store->catalog.overview.lane_count || store->lanes[at].shape >= SHAPE_COUNT)
+        return (struct lane){0};
+    struct lane_root root = store->lanes[at];
+    const struct summary *summary = image_items(&store->image, root.summary, sizeof *summary);
+    return (struct lane){&store->image, summary, summary ? root.count : 0, root.shape, 0};
+}
+
+uint32_t store_string_count(const struct store *store)
+{
+    return store_lane(store, STORE_GROUP, LANE_STRINGS).count;
+}
+
+struct text store_string_at(const struct store *store, struct string_row row)
+{
+    struct bytes bytes = image_from(&store->image, (place)row.place);
+    if ((uint64_t)row.size >= bytes.size || bytes.data[row.size] != '\0')
+        return TEXT("");
+    return (struct text){(const char *)bytes.data, (size_t)row.size};
+}
+
+struct text store_string(const struct store *store, string_id id)
+{
+    struct lane strings = store_lane(store, STORE_GROUP, LANE_STRINGS);
+    return store_string_at(store, lane_row(&strings, id).string);
+}

@@ -1,0 +1,53 @@
+/* The index of one file, as readers see it: immutable, so any thread may read it. It is either
+ * finished or a snapshot of one that is still being written; readers need not care which. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "store/catalog.h"
+#include "store/lane.h"
+#include "store/lane_writer.h"
+
+/* Part of every cache key. Raise it whenever the layout, or the meaning given to a trace, changes.
+ */
+enum {
+    STORE_VERSION = 1
+};
+
+/* The directory is `group_count` of these, then `lane_count` of struct lane_root. */
+struct group_entry {
+    uint32_t first_lane, lane_count;
+};
+
+struct store {
+    struct catalog catalog;
+    struct image image;
+    const struct group_entry *groups;
+    const struct lane_root *lanes;
+    bool finished;
+    atomic_uint references;
+};
+
+/* Takes over the catalog and the image, even when it fails. */
+struct store *store_create(struct catalog catalog, struct image image, bool finished,
+                           struct error *error);
+/* The index that a writer finished in `folder`. NULL if it is absent or damaged. */
+struct store *store_open(const char *folder, struct error *error);
+
+struct store *store_retain(struct store *store);
+/* Accepts NULL. */
+void store_release(struct store *store);
+
+lane_number store_lane_count(const struct store *store, group_id group);
+/* Empty if there is no such lane. */
+struct lane store_lane(const struct store *store, group_id group, lane_number number);
+
+uint32_t store_string_count(const struct store *store);
+/* Followed by a NUL, and empty if there is no such string. */
+struct text store_string(const struct store *store, string_id id);
+/* The same from a row of LANE_STRINGS, for those who scan it. */
+struct text store_string_at(const struct store *store, struct string_row row);
+
+/* The files of an index within its folder. Free the results. */
+char *store_columns_path(const char *folder);
+char *store_catalog_path(const char *folder);

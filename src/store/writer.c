@@ -1,0 +1,253 @@
+#include "store/writer.h"
+
+#include <fcntl.h>
+
+/* 16 bytes a slot, and the table is kept half empty: 16 MB. */
+enum {
+    MAX_REMEMBERED_STRINGS = 1 << 19
+};
+
+static struct file create_private(const char *path, struct error *error)
+{
+    struct file file = {open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
+    if (file.descriptor < 0)
+        error_set_errno(error, "cannot create %s", path);
+    return file;
+}
+
+struct store_writer *writer_create(const char *folder, struct error *error)
+{
+    char *path = store_columns_path(folder);
+    struct file file = create_private(path, error);
+    free(path);
+    if (file.descriptor < 0)
+        return NULL;
+
+    struct store_writer *writer = NEW(struct store_writer);
+    writer->folder = text_duplicate(text_from(folder));
+    writer->lane_budget = DEFAULT_LANE_BUDGET;
+    writer->catalog.overview =
+        (struct overview){.start = NO_TIME, .end = NO_TIME, .tables = {{NO_ID, 0}, {NO_ID, 0}}};
+    index_file_init(&writer->index, file);
+    writer_add_group(writer, GROUP_STORE);
+    writer_string(writer, TEXT(""));
+    return writer;
+}
+
+void writer_destroy(struct store_writer *writer)
+{
+    array_each(group, &writer->groups) {
+        for (lane_number lane = 0; lane < group->lane_count; lane++)
+            lane_writer_finish(&group->lanes[lane]);
+        free(group->lanes);
+    }
+    array_finish(&writer->groups);
+    array_finish(&writer->drafts);
+    map_finish(&writer->string_ids);
+    catalog_finish(&writer->catalog);
+    file_close(&writer->index.file);
+    index_file_finish(&writer->index);
+    free(writer->folder);
+    free(writer);
+}
+
+group_id writer_add_group(struct store_writer *writer, enum group_kind kind)
+{
+    array_push(&writer->groups, (struct lane_group){.kind = (uint8_t)kind});
+    return (group_id)(writer->groups.count - 1);
+}
+
+static struct lane_writer *ensure_lane(struct lane_group *group, lane_number lane)
+{
+    if (lane >= group->lane_count)
+        group->lanes = memory_resize(group->lanes, lane + 1, sizeof *group->lanes);
+    for (; group->lane_count <= lane; group->lane_count++)
+        lane_writer_init(&group->lanes[group->lane_count],
+                         group_lane_shape(group->kind, group->lane_count));
+    return &group->lanes[lane];
+}
+
+/* Frees half of the budget: first from the groups that have been quiet, then from any. */
+static void park_lanes(struct store_writer *writer)
+{
+    while (writer->lane_memory > writer->lane_budget / 2) {
+        array_each(group, &writer->groups) {
+            for (lane_number lane = 0; lane < group->lane_count && !group->active; lane++) {
+                writer->lane_memory -= lane_writer_memory(&group->lanes[lane]);
+                lane_writer_park(&group->lanes[lane], &writer->index);
+            }
+            group->active = false;
+        }
+    }
+}
+
+static void append_for_good(struct store_writer *writer, group_id group, lane_number number,
+                            const int64_t *values, nanos end)
+{
+    struct lane_writer *lane = ensure_lane(&writer->groups.items[group], number);
+    writer->lane_memory -= lane_writer_memory(lane);
+    lane_writer_append(lane, &writer->index, values);
+    lane->end = end;
+    writer->lane_memory += lane_writer_memory(lane);
+    writer->groups.items[group].active = true;
+    if (writer->lane_memory > writer->lane_budget)
+        park_lanes(writer);
+}
+
+void writer_append_slowly(struct store_writer *writer, group_id group, lane_number lane,
+                          const int64_t *values, nanos end)
+{
+    if (!writer->drafting) {
+        append_for_good(writer, group, lane, values, end);
+        return;
+    }
+    struct draft_row draft = {.group = group, .lane = lane, .order = writer->drafts.count};
+    memcpy(draft.row.values, values,
+           ensure_lane(&writer->groups.items[group], lane)->columns * sizeof *values);
+    array_push(&writer->drafts, draft);
+}
+
+string_id writer_string(struct store_writer *writer, struct text text)
+{
+    uint64_t hash = text_hash(text);
+    string_id id = map_get(&writer->string_ids, hash);
+    if (id != NO_ID)
+        return id;
+
+    char *terminated = text_duplicate(text);
+    place at = index_file_append(&writer->index,
+                                 (struct bytes){(const uint8_t *)terminated, text.size + 1});
+    free(terminated);
+    id = writer_lane_rows(writer, STORE_GROUP, LANE_STRINGS);
+    union row row = {.string = {(int64_t)at, (int64_t)text.size}};
+    append_for_good(writer, STORE_GROUP, LANE_STRINGS, row.values, 0);
+
+    if (writer->string_ids.count >= MAX_REMEMBERED_STRINGS) {
+        map_finish(&writer->string_ids);
+        map_put(&writer->string_ids, text_hash(TEXT("")), 0);
+    }
+    map_put(&writer->string_ids, hash, id);
+    return id;
+}
+
+uint32_t writer_add_extent(struct store_writer *writer, struct extent extent, uint32_t buffer)
+{
+    union row row = {
+        .extent = {(int64_t)extent.offset, extent.stored_size, extent.size, extent.codec, buffer}};
+    append_for_good(writer, STORE_GROUP, LANE_EXTENTS, row.values, 0);
+    return writer_lane_rows(writer, STORE_GROUP, LANE_EXTENTS) - 1;
+}
+
+static int compare_drafts(const void *left, const void *right)
+{
+    const struct draft_row *a = left, *b = right;
+    return a->group != b->group ? COMPARE(a->group, b->group)
+           : a->lane != b->lane ? COMPARE(a->lane, b->lane)
+                                : COMPARE(a->order, b->order);
+}
+
+/* `*next` is the first of the sorted drafts that no earlier lane has taken. */
+static struct lane_root seal_lane(struct store_writer *writer, group_id group, lane_number number,
+                                  size_t *next)
+{
+    ARRAY(union row) rows = {0};
+    const struct lane_writer *lane = &writer->groups.items[group].lanes[number];
+    for (nanos end = lane->end; *next < writer->drafts.count; ++*next) {
+        const struct draft_row *draft = &writer->drafts.items[*next];
+        if (draft->group != group || draft->lane != number)
+            break;
+        if (draft->row.interval.start >= end) {
+            array_push(&rows, draft->row);
+            end = shape_is_interval(lane->shape) ? interval_range(&draft->row.interval).end
+                                                 : draft->row.interval.start;
+        }
+    }
+    struct lane_root root = lane_writer_seal(lane, &writer->index, rows.items, rows.count);
+    array_finish(&rows);
+    return root;
+}
+
+static void write_directory(struct store_writer *writer, struct overview *overview)
+{
+    struct buffer directory = {0}, roots = {0};
+    size_t next_draft = 0;
+    array_sort(&writer->drafts, compare_drafts);
+    overview->group_count = (uint32_t)writer->groups.count;
+    overview->lane_count = 0;
+    for (group_id group = 0; group < overview->group_count; group++) {
+        struct group_entry entry = {overview->lane_count, writer->groups.items[group].lane_count};
+        buffer_add(&directory, (struct text){(const char *)&entry, sizeof entry});
+        for (lane_number lane = 0; lane < entry.lane_count; lane++) {
+            struct lane_root root = seal_lane(writer, group, lane, &next_draft);
+            buffer_add(&roots, (struct text){(const char *)&root, sizeof root});
+        }
+        overview->lane_count += entry.lane_count;
+    }
+    buffer_add(&directory, buffer_text(&roots));
+    overview->directory = index_file_append_aligned(&writer->index, directory.data, directory.size);
+    buffer_finish(&directory);
+    buffer_finish(&roots);
+}
+
+/* Groups the names by thread, keeping each thread's in the order in which they were added. */
+static void index_names(struct catalog *catalog)
+{
+    struct thread_name *added =
+        memory_duplicate(catalog->names.items, catalog->names.count, sizeof *added);
+    uint32_t total = 0;
+    array_each(thread, &catalog->threads)
+        thread->name_count = 0;
+    array_each(name, &catalog->names)
+        catalog->threads.items[name->thread].name_count++;
+    array_each(thread, &catalog->threads) {
+        thread->first_name = total;
+        total += thread->name_count;
+        thread->name_count = 0;
+    }
+    for (size_t i = 0; i < catalog->names.count; i++) {
+        struct thread *thread = &catalog->threads.items[added[i].thread];
+        catalog->names.items[thread->first_name + thread->name_count++] = added[i];
+    }
+    free(added);
+}
+
+void writer_begin_snapshot(struct store_writer *writer)
+{
+    writer->drafting = true;
+}
+
+struct store *writer_end_snapshot(struct store_writer *writer, struct error *error)
+{
+    struct catalog catalog;
+    struct image image;
+    catalog_copy(&catalog, &writer->catalog);
+    index_names(&catalog);
+    index_file_hold(&writer->index);
+    write_directory(writer, &catalog.overview);
+    array_finish(&writer->drafts);
+    writer->drafting = false;
+    if (index_file_release(&writer->index, &image, error))
+        return store_create(catalog, image, false, error);
+    catalog_finish(&catalog);
+    return NULL;
+}
+
+bool writer_complete(struct store_writer *writer, struct error *error)
+{
+    index_names(&writer->catalog);
+    write_directory(writer, &writer->catalog.overview);
+    index_file_flush(&writer->index);
+    if (writer->index.failed) {
+        *error = writer->index.error;
+        return false;
+    }
+    writer->catalog.overview.index_size = writer->index.written;
+
+    char *path = store_catalog_path(writer->folder);
+    struct file catalog = create_private(path, error);
+    bool created = catalog.descriptor >= 0;
+    file_close(&catalog);
+    bool saved = created && catalog_save(&writer->catalog, path, error);
+    free(path);
+    return saved;
+}

@@ -1,0 +1,83 @@
+/* Builds a store. One thread appends; what it hands to readers are snapshots. */
+#pragma once
+
+#include "base/extent.h"
+#include "store/store.h"
+
+struct lane_group {
+    struct lane_writer *lanes;
+    uint16_t lane_count;
+    uint8_t kind; /* an enum group_kind */
+    bool active;  /* it has needed memory since lanes were last parked */
+};
+
+struct draft_row {
+    group_id group;
+    lane_number lane;
+    size_t order;
+    union row row;
+};
+
+struct store_writer {
+    struct catalog catalog; /* the caller fills it, with names in any order */
+    char *folder;
+    struct index_file index;
+    ARRAY(struct lane_group) groups;
+    size_t lane_memory, lane_budget; /* shared by the edges of all lanes */
+    struct map string_ids;           /* by the text's hash; emptied when full */
+    bool drafting;
+    ARRAY(struct draft_row) drafts;
+};
+
+enum {
+    DEFAULT_LANE_BUDGET = 48 << 20
+};
+
+struct store_writer *writer_create(const char *folder, struct error *error);
+void writer_destroy(struct store_writer *writer);
+
+group_id writer_add_group(struct store_writer *writer, enum group_kind kind);
+string_id writer_string(struct store_writer *writer, struct text text);
+uint32_t writer_add_extent(struct store_writer *writer, struct extent extent, uint32_t buffer);
+
+/* Where the lane's last interval ends, or its last key; NANOS_MIN if it is empty. */
+static inline nanos writer_lane_end(const struct store_writer *writer, group_id group,
+                                    lane_number lane)
+{
+    const struct lane_group *owner = &writer->groups.items[group];
+    return lane < owner->lane_count ? owner->lanes[lane].end : NANOS_MIN;
+}
+
+static inline uint32_t writer_lane_rows(const struct store_writer *writer, group_id group,
+                                        lane_number lane)
+{
+    const struct lane_group *owner = &writer->groups.items[group];
+    return lane < owner->lane_count ? owner->lanes[lane].count : 0;
+}
+
+void writer_append_slowly(struct store_writer *writer, group_id group, lane_number lane,
+                          const int64_t *values, nanos end);
+
+/* The row must have the lane's shape, and not begin before writer_lane_end(). */
+static inline void writer_append(struct store_writer *writer, group_id group, lane_number lane,
+                                 enum row_shape shape, const int64_t *values)
+{
+    struct lane_group *owner = &writer->groups.items[group];
+    nanos end = shape_is_interval(shape) ? nanos_add(values[COLUMN_KEY], values[COLUMN_DUR])
+                                         : values[COLUMN_KEY];
+    if (lane < owner->lane_count && lane_writer_has_room(&owner->lanes[lane]) &&
+        !writer->drafting) {
+        lane_writer_put(&owner->lanes[lane], values, shape_columns(shape));
+        owner->lanes[lane].end = end;
+    } else {
+        writer_append_slowly(writer, group, lane, values, end);
+    }
+}
+
+/* A snapshot also shows what is still open. Between these two calls, appended rows are drafts:
+ * they go into that snapshot alone, and one that overlaps an earlier draft is left out. */
+void writer_begin_snapshot(struct store_writer *writer);
+struct store *writer_end_snapshot(struct store_writer *writer, struct error *error);
+
+/* Completes the files, after which store_open() can read the folder. */
+bool writer_complete(struct store_writer *writer, struct error *error);
