@@ -32,7 +32,18 @@ zstd = dependency('libzstd', include_type: 'system')
 includes = include_directories('.', 'src')
 check_layer = find_program('tests/check-layer')
 layers = {}
-foreach folder : ['src/base', 'src/schema', 'src/store', 'loaders', 'src/ingest']
+foreach folder : [
+  'src/base',
+  'src/schema',
+  'src/store',
+  'loaders',
+  'src/ingest',
+  'src/query',
+  'src/analysis',
+  'src/export',
+  'src/workspace',
+  'src/cli',
+]
   subdir(folder)
   name = folder.split('/')[-1]
   needs = libraries
@@ -48,3 +59,9 @@ foreach folder : ['src/base', 'src/schema', 'src/store', 'loaders', 'src/ingest'
   library = static_library(name, sources, guard, include_directories: includes, dependencies: needs)
   layers += {name: declare_dependency(link_with: library, include_directories: includes, dependencies: needs)}
 endforeach
+
+ttv = executable('ttv', 'src/cli/main.c',
+  c_args: '-DTTV_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: layers['cli'],
+  install: true,
+)

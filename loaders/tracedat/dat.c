@@ -34,7 +34,7 @@ uint64_t file_unsigned(struct file_cursor *cursor, size_t size)
     return bytes.size ? load_unsigned(bytes.data, size, cursor->dat->page.abi.order) : 0;
 }
 
-struct text file_string(struct file_cursor *cursor)
+struct text file_take_string(struct file_cursor *cursor)
 {
     struct file_cursor ahead = *cursor;
     uint64_t left = cursor->dat->source.size - MIN(cursor->at, cursor->dat->source.size);
@@ -48,7 +48,7 @@ struct text file_string(struct file_cursor *cursor)
 bool file_expect(struct file_cursor *cursor, const char *tag)
 {
     struct file_cursor ahead = *cursor;
-    if (!text_is(file_string(&ahead), tag))
+    if (!text_is(file_take_string(&ahead), tag))
         return false;
     *cursor = ahead;
     return true;

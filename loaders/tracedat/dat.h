@@ -79,7 +79,7 @@ struct bytes file_take(struct file_cursor *cursor, uint64_t size);
 void file_skip(struct file_cursor *cursor, uint64_t size);
 uint64_t file_unsigned(struct file_cursor *cursor, size_t size);
 /* A short string with its NUL. Valid until the file is next read. */
-struct text file_string(struct file_cursor *cursor);
+struct text file_take_string(struct file_cursor *cursor);
 /* Whether these bytes, with their NUL, come next. If so they are consumed. */
 bool file_expect(struct file_cursor *cursor, const char *tag);
 

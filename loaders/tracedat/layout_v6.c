@@ -22,7 +22,7 @@ static void skip_section(struct file_cursor *cursor, enum section_id id)
     size_t budget = MAX_FORMATS;
     if (id == SECTION_HEADERS) {
         for (int header = 0; header < 2; header++) {
-            file_string(cursor);
+            file_take_string(cursor);
             skip_sized(cursor, 8);
         }
     } else if (id == SECTION_FTRACE_FORMATS) {
@@ -30,7 +30,7 @@ static void skip_section(struct file_cursor *cursor, enum section_id id)
     } else if (id == SECTION_EVENT_FORMATS) {
         for (uint64_t systems = file_unsigned(cursor, 4); systems > 0 && !cursor->overrun;
              systems--) {
-            file_string(cursor);
+            file_take_string(cursor);
             cursor->overrun |= --budget == 0;
             skip_formats(cursor, &budget);
         }

@@ -179,8 +179,8 @@ static void walk_sections(struct dat *dat, uint64_t offset, struct map *visited)
 bool layout_read_v7(struct file_cursor *cursor, struct error *error)
 {
     struct dat *dat = cursor->dat;
-    struct text codec = arena_copy(&dat->arena, file_string(cursor));
-    file_string(cursor); /* its version */
+    struct text codec = arena_copy(&dat->arena, file_take_string(cursor));
+    file_take_string(cursor); /* its version */
     uint64_t options = file_unsigned(cursor, 8);
     if (cursor->overrun)
         return FAIL(error, "it is cut short in its header");

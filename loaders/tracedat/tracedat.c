@@ -18,7 +18,7 @@ static bool probe(struct bytes head)
 static bool read_header(struct dat *dat, struct error *error)
 {
     struct file_cursor cursor = {dat, strlen(MAGIC), false};
-    struct text version = arena_copy(&dat->arena, file_string(&cursor));
+    struct text version = arena_copy(&dat->arena, file_take_string(&cursor));
     uint64_t order = file_unsigned(&cursor, 1), long_size = file_unsigned(&cursor, 1);
     dat->page.abi = (struct abi){order ? ORDER_BIG : ORDER_LITTLE, (uint32_t)long_size};
     dat->alignment = dat->page.size = (uint32_t)file_unsigned(&cursor, 4);

@@ -43,8 +43,8 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
     (free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name being declared */
-#define array_each(item, array)                                \
-    for (__typeof__(&(array)->items[0]) item = (array)->items; \
+#define array_each(item, array)                              \
+    for (__typeof__(*(array)->items) *item = (array)->items; \
          item && item < (array)->items + (array)->count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -9,6 +9,7 @@ sources = files(
   'job.c',
   'map.c',
   'memory.c',
+  'nearest.c',
   'safe_text.c',
   'text.c',
   'units.c',

@@ -1,0 +1,207 @@
+#include "analysis/info.h"
+
+#include "base/units.h"
+#include "store/measure.h"
+
+struct losses {
+    int64_t events, gaps, uncounted_gaps;
+};
+
+static struct losses count_losses(const struct trace_file *file)
+{
+    struct losses losses = {0};
+    array_each(problem, &file->store->catalog.problems) {
+        if (!text_is(file_string(file, problem->kind), "lost_events"))
+            continue;
+        losses.gaps++;
+        losses.uncounted_gaps += problem->count == NO_NUMBER;
+        losses.events = nanos_add(losses.events, MAX(problem->count, 0));
+    }
+    return losses;
+}
+
+struct table summarise_files(const struct trace *trace)
+{
+    static const struct column columns[] = {
+        {"file", DISPLAY_PLAIN},     {"format", DISPLAY_PLAIN},    {"machine", DISPLAY_PLAIN},
+        {"clock", DISPLAY_PLAIN},    {"events", DISPLAY_COUNT},    {"start_ts", DISPLAY_TIME},
+        {"end_ts", DISPLAY_TIME},    {"offset_ns", DISPLAY_PLAIN}, {"lost_events", DISPLAY_COUNT},
+        {"problems", DISPLAY_COUNT}, {"cpus", DISPLAY_COUNT},      {"threads", DISPLAY_COUNT},
+        {"unit", DISPLAY_PLAIN},
+    };
+    struct table table;
+    table_init(&table, columns, COUNT_OF(columns));
+    array_each(file, &trace->files) {
+        const struct catalog *catalog = &file->store->catalog;
+        const struct overview *overview = &catalog->overview;
+        TABLE_ADD(&table, text_value(text_from(file->path)),
+                  text_value(file_string(file, overview->format)),
+                  text_value(file_machine_name(file)),
+                  text_value(file_string(file, overview->clock)), integer_value(file->events.count),
+                  known_value(file_time(file, overview->start)),
+                  known_value(file_time(file, overview->end)), integer_value(file->offset),
+                  integer_value(count_losses(file).events),
+                  integer_value((int64_t)catalog->problems.count),
+                  integer_value((int64_t)catalog->cpus.count),
+                  integer_value((int64_t)catalog->threads.count),
+                  text_value(overview->unit == UNIT_TICKS ? TEXT("ticks") : TEXT("ns")));
+    }
+    return table;
+}
+
+static void add_fact(struct table *table, const char *name, const char *format, ...) PRINTF_LIKE(3);
+
+static void add_fact(struct table *table, const char *name, const char *format, ...)
+{
+    struct buffer value = {0};
+    va_list args;
+    va_start(args, format);
+    buffer_vprintf(&value, format, args);
+    va_end(args);
+    TABLE_ADD(table, text_value(text_from(name)), text_value(buffer_text(&value)));
+    buffer_finish(&value);
+}
+
+static void add_contents(struct table *table, const struct trace_file *file)
+{
+    const struct catalog *catalog = &file->store->catalog;
+    enum time_unit unit = catalog->overview.unit;
+    struct losses losses = count_losses(file);
+    add_fact(table, "events", "%s", format_count(file->events.count).text);
+    if (range_length(file->bounds))
+        add_fact(table, "time", "%s to %s (%s)", format_time(file->bounds.start, unit).text,
+                 format_time(file->bounds.end - 1, unit).text,
+                 format_duration(range_length(file->bounds) - 1, unit).text);
+    add_fact(table, "threads", "%s", format_count((int64_t)catalog->threads.count).text);
+    if (losses.uncounted_gaps)
+        add_fact(table, "lost events", "at least %s, in %s gap%s; %s without a count",
+                 format_count(losses.events).text, format_count(losses.gaps).text,
+                 plural(losses.gaps), format_count(losses.uncounted_gaps).text);
+    else if (losses.gaps)
+        add_fact(table, "lost events", "%s, in %s gap%s", format_count(losses.events).text,
+                 format_count(losses.gaps).text, plural(losses.gaps));
+
+    bool orphans = false;
+    array_each(thread, &catalog->threads)
+        orphans |= thread->process == NO_ID && thread->idle_cpu == NO_ID;
+    if (file->events.count && !catalog->overview.has_scheduling)
+        add_fact(table, "not recorded",
+                 "who ran when; next time add: -e sched_switch -e sched_waking");
+    if (orphans)
+        add_fact(table, "not recorded",
+                 "the process of threads that began before the trace; to learn it, start the "
+                 "program under: trace-cmd record -e task -e sched");
+}
+
+static struct table list_facts(const struct trace_file *file)
+{
+    const struct catalog *catalog = &file->store->catalog;
+    struct table table;
+    table_init(&table, (const struct column[]){{"name", DISPLAY_PLAIN}, {"value", DISPLAY_PLAIN}},
+               2);
+    add_fact(&table, "file", "%s", file->path);
+    add_fact(&table, "format", "%s", file_string(file, catalog->overview.format).data);
+    array_each(fact, &catalog->facts)
+        TABLE_ADD(&table, text_value(file_string(file, fact->name)),
+                  text_value(file_string(file, fact->value)));
+    add_fact(&table, "machine", "%s", file_machine_name(file).data);
+    add_fact(&table, "clock", "%s%s", file_string(file, catalog->overview.clock).data,
+             catalog->overview.unit == UNIT_TICKS ? ", which counts ticks, not time" : "");
+    if (file->offset)
+        add_fact(&table, "shifted by", "%s",
+                 format_exact_duration(file->offset, catalog->overview.unit).text);
+    array_each(buffer, &catalog->buffers)
+        if (catalog->buffers.count > 1)
+            add_fact(&table, "buffer", "%s",
+                     buffer->name ? file_string(file, buffer->name).data : "(main)");
+    add_contents(&table, file);
+    return table;
+}
+
+static struct table list_cpus(const struct trace *trace, const struct trace_file *file)
+{
+    static const struct column columns[] = {
+        {"cpu", DISPLAY_PLAIN},       {"events", DISPLAY_COUNT},  {"first event", DISPLAY_TIME},
+        {"last event", DISPLAY_TIME}, {"busy", DISPLAY_DURATION}, {"gaps", DISPLAY_COUNT},
+    };
+    struct table table;
+    table_init(&table, columns, COUNT_OF(columns));
+    for (cpu_index id = file->first_cpu;
+         id < trace->cpus.count && trace->cpus.items[id].file == file; id++) {
+        const struct trace_cpu *cpu = &trace->cpus.items[id];
+        struct lane busy = cpu_lane(trace, id, LANE_BUSY);
+        TABLE_ADD(&table, integer_value(cpu->number),
+                  integer_value((int64_t)cpu_lane(trace, id, LANE_TICKS).count +
+                                cpu_lane(trace, id, LANE_USED).count),
+                  known_value(cpu->first), known_value(cpu->last),
+                  known_value(file->store->catalog.overview.has_scheduling
+                                  ? lane_measure(&busy, ALL_TIME).covered
+                                  : NO_TIME),
+                  integer_value(cpu_lane(trace, id, LANE_GAPS).count));
+    }
+    return table;
+}
+
+static struct table list_types(const struct trace_file *file)
+{
+    static const struct column columns[] = {
+        {"count", DISPLAY_COUNT}, {"event", DISPLAY_PLAIN}, {"system", DISPLAY_PLAIN}};
+    struct table table;
+    table_init(&table, columns, COUNT_OF(columns));
+    array_each(type, &file->store->catalog.types)
+        TABLE_ADD(&table, integer_value(type->count), text_value(file_string(file, type->name)),
+                  text_value(file_string(file, type->system)));
+    table_sort(&table, 1, false);
+    table_sort(&table, 0, true);
+    return table;
+}
+
+static struct table list_problems(const struct trace_file *file)
+{
+    static const struct column columns[] = {{"kind", DISPLAY_PLAIN},
+                                            {"count", DISPLAY_COUNT},
+                                            {"ts", DISPLAY_TIME},
+                                            {"cpu", DISPLAY_PLAIN},
+                                            {"detail", DISPLAY_PLAIN}};
+    /* Gaps can be thousands, so they come last. */
+    static const enum severity order[] = {SEVERITY_DAMAGE, SEVERITY_NOTE, SEVERITY_LOSS};
+    struct table table;
+    table_init(&table, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        array_each(problem, &file->store->catalog.problems)
+            if (problem->severity == order[i])
+                TABLE_ADD(&table, text_value(file_string(file, problem->kind)),
+                          known_value(problem->count), known_value(file_time(file, problem->ts)),
+                          id_value(problem->cpu), text_value(file_string(file, problem->detail)));
+    return table;
+}
+
+struct file_info describe_file(const struct trace *trace, const struct trace_file *file)
+{
+    return (struct file_info){{{NULL, list_facts(file)},
+                               {"CPUs", list_cpus(trace, file)},
+                               {"Events", list_types(file)},
+                               {"Problems", list_problems(file)}}};
+}
+
+void file_info_finish(struct file_info *info)
+{
+    for (size_t i = 0; i < INFO_SECTIONS; i++)
+        table_finish(&info->sections[i].table);
+}
+
+bool describe_damage(const struct trace_file *file, struct buffer *out)
+{
+    int64_t others = -1;
+    array_each(problem, &file->store->catalog.problems) {
+        if (problem->severity == SEVERITY_DAMAGE && ++others == 0) {
+            bool cut = text_is(file_string(file, problem->kind), "cut_short");
+            buffer_printf(out, "%s, and is read as far as it is whole: %s",
+                          cut ? "is cut short" : "is damaged",
+                          file_string(file, problem->detail).data);
+        }
+    }
+    if (others > 0)
+        buffer_printf(out, " (and %s more problem%s)", format_count(others).text, plural(others));
+    return others >= 0;
+}

@@ -1,0 +1,13 @@
+/* Finds the name that a user probably meant. */
+#pragma once
+
+#include "base/text.h"
+
+/* Zero all but `typed`, then offer each name there is. */
+struct nearest {
+    struct text typed;
+    struct text best; /* borrowed; empty while nothing is close enough */
+    size_t distance;
+};
+
+void nearest_offer(struct nearest *nearest, struct text name);

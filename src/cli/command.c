@@ -1,0 +1,39 @@
+#include "cli/command.h"
+
+#include "base/safe_text.h"
+
+enum {
+    CONTEXT_BYTES = 60
+};
+
+enum exit_status fail_with(enum exit_status status, const char *message)
+{
+    warn_user("%s", message);
+    return status;
+}
+
+enum exit_status fail_at(const char *message, struct text typed, size_t at)
+{
+    size_t start = at, line = 1;
+    while (start > 0 && typed.data[start - 1] != '\n')
+        start--;
+    for (size_t i = 0; i < start; i++)
+        line += typed.data[i] == '\n';
+    size_t column = 1 + safe_text_width((struct text){typed.data + start, at - start});
+    if (line > 1)
+        warn_user("line %zu, column %zu: %s", line, column, message);
+    else
+        warn_user("column %zu: %s", column, message);
+
+    struct buffer shown = {0};
+    struct text after = text_skip(typed, at);
+    after = text_split(&after, '\n');
+    after.size = MIN(after.size, CONTEXT_BYTES);
+    start = MAX(start, at - MIN(at, CONTEXT_BYTES));
+    safe_text_add(&shown, (struct text){typed.data + start, at - start}, KEEP_NO_CONTROLS);
+    size_t indent = safe_text_width(buffer_text(&shown));
+    safe_text_add(&shown, after, KEEP_NO_CONTROLS);
+    fprintf(stderr, "  %s\n  %*s^\n", buffer_string(&shown), (int)indent, "");
+    buffer_finish(&shown);
+    return EXIT_USAGE;
+}

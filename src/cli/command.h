@@ -1,0 +1,24 @@
+/* Subcommands. Each is defined in the file of its name. */
+#pragma once
+
+#include "cli/options.h"
+#include "workspace/workspace.h"
+
+struct command {
+    const char *name, *arguments, *summary;
+    enum option_group options;
+    /* Refuses bad usage before any file is opened. May be NULL. */
+    bool (*check)(const struct options *options, struct error *error);
+    /* With TAKES_FILES, the workspace is given: fully indexed, or with `live`, still loading. */
+    enum exit_status (*run)(const struct options *options, struct workspace *workspace);
+    bool live;
+    void (*print_more_help)(FILE *out);
+};
+
+extern const struct command screen_command, render_command, index_command, info_command,
+    sql_command, threads_command, cache_command;
+
+/* Prints the message as "ttv: ..." and returns the status. */
+enum exit_status fail_with(enum exit_status status, const char *message);
+/* For a message about one place in what the user typed: also shows that line with a mark. */
+enum exit_status fail_at(const char *message, struct text typed, size_t at);

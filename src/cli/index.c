@@ -1,0 +1,19 @@
+#include "cli/command.h"
+
+/* Opening the files has done the work. */
+static enum exit_status run(const struct options *options, struct workspace *workspace)
+{
+    static const struct column columns[] = {
+        {"file", DISPLAY_PLAIN}, {"events", DISPLAY_COUNT}, {"index_size", DISPLAY_SIZE}};
+    struct table table;
+    table_init(&table, columns, COUNT_OF(columns));
+    array_each(file, &workspace->trace->files)
+        TABLE_ADD(&table, text_value(text_from(file->path)), integer_value(file->events.count),
+                  integer_value((int64_t)file->store->catalog.overview.index_size));
+    print_table(stdout, options->format, &table, workspace->trace->unit);
+    table_finish(&table);
+    return EXIT_DONE;
+}
+
+const struct command index_command = {"index", "FILE...", "Build the index and exit.",
+                                      TAKES_FILES | TAKES_FORMAT, .run = run};

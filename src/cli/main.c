@@ -1,0 +1,116 @@
+#include <errno.h>
+#include <locale.h>
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/nearest.h"
+#include "base/safe_text.h"
+#include "cli/command.h"
+#include "cli/loading.h"
+
+static const struct command *const commands[] = {&render_command, &index_command,   &info_command,
+                                                 &sql_command,    &threads_command, &cache_command};
+
+static const struct command *command_named(const char *word)
+{
+    for (size_t i = 0; word && i < COUNT_OF(commands); i++)
+        if (strcmp(word, commands[i]->name) == 0)
+            return commands[i];
+    return &screen_command;
+}
+
+static void print_help(const struct command *command)
+{
+    printf("Usage: ttv %s%s%s\n\n%s\n", command->name, *command->name ? " " : "",
+           command->arguments, command->summary);
+    if (command == &screen_command) {
+        puts("\nSubcommands (each has its own --help):");
+        for (size_t i = 0; i < COUNT_OF(commands); i++)
+            printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    }
+    options_print_help(stdout, command->options);
+    if (command->print_more_help)
+        command->print_more_help(stdout);
+}
+
+/* A first word that is no file may be a subcommand with a slip in it. */
+static bool check_for_slip(const struct options *options, struct error *error)
+{
+    if (options->files.count < 2 || access(options->files.items[0], F_OK) == 0)
+        return true;
+    struct nearest nearest = {.typed = text_from(options->files.items[0])};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        nearest_offer(&nearest, text_from(commands[i]->name));
+    return !nearest.best.size ||
+           FAIL(error, "'%s' is neither a file nor a subcommand; did you mean %s?",
+                nearest.typed.data, nearest.best.data);
+}
+
+static enum exit_status run_with_files(const struct command *command, struct options *options)
+{
+    if (options->files.count == 0)
+        array_push(&options->files, access("trace.dat", F_OK) != 0 && access("perf.data", F_OK) == 0
+                                        ? "perf.data"
+                                        : "trace.dat");
+    struct workspace workspace;
+    struct error error;
+    bool live = command->live && isatty(STDOUT_FILENO);
+    bool ready =
+        workspace_open(&workspace, options->files.items, options->files.count, live, &error) &&
+        (live || wait_until_loaded(&workspace, &error));
+    enum exit_status status =
+        ready ? command->run(options, &workspace) : fail_with(EXIT_CANNOT, error.text);
+    workspace_finish(&workspace);
+    return status;
+}
+
+static enum exit_status run(const struct command *command, struct options *options)
+{
+    struct error error;
+    if (options->help)
+        print_help(command);
+    else if (options->version)
+        puts("ttv " TTV_VERSION);
+    else if ((command == &screen_command && !check_for_slip(options, &error)) ||
+             (command->check && !command->check(options, &error)))
+        return fail_with(EXIT_USAGE, error.text);
+    else
+        return command->options & TAKES_FILES ? run_with_files(command, options)
+                                              : command->run(options, NULL);
+    return EXIT_DONE;
+}
+
+/* A reader that has stopped listening, as `head` does, is no failure. */
+static bool output_is_whole(struct error *error)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    int cause = errno;
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    bool closed = poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP));
+    return closed || FAIL(error, "cannot write the output: %s", strerror(cause));
+}
+
+int main(int count, char **arguments)
+{
+    setlocale(LC_CTYPE, "");
+    /* Both show as failed writes instead, so that temporary files are still removed. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    const struct command *command = command_named(count > 1 ? arguments[1] : NULL);
+    int skipped = command != &screen_command;
+    struct options options;
+    struct error error;
+    enum exit_status status = EXIT_USAGE;
+    if (options_parse(&options, count - skipped, arguments + skipped, command->options, &error))
+        status = run(command, &options);
+    else
+        warn_user("%s (see ttv %s%s--help)", error.text, command->name, skipped ? " " : "");
+    options_finish(&options);
+
+    if (!output_is_whole(&error))
+        status = fail_with(EXIT_CANNOT, error.text);
+    return (int)status;
+}

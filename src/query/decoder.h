@@ -1,0 +1,14 @@
+/* What it takes to read one file's payloads: its event types and the kernel's tables. Each is
+ * parsed on first use and then serves every snapshot of the file, from any thread. */
+#pragma once
+
+#include "schema/print.h"
+#include "store/payloads.h"
+
+struct decoder *decoder_create(void);
+void decoder_destroy(struct decoder *decoder);
+
+/* NULL only if the index is damaged. */
+const struct event_type *decoder_type(struct decoder *decoder, const struct store *store,
+                                      type_id type);
+struct kernel_tables decoder_tables(struct decoder *decoder, struct payload_reader *payloads);

@@ -1,0 +1,166 @@
+#include "query/events.h"
+
+void event_reader_init(struct event_reader *reader, const struct trace *trace)
+{
+    *reader = (struct event_reader){trace, NEW_ARRAY(struct file_reader, trace->files.count)};
+    array_each(file, &trace->files) {
+        reader->files[file->index].cursor.lane = file->events;
+        reader->files[file->index].payloads =
+            (struct payload_reader){.store = file->store, .source = {.file = file->source}};
+    }
+}
+
+void event_reader_finish(struct event_reader *reader)
+{
+    for (size_t i = 0; reader->files && i < reader->trace->files.count; i++) {
+        payload_reader_finish(&reader->files[i].payloads);
+        array_finish(&reader->files[i].types);
+    }
+    free(reader->files);
+    *reader = (struct event_reader){0};
+}
+
+struct trace_event event_read(struct event_reader *reader, const struct trace_file *file,
+                              event_id id)
+{
+    struct event_row row = lane_cursor_row(&reader->files[file->index].cursor, id).event;
+    return (struct trace_event){file,
+                                id,
+                                nanos_sub(row.ts, row.lag),
+                                file_thread(file, row.thread),
+                                file_cpu(file, row.cpu),
+                                row};
+}
+
+bool event_read_numbered(struct event_reader *reader, int64_t number, struct trace_event *event)
+{
+    array_each(file, &reader->trace->files) {
+        if (number >= file->first_event && number - file->first_event < file->events.count) {
+            *event = event_read(reader, file, (event_id)(number - file->first_event));
+            return true;
+        }
+    }
+    return false;
+}
+
+const struct event_type *event_reader_type(struct event_reader *reader,
+                                           const struct trace_file *file, int64_t type)
+{
+    struct file_reader *own = &reader->files[file->index];
+    if ((uint64_t)type >= file->store->catalog.types.count)
+        return NULL;
+    array_cover(&own->types, type);
+    if (!own->types.items[type])
+        own->types.items[type] = decoder_type(file->decoder, file->store, (type_id)type);
+    return own->types.items[type];
+}
+
+struct bytes event_payload(struct event_reader *reader, const struct trace_event *event)
+{
+    return payload_read(&reader->files[event->file->index].payloads, &event->row);
+}
+
+struct kernel_tables event_reader_tables(struct event_reader *reader, const struct trace_file *file)
+{
+    struct file_reader *own = &reader->files[file->index];
+    if (!own->tables.symbols)
+        own->tables = decoder_tables(file->decoder, &own->payloads);
+    return own->tables;
+}
+
+static struct kernel_tables tables_for(struct event_reader *reader, const struct trace_event *event,
+                                       const struct event_type *type)
+{
+    return print_needs_tables(type) ? event_reader_tables(reader, event->file)
+                                    : (struct kernel_tables){0};
+}
+
+void event_print(struct event_reader *reader, const struct trace_event *event, struct buffer *out)
+{
+    const struct event_type *type = event_reader_type(reader, event->file, event->row.type);
+    struct bytes payload = event_payload(reader, event);
+    if (type && payload.size == (size_t)event->row.size)
+        print_event(type, payload, tables_for(reader, event, type), out);
+    else
+        buffer_add_string(out, "[unreadable: the file has changed since it was opened]");
+}
+
+const struct field *event_field(struct event_reader *reader, const struct trace_event *event,
+                                struct text name)
+{
+    const struct event_type *type = event_reader_type(reader, event->file, event->row.type);
+    return type ? event_type_field(type, name) : NULL;
+}
+
+void event_print_field(struct event_reader *reader, const struct trace_event *event,
+                       const struct field *field, struct buffer *out)
+{
+    const struct event_type *type = event_reader_type(reader, event->file, event->row.type);
+    struct bytes payload = event_payload(reader, event);
+    if (!print_field(field, payload, out))
+        buffer_add_string(out, "?");
+    size_t plain = out->size;
+    buffer_add_string(out, " (");
+    if (print_label(type, field, payload, tables_for(reader, event, type), out))
+        buffer_add_char(out, ')');
+    else
+        out->size = plain;
+}
+
+static char flag_letter(int64_t flags, enum event_flags first, enum event_flags second,
+                        const char letters[static 4])
+{
+    return letters[(flags & first ? 1 : 0) + (flags & second ? 2 : 0)];
+}
+
+struct label event_flags_label(int64_t flags)
+{
+    static const char counts[] = ".123456789abcdef";
+    struct label label = {{
+        flag_letter(flags, FLAG_IRQS_OFF, FLAG_BOTTOM_HALVES_OFF, ".dbD"),
+        flag_letter(flags, FLAG_NEED_RESCHED, FLAG_PREEMPT_RESCHED, ".npN"),
+        flag_letter(flags, FLAG_HARDIRQ, FLAG_SOFTIRQ, flags & FLAG_NMI ? "zZzZ" : ".hsH"),
+        counts[flags >> PREEMPT_COUNT_SHIFT & 15],
+        counts[flags >> (PREEMPT_COUNT_SHIFT + 4) & 15],
+    }};
+    return label;
+}
+
+struct row_span file_events_in(const struct trace_file *file, struct range range)
+{
+    return lane_rows_in(&file->events, range);
+}
+
+void owned_events_init(struct owned_events *events, const struct trace_file *file, group_id owner,
+                       int64_t from, enum direction direction)
+{
+    *events = (struct owned_events){.file = file, .direction = direction};
+    for (lane_number i = LANE_TICKS; i <= LANE_USED; i++) {
+        struct lane *lane = &events->lanes[i].lane;
+        *lane = file_lane(file, owner, i);
+        /* Going backward, a lane is used up when its index wraps around. */
+        events->next[i] = direction == FORWARD ? lane_first_reaching(lane, from)
+                                               : lane_first_reaching(lane, from + 1) - 1;
+    }
+}
+
+bool owned_events_next(struct owned_events *events, event_id *id)
+{
+    size_t chosen = COUNT_OF(events->lanes);
+    int64_t nearest = 0;
+    for (size_t i = 0; i < COUNT_OF(events->lanes); i++) {
+        if (events->next[i] >= events->lanes[i].lane.count)
+            continue;
+        int64_t candidate = lane_value(&events->lanes[i], events->next[i], COLUMN_KEY);
+        if (chosen == COUNT_OF(events->lanes) ||
+            (candidate < nearest) == (events->direction == FORWARD)) {
+            chosen = i;
+            nearest = candidate;
+        }
+    }
+    if (chosen == COUNT_OF(events->lanes))
+        return false;
+    events->next[chosen] += (uint32_t)events->direction;
+    *id = (event_id)nearest;
+    return true;
+}

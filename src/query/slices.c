@@ -1,0 +1,131 @@
+#include "query/slices.h"
+
+#include "store/measure.h"
+
+/* An interrupt can come between a call's rettime and its exit record. */
+enum {
+    END_SEARCH_EVENTS = 256
+};
+
+struct slice slice_read(const struct trace *trace, track_id track, lane_number lane, uint32_t index)
+{
+    struct lane rows = track_lane(trace, track, lane);
+    return (struct slice){track, lane, index, lane_row(&rows, index).slice};
+}
+
+struct text slice_name(const struct trace *trace, const struct slice *slice)
+{
+    return file_string(trace->tracks.items[slice->track].file, slice->row.name);
+}
+
+bool slice_enclosing(const struct trace *trace, track_id track, lane_number lane,
+                     struct range range, struct slice *found)
+{
+    struct lane_cursor cursor = {.lane = track_lane(trace, track, lane)};
+    /* The last that starts no later. If there is none, the index wraps around. */
+    uint32_t index = lane_first_starting(&cursor.lane, nanos_add(range.start, 1)) - 1;
+    if (index >= cursor.lane.count)
+        return false;
+    *found = (struct slice){track, lane, index, lane_cursor_row(&cursor, index).slice};
+    return slice_range(found).end >= range.end;
+}
+
+bool slice_parent(const struct trace *trace, const struct slice *slice, struct slice *parent)
+{
+    track_id track = slice->track;
+    struct range range = slice_range(slice);
+    for (lane_number lane = slice->lane; lane-- > 0;)
+        if (slice_enclosing(trace, track, lane, range, parent))
+            return true;
+    return false;
+}
+
+bool slice_innermost_at(const struct trace *trace, track_id track, nanos time, struct slice *found)
+{
+    struct slice instant = {track, trace->tracks.items[track].depths, 0, {.start = time}};
+    return slice_parent(trace, &instant, found);
+}
+
+nanos slice_self_dur(const struct trace *trace, const struct slice *slice)
+{
+    struct lane children = track_lane(trace, slice->track, slice->lane + 1);
+    return slice->row.dur - lane_measure(&children, slice_range(slice)).covered;
+}
+
+static bool is_interrupt(const struct trace_track *track)
+{
+    return track->type == TRACK_IRQ || track->type == TRACK_SOFTIRQ;
+}
+
+nanos slice_cpu_dur(const struct trace *trace, const struct slice *slice)
+{
+    const struct trace_track *track = &trace->tracks.items[slice->track];
+    if (is_interrupt(track))
+        return slice->row.dur;
+    if (track->thread == NO_ID || !thread_has_scheduling(trace, track->thread))
+        return NO_TIME;
+    struct lane running = thread_running_lane(trace, track->thread);
+    return running.count ? lane_measure(&running, slice_range(slice)).covered : NO_TIME;
+}
+
+nanos slice_self_cpu_dur(const struct trace *trace, const struct slice *slice)
+{
+    nanos own = slice_cpu_dur(trace, slice);
+    if (own == NO_TIME || own == slice->row.dur)
+        return own == NO_TIME ? NO_TIME : slice_self_dur(trace, slice);
+    struct lane children = track_lane(trace, slice->track, slice->lane + 1);
+    struct lane_cursor running = {
+        .lane = thread_running_lane(trace, trace->tracks.items[slice->track].thread)};
+    struct row_span runs = lane_rows_in(&running.lane, slice_range(slice));
+    for (uint32_t i = runs.first; i < runs.end; i++) {
+        union row run = lane_cursor_row(&running, i);
+        own -= lane_measure(&children,
+                            range_intersect(interval_range(&run.interval), slice_range(slice)))
+                   .covered;
+    }
+    return own;
+}
+
+static bool ends_slice(struct event_reader *reader, const struct trace_event *event,
+                       const struct slice *slice, enum track_type type)
+{
+    if (type != TRACK_FUNCGRAPH)
+        return event->row.ts == slice_range(slice).end;
+    struct bytes payload = event_payload(reader, event);
+    int64_t start, end;
+    return field_read_integer(event_field(reader, event, TEXT("calltime")), payload, &start) &&
+           field_read_integer(event_field(reader, event, TEXT("rettime")), payload, &end) &&
+           nanos_sub(end, start) == slice->row.dur;
+}
+
+static bool find_end(struct event_reader *reader, const struct slice *slice,
+                     struct trace_event *event)
+{
+    const struct trace *trace = reader->trace;
+    const struct trace_track *track = &trace->tracks.items[slice->track];
+    if (slice->row.edges != EDGES_KNOWN || track->type == TRACK_MARKER ||
+        (track->thread == NO_ID && track->cpu == NO_ID))
+        return false;
+    struct lane_cursor used = {.lane = track->thread != NO_ID
+                                           ? thread_lane(trace, track->thread, LANE_USED)
+                                           : cpu_lane(trace, track->cpu, LANE_USED)};
+    int64_t from = MAX(lane_first_reaching(&track->file->events, slice_range(slice).end),
+                       slice->row.event + 1);
+    uint32_t first = lane_first_reaching(&used.lane, from);
+    for (uint32_t i = first; i < used.lane.count && i - first < END_SEARCH_EVENTS; i++) {
+        *event = event_read(reader, track->file, (event_id)lane_value(&used, i, COLUMN_KEY));
+        if (ends_slice(reader, event, slice, track->type))
+            return true;
+    }
+    return false;
+}
+
+size_t slice_events(struct event_reader *reader, const struct slice *slice,
+                    struct trace_event events[static 2])
+{
+    if (slice->row.event < 0)
+        return 0;
+    events[0] = event_read(reader, reader->trace->tracks.items[slice->track].file,
+                           (event_id)slice->row.event);
+    return find_end(reader, slice, &events[1]) ? 2 : 1;
+}

@@ -1,0 +1,37 @@
+/* What the store leaves to be derived about a slice: its parent, self time and time on CPU. */
+#pragma once
+
+#include "query/events.h"
+
+struct slice {
+    track_id track;
+    lane_number lane; /* its depth, unless some of its callers are missing from the trace */
+    uint32_t index;
+    struct slice_row row;
+};
+
+static inline struct range slice_range(const struct slice *slice)
+{
+    return (struct range){slice->row.start, nanos_add(slice->row.start, slice->row.dur)};
+}
+
+struct slice slice_read(const struct trace *trace, track_id track, lane_number lane,
+                        uint32_t index);
+struct text slice_name(const struct trace *trace, const struct slice *slice);
+
+/* The slice of this lane that holds all of the range; of two that touch an instant, the later. */
+bool slice_enclosing(const struct trace *trace, track_id track, lane_number lane,
+                     struct range range, struct slice *found);
+/* The nearest enclosing slice on the same track. */
+bool slice_parent(const struct trace *trace, const struct slice *slice, struct slice *parent);
+bool slice_innermost_at(const struct trace *trace, track_id track, nanos time, struct slice *found);
+
+nanos slice_self_dur(const struct trace *trace, const struct slice *slice);
+/* Both are NO_TIME without scheduling data. Interrupts never leave their CPU. */
+nanos slice_cpu_dur(const struct trace *trace, const struct slice *slice);
+nanos slice_self_cpu_dur(const struct trace *trace, const struct slice *slice);
+
+/* The events whose fields are the slice's arguments: its beginning and its end, as far as they
+ * were recorded. Returns how many there are. */
+size_t slice_events(struct event_reader *reader, const struct slice *slice,
+                    struct trace_event events[static 2]);

@@ -1,0 +1,137 @@
+/* The tables that come from the catalog. Each row is made whole, in the order of its columns. */
+#include "query/sql/table.h"
+
+#define PICK(column, ...) ((const struct value[]){__VA_ARGS__})[column]
+
+static size_t count_threads(const struct trace *trace)
+{
+    return trace->threads.count;
+}
+
+static struct value thread_value(struct sql_row *row, column_index column)
+{
+    const struct trace_thread *thread = &row->sql->trace->threads.items[row->id];
+    return PICK(column, integer_value(row->id), integer_value(thread->tid),
+                name_value(thread->name), id_value(thread->process), known_value(thread->start),
+                known_value(thread->end), integer_value(thread->idle_cpu != NO_ID),
+                integer_value(thread->file->index));
+}
+
+static const struct sql_column thread_columns[] = {
+    {"utid", "INT", ROLE_ID}, {"tid", "INT", 0},        {"name", "TEXT", 0},
+    {"upid", "INT", 0},       {"start_ts", "INT", 0},   {"end_ts", "INT", 0},
+    {"is_idle", "INT", 0},    {"machine_id", "INT", 0}, {0},
+};
+const struct sql_table thread_table = {"thread", thread_columns, thread_value,
+                                       .count = count_threads};
+
+static size_t count_names(const struct trace *trace)
+{
+    size_t count = 0;
+    array_each(file, &trace->files)
+        count += file->store->catalog.names.count;
+    return count;
+}
+
+static struct value thread_name_value(struct sql_row *row, column_index column)
+{
+    const struct trace_file *file = row->sql->trace->files.items;
+    size_t index = (size_t)row->id;
+    for (; index >= file->store->catalog.names.count; file++)
+        index -= file->store->catalog.names.count;
+    const struct thread_name *name = &file->store->catalog.names.items[index];
+    return PICK(column, id_value(file_thread(file, name->thread)),
+                known_value(file_time(file, name->ts)), text_value(file_string(file, name->name)));
+}
+
+static const struct sql_column thread_name_columns[] = {
+    {"utid", "INT", 0}, {"ts", "INT", 0}, {"name", "TEXT", 0}, {0}};
+const struct sql_table thread_name_table = {"thread_name", thread_name_columns, thread_name_value,
+                                            .count = count_names};
+
+static size_t count_processes(const struct trace *trace)
+{
+    return trace->processes.count;
+}
+
+static struct value process_value(struct sql_row *row, column_index column)
+{
+    const struct trace_process *process = &row->sql->trace->processes.items[row->id];
+    return PICK(column, integer_value(row->id), known_value(process->pid),
+                name_value(process->name), id_value(process->parent), known_value(process->uid),
+                name_value(process->cmdline), known_value(process->start),
+                known_value(process->end), integer_value(process->file->index));
+}
+
+static const struct sql_column process_columns[] = {
+    {"upid", "INT", ROLE_ID}, {"pid", "INT", 0},
+    {"name", "TEXT", 0},      {"parent_upid", "INT", 0},
+    {"uid", "INT", 0},        {"cmdline", "TEXT", 0},
+    {"start_ts", "INT", 0},   {"end_ts", "INT", 0},
+    {"machine_id", "INT", 0}, {0},
+};
+const struct sql_table process_table = {"process", process_columns, process_value,
+                                        .count = count_processes};
+
+static size_t count_tracks(const struct trace *trace)
+{
+    return trace->tracks.count;
+}
+
+static struct value track_value(struct sql_row *row, column_index column)
+{
+    const struct trace *trace = row->sql->trace;
+    const struct trace_track *track = &trace->tracks.items[row->id];
+    process_id process =
+        track->thread == NO_ID ? track->process : trace->threads.items[track->thread].process;
+    cpu_id cpu = track->cpu == NO_ID ? NO_ID : trace->cpus.items[track->cpu].number;
+    return PICK(column, integer_value(row->id), name_value(track->name),
+                text_value(text_from(track_type_name(track->type))), id_value(track->thread),
+                id_value(process), id_value(cpu), integer_value(track->file->index));
+}
+
+static const struct sql_column track_columns[] = {
+    {"id", "INT", ROLE_ID}, {"name", "TEXT", 0}, {"type", "TEXT", 0},      {"utid", "INT", 0},
+    {"upid", "INT", 0},     {"cpu", "INT", 0},   {"machine_id", "INT", 0}, {0},
+};
+const struct sql_table track_table = {"track", track_columns, track_value, .count = count_tracks};
+
+static size_t count_machines(const struct trace *trace)
+{
+    return trace->files.count;
+}
+
+static struct value machine_value(struct sql_row *row, column_index column)
+{
+    return PICK(column, integer_value(row->id),
+                text_value(file_machine_name(&row->sql->trace->files.items[row->id])));
+}
+
+static const struct sql_column machine_columns[] = {
+    {"id", "INT", ROLE_ID}, {"name", "TEXT", 0}, {0}};
+const struct sql_table machine_table = {"machine", machine_columns, machine_value,
+                                        .count = count_machines};
+
+static struct value problem_value(struct sql_row *row, column_index column)
+{
+    const struct trace_file *file = row->sql->trace->files.items;
+    size_t index = (size_t)row->id;
+    for (; index >= file->store->catalog.problems.count; file++)
+        index -= file->store->catalog.problems.count;
+    const struct problem *problem = &file->store->catalog.problems.items[index];
+    return PICK(column, text_value(file_string(file, problem->kind)), known_value(problem->count),
+                known_value(file_time(file, problem->ts)), id_value(problem->cpu),
+                name_value(file_string(file, problem->detail)), integer_value(file->index));
+}
+
+static const struct sql_column problem_columns[] = {
+    {"kind", "TEXT", 0},
+    {"count", "INT", 0},
+    {"ts", "INT", 0},
+    {"cpu", "INT", 0},
+    {"detail", "TEXT", 0},
+    {"machine_id", "INT", 0},
+    {0},
+};
+const struct sql_table problem_table = {"problem", problem_columns, problem_value,
+                                        .count = trace_problem_count};

@@ -1,0 +1,239 @@
+#include "query/sql/module.h"
+
+#include <math.h>
+
+#include "query/sql/scan.h"
+
+struct virtual_table {
+    sqlite3_vtab base;
+    struct sql *sql;
+    enum table_id id;
+};
+
+struct virtual_cursor {
+    sqlite3_vtab_cursor base;
+    struct scan scan;
+};
+
+static struct virtual_table *table_of(sqlite3_vtab *base)
+{
+    return CONTAINER_OF(base, struct virtual_table, base);
+}
+
+static struct scan *scan_of(sqlite3_vtab_cursor *base)
+{
+    return &CONTAINER_OF(base, struct virtual_cursor, base)->scan;
+}
+
+void give_value(sqlite3_context *context, struct value value)
+{
+    if (value.kind == VALUE_INTEGER)
+        sqlite3_result_int64(context, value.integer);
+    else if (value.kind == VALUE_REAL)
+        sqlite3_result_double(context, value.real);
+    else if (value.kind == VALUE_TEXT)
+        sqlite3_result_text64(context, value.text.data, value.text.size, SQLITE_TRANSIENT,
+                              SQLITE_UTF8); // NOLINT(performance-no-int-to-ptr)
+}
+
+struct value take_value(sqlite3_value *value)
+{
+    switch (sqlite3_value_type(value)) {
+    case SQLITE_NULL:
+        return NULL_VALUE;
+    case SQLITE_INTEGER:
+        return integer_value(sqlite3_value_int64(value));
+    case SQLITE_FLOAT:
+        return real_value(sqlite3_value_double(value));
+    default: {
+        const char *text = (const char *)sqlite3_value_text(value);
+        return text_value(text ? (struct text){text, (size_t)sqlite3_value_bytes(value)}
+                               : TEXT(""));
+    }
+    }
+}
+
+static int connect_table(sqlite3 *database, void *sql, int count, const char *const *arguments,
+                         sqlite3_vtab **result, char **message)
+{
+    (void)count, (void)message;
+    enum table_id id = 0;
+    while (id + 1 < SQL_TABLES && strcmp(sql_tables[id]->name, arguments[2]) != 0)
+        id++;
+    struct buffer schema = {0};
+    for (const struct sql_column *column = sql_tables[id]->columns; column->name; column++)
+        buffer_printf(&schema, "%s%s %s", schema.size ? ", " : "CREATE TABLE x(", column->name,
+                      column->type);
+    buffer_add_char(&schema, ')');
+    int status = sqlite3_declare_vtab(database, buffer_string(&schema));
+    buffer_finish(&schema);
+    if (status == SQLITE_OK) {
+        struct virtual_table *table = NEW(struct virtual_table);
+        *table = (struct virtual_table){.sql = sql, .id = id};
+        *result = &table->base;
+    }
+    return status;
+}
+
+/* A function of its own: were it the same as the one above, "ttv" would be a table too. */
+static int create_table(sqlite3 *database, void *sql, int count, const char *const *arguments,
+                        sqlite3_vtab **result, char **message)
+{
+    return connect_table(database, sql, count, arguments, result, message);
+}
+
+static int disconnect_table(sqlite3_vtab *base)
+{
+    free(table_of(base));
+    return SQLITE_OK;
+}
+
+static bool comparison_for(enum column_role role, unsigned char operation,
+                           enum comparison *comparison)
+{
+    bool above = operation == SQLITE_INDEX_CONSTRAINT_GT || operation == SQLITE_INDEX_CONSTRAINT_GE;
+    bool below = operation == SQLITE_INDEX_CONSTRAINT_LT || operation == SQLITE_INDEX_CONSTRAINT_LE;
+    *comparison = above ? COMPARE_AT_LEAST : below ? COMPARE_AT_MOST : COMPARE_EQUAL;
+    if (operation == SQLITE_INDEX_CONSTRAINT_EQ)
+        return role != ROLE_NONE;
+    return (above || below) && (role == ROLE_ID || role == ROLE_TIME);
+}
+
+/* Guesses for the planner: the rows that a constraint leaves, and what finding them costs. */
+struct estimate {
+    double rows, cost;
+};
+
+static struct estimate narrowed(struct estimate before, enum column_role role,
+                                enum comparison comparison, double owners)
+{
+    if (comparison != COMPARE_EQUAL)
+        return (struct estimate){before.rows / 4, before.cost / 4};
+    if (role == ROLE_ID)
+        return (struct estimate){1, 1};
+    if (role == ROLE_TIME || role == ROLE_PARENT)
+        return (struct estimate){fmin(before.rows, 4),
+                                 fmin(before.cost, role == ROLE_TIME ? 10 * owners : 100)};
+    if (role == ROLE_OWNER)
+        return (struct estimate){before.rows / owners, before.cost / owners};
+    return (struct estimate){before.rows / 20, before.cost / (role == ROLE_LOGGED_BY ? 20 : 4)};
+}
+
+static bool is_in_time_order(const struct sql *sql, enum table_id table)
+{
+    return table == SQL_EVENT && sql->trace->files.count == 1 &&
+           sql->trace->files.items[0].store->catalog.overview.max_lag == 0;
+}
+
+/* The plan is a string with two letters for each constraint: its role and its comparison. */
+static int plan_scan(sqlite3_vtab *base, sqlite3_index_info *info)
+{
+    const struct virtual_table *own = table_of(base);
+    const struct sql_table *table = sql_tables[own->id];
+    const struct lane_list *lanes = table->count ? NULL : sql_lanes(own->sql, own->id);
+    double rows = 1 + (lanes ? (double)lanes->rows : (double)table->count(own->sql->trace));
+    struct estimate estimate = {rows, rows};
+    struct buffer plan = {0};
+    for (int i = 0; i < info->nConstraint; i++) {
+        enum column_role role = info->aConstraint[i].iColumn < 0
+                                    ? ROLE_ID
+                                    : table->columns[info->aConstraint[i].iColumn].role;
+        enum comparison comparison;
+        if (!info->aConstraint[i].usable ||
+            !comparison_for(role, info->aConstraint[i].op, &comparison) ||
+            sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") != 0)
+            continue;
+        buffer_printf(&plan, "%c%c", 'a' + role, 'a' + comparison);
+        info->aConstraintUsage[i].argvIndex = (int)plan.size / 2;
+        estimate =
+            narrowed(estimate, role, comparison, lanes ? 1 + sqrt((double)lanes->lanes.count) : 1);
+    }
+    if (info->nOrderBy == 1 && !info->aOrderBy[0].desc && info->aOrderBy[0].iColumn >= 0) {
+        enum column_role role = table->columns[info->aOrderBy[0].iColumn].role;
+        info->orderByConsumed =
+            role == ROLE_ID || (role == ROLE_TIME && is_in_time_order(own->sql, own->id));
+    }
+    info->estimatedRows = (sqlite3_int64)ceil(estimate.rows);
+    info->estimatedCost = 1 + estimate.cost;
+    info->idxStr = sqlite3_mprintf("%s", buffer_string(&plan));
+    info->needToFreeIdxStr = true;
+    buffer_finish(&plan);
+    return info->idxStr ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **result)
+{
+    (void)table;
+    *result = &NEW(struct virtual_cursor)->base;
+    return SQLITE_OK;
+}
+
+static int close_cursor(sqlite3_vtab_cursor *cursor)
+{
+    scan_finish(scan_of(cursor));
+    free(CONTAINER_OF(cursor, struct virtual_cursor, base));
+    return SQLITE_OK;
+}
+
+static int next_row(sqlite3_vtab_cursor *cursor)
+{
+    scan_step(scan_of(cursor));
+    return SQLITE_OK;
+}
+
+static int first_row(sqlite3_vtab_cursor *cursor, int number, const char *plan, int count,
+                     sqlite3_value **values)
+{
+    (void)number;
+    scan_begin(scan_of(cursor), table_of(cursor->pVtab)->sql, table_of(cursor->pVtab)->id);
+    for (int i = 0; i < count; i++, plan += 2)
+        scan_narrow(scan_of(cursor), (enum column_role)(plan[0] - 'a'),
+                    (enum comparison)(plan[1] - 'a'), take_value(values[i]));
+    return next_row(cursor);
+}
+
+static int is_past_end(sqlite3_vtab_cursor *cursor)
+{
+    return scan_of(cursor)->done;
+}
+
+static int read_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int column)
+{
+    struct scan *scan = scan_of(cursor);
+    const struct sql_table *table = sql_tables[scan->table];
+    give_value(context, table->columns[column].role == ROLE_ID
+                            ? integer_value(scan->row.id)
+                            : table->value(&scan->row, (column_index)column));
+    return SQLITE_OK;
+}
+
+static int read_row_id(sqlite3_vtab_cursor *cursor, sqlite3_int64 *id)
+{
+    *id = scan_of(cursor)->row.id;
+    return SQLITE_OK;
+}
+
+int module_create_tables(struct sql *sql)
+{
+    static const sqlite3_module module = {
+        .xCreate = create_table,
+        .xConnect = connect_table,
+        .xBestIndex = plan_scan,
+        .xDisconnect = disconnect_table,
+        .xDestroy = disconnect_table,
+        .xOpen = open_cursor,
+        .xClose = close_cursor,
+        .xFilter = first_row,
+        .xNext = next_row,
+        .xEof = is_past_end,
+        .xColumn = read_column,
+        .xRowid = read_row_id,
+    };
+    int status = sqlite3_create_module(sql->database, "ttv", &module, sql);
+    for (enum table_id id = 0; id < SQL_TABLES && status == SQLITE_OK; id++) {
+        char *create = string_printf("CREATE VIRTUAL TABLE %s USING ttv", sql_tables[id]->name);
+        status = sqlite3_exec(sql->database, create, NULL, NULL, NULL);
+        free(create);
+    }
+    return status;
+}

@@ -1,0 +1,36 @@
+/* Read-only SQL over a trace, in SQLite's dialect. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/job.h"
+#include "query/trace.h"
+#include "query/value.h"
+
+/* It borrows the trace, and belongs to one thread at a time. `progress` may be NULL. */
+struct sql *sql_create(const struct trace *trace, const struct progress *progress,
+                       struct error *error);
+void sql_destroy(struct sql *sql);
+
+struct sql_query {
+    struct sql *sql;
+    struct sqlite3_stmt *statement;
+    struct column *columns;
+    struct value *row; /* valid until the next step */
+    size_t column_count;
+    struct arena names;
+};
+
+/* On failure `error_at` is the byte of the text that is at fault, or its size if none is. */
+bool sql_query_init(struct sql_query *query, struct sql *sql, struct text text, struct error *error,
+                    size_t *error_at);
+void sql_query_finish(struct sql_query *query);
+
+enum sql_step {
+    SQL_ROW,
+    SQL_DONE,
+    SQL_FAILED
+};
+enum sql_step sql_query_step(struct sql_query *query, struct error *error);
+
+/* Appends a line "name(column, ...)" for each table and view. */
+void sql_describe_tables(struct buffer *out);
