@@ -2,7 +2,14 @@ project('ttv', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=0.61',
-  default_options: ['c_std=c11', 'buildtype=release', 'debug=true', 'warning_level=2'],
+  default_options: [
+    'c_std=c11',
+    'optimization=2',
+    'debug=true',
+    'warning_level=2',
+    'b_lto=true', # the path of one event crosses a dozen files
+    'b_staticpic=false',
+  ],
 )
 
 cc = meson.get_compiler('c')
@@ -65,3 +72,5 @@ ttv = executable('ttv', 'src/cli/main.c',
   dependencies: layers['cli'],
   install: true,
 )
+
+subdir('tests')
