@@ -1,1 +1,40 @@
-subdir('unit')
+# Each name is a file, FOLDER/test_NAME.py, of tests that run the program as a user would.
+python_tests = {
+  'cli': [
+    'bad_input',
+    'cache',
+    'formats',
+    'inputs',
+    'recordings',
+    'sql_guards',
+    'sql_pushdown',
+    'sql_tables',
+    'threads',
+    'usage',
+  ],
+  'screen': [
+  ],
+}
+
+python = find_program('python3')
+foreach folder, names : python_tests
+  foreach name : names
+    test(name, python,
+      args: files('support/tap.py', folder / 'test_@0@.py'.format(name)),
+      env: {'TTV': ttv.full_path()},
+      depends: ttv,
+      protocol: 'tap',
+      suite: folder,
+      timeout: 300,
+    )
+  endforeach
+endforeach
+
+cmocka = dependency('cmocka', include_type: 'system', required: false)
+if cmocka.found()
+  subdir('unit')
+else
+  message('cmocka is missing, so the unit tests are left out')
+endif
+
+subdir('bench')

@@ -1,0 +1,86 @@
+"""Time ttv beside its peers on the traces in $TTV_BIG_TRACES. Exits 1 if a target is missed."""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from rows import ROWS
+from terminal import Failure
+
+FOLDER = Path(os.environ.get("TTV_BIG_TRACES") or Path.home() / ".cache/ttv-big").absolute()
+
+
+def print_line(name, ours="", peer="", target="", verdict=""):
+    print(f"{name:<23}{ours:>9}  {peer:<26}{target:<26}{verdict}", flush=True)
+
+
+def warm(trace):
+    """Brings a file into the page cache."""
+    with open(trace, "rb") as file:
+        while file.read(1 << 24):
+            pass
+    return trace
+
+
+def target_of(row, peer_figure):
+    if row.limit is not None:
+        return row.limit, row.show(row.limit)
+    limit = peer_figure / row.times_better
+    return limit, row.show(limit) + (f" (peer/{row.times_better})" if row.times_better != 1 else "")
+
+
+def measure(row):
+    """Prints a row's figures, and returns whether its target holds."""
+    result = row.measure(warm(row.trace))
+    figures = result if isinstance(result, list) else [result]
+    peer_figure = row.peer and row.peer.measure(warm(row.peer.trace))
+    limit, target = target_of(row, peer_figure)
+    holds = max(figures) <= limit
+    print_line(row.name, row.show(max(figures)),
+               f"{row.peer.name} {row.show(peer_figure)}" if row.peer else "",
+               target, "holds" if holds else "MISSED")
+    if len(figures) > 1:
+        print("  the worst of:", ", ".join(map(row.show, figures)))
+    return holds
+
+
+def attempt(row):
+    for trace in [row.trace] + ([row.peer.trace] if row.peer else []):
+        if not (FOLDER / trace).exists():
+            print_line(row.name, "skipped", f"no {FOLDER / trace}; ./dev big-traces makes it")
+            return True
+    os.chdir(FOLDER)
+    try:
+        return measure(row)
+    except Failure as failure:
+        print_line(row.name, "FAILED", str(failure))
+        return False
+
+
+def chosen_rows():
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="only rows whose names start so")
+    parser.add_argument("--list", action="store_true", help="name the rows")
+    arguments = parser.parse_args()
+    if arguments.list:
+        print(*(row.name for row in ROWS), sep="\n")
+        parser.exit()
+    for name in arguments.names:
+        if not any(row.name.startswith(name) for row in ROWS):
+            parser.error(f"no row is called {name}; --list names them")
+    return [row for row in ROWS if row.name.startswith(tuple(arguments.names) or "")]
+
+
+def main():
+    rows = chosen_rows()
+    print_line("row", "ttv", "peer", "at most")
+    # Beside the traces, as /tmp may be in memory, which would flatter the index's writer.
+    with tempfile.TemporaryDirectory(dir=FOLDER if FOLDER.is_dir() else None) as scratch:
+        os.environ["TTV_CACHE_DIR"] = f"{scratch}/cache"
+        return 0 if all([attempt(row) for row in rows]) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

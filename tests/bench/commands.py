@@ -1,0 +1,92 @@
+"""Measurements of commands that run to their end."""
+
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import time
+from functools import cache
+from pathlib import Path
+
+from terminal import Failure
+
+RUNS = int(os.environ.get("TTV_BENCH_RUNS", 3))
+MEMORY_LIMIT = 512_000_000
+LIMITED = ("prlimit", f"--data={MEMORY_LIMIT}")
+
+
+def run(*command, stdout=subprocess.PIPE):
+    done = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, text=True, errors="replace")
+    if done.returncode:
+        reason = done.stderr.strip().partition("\n")[0]
+        raise Failure(f"{command[0]} ended with status {done.returncode}: {reason}")
+    return done.stdout
+
+
+def ask(subcommand, trace, *arguments):
+    """The first row of one of ttv's answers."""
+    return json.loads(run("ttv", subcommand, trace, *arguments, "--format", "json"))[0]
+
+
+def empty_cache():
+    shutil.rmtree(os.environ["TTV_CACHE_DIR"], ignore_errors=True)
+
+
+def median_of(measure, before=lambda: None):
+    """The median of a few measurements. `before` prepares each, and is not timed."""
+    def once():
+        before()
+        return measure()
+
+    return statistics.median(once() for _ in range(RUNS))
+
+
+def seconds(*command):
+    started = time.monotonic()
+    run(*command, stdout=subprocess.DEVNULL)
+    return time.monotonic() - started
+
+
+@cache
+def peer_time(*command):
+    return median_of(lambda: seconds(*command))
+
+
+def cold_time(subcommand, trace, *arguments):
+    return median_of(lambda: seconds("ttv", subcommand, trace, *arguments), before=empty_cache)
+
+
+def indexed_time(subcommand, trace, *arguments):
+    run("ttv", "index", trace)
+    return median_of(lambda: seconds("ttv", subcommand, trace, *arguments))
+
+
+def index_size(trace):
+    run("ttv", "index", trace)
+    indexes = json.loads(run("ttv", "cache", "list", "--format", "json"))
+    return next(index["size"] for index in indexes if os.path.samefile(index["file"], trace))
+
+
+def data_size(pid):
+    """The bytes of a process that count against `prlimit --data`."""
+    found = re.search(r"VmData:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) * 1024 if found else 0
+
+
+@cache
+def peak_memory(*command):
+    peak = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, data_size(process.pid))
+            time.sleep(0.01)
+    if process.returncode:
+        raise Failure(f"{' '.join(command)} ended with status {process.returncode}")
+    return peak
+
+
+def indexing_memory(trace):
+    empty_cache()
+    return peak_memory(*LIMITED, "ttv", "index", trace)

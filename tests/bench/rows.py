@@ -1,0 +1,76 @@
+"""The benchmark's rows: what is measured, beside which peer, and the figure it must not pass."""
+
+import os
+from dataclasses import dataclass
+from typing import Callable
+
+import commands
+import screen
+
+FUNCGRAPH, FUNCGRAPH_PLAIN = "big-funcgraph.dat", "big-funcgraph.uncompressed.dat"
+SCHED, SCHED_PLAIN = "big-sched.dat", "big-sched.uncompressed.dat"
+FRAME = 0.016
+
+
+def as_time(seconds):
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+
+
+def as_size(size):
+    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{size:.0f} B"
+
+
+@dataclass
+class Peer:
+    name: str
+    trace: str
+    measure: Callable
+
+
+@dataclass
+class Row:
+    name: str
+    trace: str
+    measure: Callable  # from the trace to a figure, or to several, of which the worst counts
+    peer: Peer = None
+    times_better: float = 1  # than the peer
+    limit: float = None  # in place of a share of the peer's figure
+    show: Callable = as_time
+
+
+def kshark(trace, name="kshark-load"):
+    return Peer(name, trace, lambda trace: commands.peer_time("kshark-load", trace))
+
+
+def indexing(trace):
+    return commands.cold_time("index", trace)
+
+
+K = kshark(FUNCGRAPH_PLAIN, "K")
+KSHARK_MEMORY = Peer("kshark-load", FUNCGRAPH_PLAIN,
+                     lambda trace: commands.peak_memory("kshark-load", trace))
+PLAIN_SIZE = Peer("uncompressed", FUNCGRAPH_PLAIN, os.path.getsize)
+REPORT = Peer("trace-cmd report", SCHED,
+              lambda trace: commands.peer_time("trace-cmd", "report", "-N", "-i", trace))
+
+ROWS = [
+    Row("index-funcgraph", FUNCGRAPH, indexing, K),
+    Row("index-funcgraph-plain", FUNCGRAPH_PLAIN, indexing, K),
+    Row("index-sched", SCHED, indexing, kshark(SCHED)),
+    Row("index-sched-plain", SCHED_PLAIN, indexing, kshark(SCHED_PLAIN)),
+    Row("memory-indexing", FUNCGRAPH, commands.indexing_memory, KSHARK_MEMORY,
+        limit=commands.MEMORY_LIMIT, show=as_size),
+    Row("memory-browsing", FUNCGRAPH, lambda trace: screen.tour(trace).peak_memory, KSHARK_MEMORY,
+        limit=commands.MEMORY_LIMIT, show=as_size),
+    Row("size", FUNCGRAPH, commands.index_size, PLAIN_SIZE, show=as_size),
+    Row("first-bar", FUNCGRAPH, screen.first_bar, K, times_better=10),
+    Row("opening-again", FUNCGRAPH, screen.opening_again, K, times_better=40),
+    Row("keys", FUNCGRAPH, lambda trace: screen.tour(trace).key_times, limit=FRAME),
+    Row("idle", FUNCGRAPH, lambda trace: screen.tour(trace).idle_bytes, limit=0, show=as_size),
+    Row("report", SCHED, lambda trace: commands.cold_time("report", trace), REPORT, times_better=3),
+    Row("search", FUNCGRAPH, lambda trace: screen.search_time(trace, "vfs_write"), limit=2 * FRAME),
+    Row("filter-thread", FUNCGRAPH, screen.thread_filter_time, limit=FRAME),
+    Row("filter-field", FUNCGRAPH,
+        lambda trace: commands.indexed_time("report", trace, "-f", "event=sched_switch next_prio<100"),
+        K, times_better=10),
+]

@@ -1,0 +1,120 @@
+"""The ways to hand ttv a trace: packed, piped, converted, by default, and several at once."""
+
+import gzip
+import io
+import os
+import tarfile
+import zipfile
+
+from harness import I386_LOST, NATIVE_V6, PID_REUSE, S390X_SCHED, TWO_EVENTS, TtvTest, facts, tool
+
+EVENTS = "SELECT ts, cpu, name, text FROM event ORDER BY ts, cpu"
+
+
+def as_tar(data):
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w") as tar:
+        member = tarfile.TarInfo("traces/trace.dat")
+        member.size = len(data)
+        tar.addfile(member, io.BytesIO(data))
+    return archive.getvalue()
+
+
+def as_zip(data):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr("trace.dat", data)
+    return archive.getvalue()
+
+
+PACKERS = {
+    "gzip": gzip.compress,
+    "zstd": lambda data: tool("zstd", input=data),
+    "xz": lambda data: tool("xz", "-0", input=data),
+    "tar": as_tar,
+    "tar.gz": lambda data: gzip.compress(as_tar(data)),
+    "zip": as_zip,
+}
+
+
+class OneFile(TtvTest):
+    def events_in(self, *arguments, **options):
+        return [file["events"] for file in self.records("info", *arguments, **options)]
+
+    def test_packed_files_are_known_by_their_content(self):
+        plain = self.rows(I386_LOST, EVENTS)
+        for kind, pack in PACKERS.items():
+            with self.subTest(kind):
+                packed = self.write(kind.replace(".", "-"), pack(I386_LOST.read_bytes()))
+                self.assert_same_rows(self.rows(packed, EVENTS), plain)
+
+    def test_every_container_holds_the_same_events(self):
+        original = self.write("v6.dat", tool("zstd", "-dc", NATIVE_V6))
+        events = self.rows(original, EVENTS)
+        for compression in ("none", "zstd"):
+            with self.subTest(compression):
+                converted = self.folder / f"{compression}.dat"
+                tool("trace-cmd", "convert", "--file-version", "7", "--compression", compression,
+                     "-i", original, "-o", converted)
+                self.assert_same_rows(self.rows(converted, EVENTS), events)
+
+    def test_standard_input_from_a_pipe(self):
+        for trace in (I386_LOST, NATIVE_V6):
+            with self.subTest(trace.name):
+                self.assertEqual(self.events_in("-", input=trace.read_bytes()),
+                                 [facts(trace)["total_events"]])
+
+    def test_standard_input_from_a_file(self):
+        with open(TWO_EVENTS, "rb") as file:
+            self.assertEqual(self.events_in("-", stdin=file), [2])
+
+    def test_a_named_pipe_whose_writer_comes_late(self):
+        os.mkfifo(self.folder / "pipe")
+        reader = self.start("sql", "pipe", "-q", "SELECT count(*) n FROM event", "--format", "csv")
+        self.write("pipe", TWO_EVENTS.read_bytes())
+        self.assertEqual(reader.communicate(), (b"n\n2\n", b""))
+
+    def test_the_default_is_trace_dat(self):
+        self.write("trace.dat", TWO_EVENTS.read_bytes())
+        self.assertEqual(self.events_in(), [2])
+
+    def test_a_file_named_by_option(self):
+        self.assertEqual(self.events_in("-i", TWO_EVENTS), [2])
+
+    def test_a_file_whose_name_looks_like_an_option(self):
+        self.write("--odd", TWO_EVENTS.read_bytes())
+        self.assertRegex(self.ttv("info", "--", "--odd").stdout, r"events +2\n")
+
+
+class SeveralFiles(TtvTest):
+    FILES = [I386_LOST, S390X_SCHED, PID_REUSE]
+
+    def test_info_has_a_row_for_each_in_order(self):
+        self.assertEqual([(row["file"], row["events"]) for row in self.records("info", *self.FILES)],
+                         [(str(file), facts(file)["total_events"]) for file in self.FILES])
+
+    def test_each_is_a_machine_with_threads_of_its_own(self):
+        counts = self.rows(self.FILES, """
+            SELECT machine.name, count(*) FROM event JOIN thread USING (utid)
+            JOIN machine ON machine.id = thread.machine_id AND machine.id = event.machine_id
+            GROUP BY machine.id""")
+        self.assertEqual(counts, [(file.name, facts(file)["total_events"]) for file in self.FILES])
+
+    def test_tables_hold_the_rows_of_all_under_distinct_ids(self):
+        keys = {"event": "id", "sched": "id", "thread_state": "id", "slice": "id", "track": "id",
+                "thread": "utid", "process": "upid"}
+        query = "SELECT " + ", ".join(f"(SELECT count(DISTINCT {key}) FROM {table})"
+                                      for table, key in keys.items())
+        apart = [self.row(file, query) for file in self.FILES]
+        self.assertEqual(self.row(self.FILES, query), tuple(map(sum, zip(*apart))))
+
+    def test_events_interleave_in_time(self):
+        files = [I386_LOST, S390X_SCHED]
+        apart = [row for file in files for row in self.rows(file, EVENTS)]
+        together = self.rows(files, "SELECT ts, cpu, name, text FROM event ORDER BY ts")
+        self.assert_same_rows([row[0] for row in together], sorted(row[0] for row in apart))
+        self.assert_same_rows(sorted(together), sorted(apart))
+
+    def test_one_bad_file_fails_the_run_and_is_named(self):
+        self.write("notes.txt", b"no trace here\n")
+        self.assertIn("notes.txt", self.refusal("info", TWO_EVENTS, "notes.txt", status=1))
