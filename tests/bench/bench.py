@@ -13,7 +13,7 @@ FOLDER = Path(os.environ.get("TTV_BIG_TRACES") or Path.home() / ".cache/ttv-big"
 
 
 def print_line(name, ours="", peer="", target="", verdict=""):
-    print(f"{name:<23}{ours:>9}  {peer:<26}{target:<26}{verdict}", flush=True)
+    print(f"{name:<23}{ours:>9}  {peer:<26}{target:<26}{verdict}".rstrip(), flush=True)
 
 
 def warm(trace):

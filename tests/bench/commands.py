@@ -18,7 +18,7 @@ LIMITED = ("prlimit", f"--data={MEMORY_LIMIT}")
 
 
 def run(*command, stdout=subprocess.PIPE):
-    done = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, text=True, errors="replace")
+    done = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, errors="replace")
     if done.returncode:
         reason = done.stderr.strip().partition("\n")[0]
         raise Failure(f"{command[0]} ended with status {done.returncode}: {reason}")

@@ -46,6 +46,10 @@ def indexing(trace):
     return commands.cold_time("index", trace)
 
 
+def filtering_on_a_field(trace):
+    return commands.indexed_time("report", trace, "-f", "event=sched_switch next_prio<100")
+
+
 K = kshark(FUNCGRAPH_PLAIN, "K")
 KSHARK_MEMORY = Peer("kshark-load", FUNCGRAPH_PLAIN,
                      lambda trace: commands.peak_memory("kshark-load", trace))
@@ -70,7 +74,5 @@ ROWS = [
     Row("report", SCHED, lambda trace: commands.cold_time("report", trace), REPORT, times_better=3),
     Row("search", FUNCGRAPH, lambda trace: screen.search_time(trace, "vfs_write"), limit=2 * FRAME),
     Row("filter-thread", FUNCGRAPH, screen.thread_filter_time, limit=FRAME),
-    Row("filter-field", FUNCGRAPH,
-        lambda trace: commands.indexed_time("report", trace, "-f", "event=sched_switch next_prio<100"),
-        K, times_better=10),
+    Row("filter-field", FUNCGRAPH, filtering_on_a_field, K, times_better=10),
 ]

@@ -1,7 +1,6 @@
 """An index is built once, never trusted when stale or damaged, and kept private and bounded."""
 
 import os
-import stat
 from pathlib import Path
 
 from harness import I386_LOST, NATIVE_V6, SCHED_MIX, TWO_EVENTS, TtvTest, facts
@@ -70,8 +69,8 @@ class Reuse(CacheTest):
                 self.ttv("index", I386_LOST)
 
     def test_runs_that_race_leave_one_index(self):
-        racers = [self.start("sql", SCHED_MIX, "-q", "SELECT count(*) n FROM event", "--format", "csv")
-                  for _ in range(3)]
+        query = "SELECT count(*) n FROM event"
+        racers = [self.start("sql", SCHED_MIX, "-q", query, "--format", "csv") for _ in range(3)]
         expected = f"n\n{facts(SCHED_MIX)['total_events']}\n".encode()
         self.assertEqual([racer.communicate() for racer in racers], [(expected, b"")] * 3)
         self.assertEqual(len(list(self.cache.iterdir())), 1)
@@ -132,8 +131,8 @@ class Place(CacheTest):
         self.addCleanup(os.umask, os.umask(0))
         self.ttv("index", NATIVE_V6)
         self.assertTrue(self.files())
-        modes = {path: stat.filemode(path.stat().st_mode) for path in [self.cache, *self.cache.rglob("*")]}
-        self.assertEqual({path: mode for path, mode in modes.items() if mode[4:] != "------"}, {})
+        for path in [self.cache, *self.cache.rglob("*")]:
+            self.assertEqual(path.stat().st_mode & 0o077, 0, path)
 
     def test_each_setting_gives_way_to_the_next(self):
         self.env.update(XDG_CACHE_HOME=str(self.folder / "xdg"), TMPDIR=str(self.folder))

@@ -20,7 +20,8 @@ class FormatTest(TtvTest):
 
 class Exactness(FormatTest):
     def test_csv_quotes_only_what_needs_it(self):
-        query = """SELECT 'plain' a, 'x,y' b, 'say "hi"' c, 'one' || char(10) || 'two' d, '' e, NULL f"""
+        query = """SELECT 'plain' a, 'x,y' b, 'say "hi"' c,
+                   'one' || char(10) || 'two' d, '' e, NULL f"""
         self.assertEqual(self.printed("csv", query),
                          'a,b,c,d,e,f\nplain,"x,y","say ""hi""","one\ntwo","",\n')
 
@@ -86,8 +87,8 @@ class HostileText(FormatTest):
         self.assertIn("timer\n0.8", [row[rows[0].index("name")] for row in rows])
 
     def test_no_control_character_or_invalid_byte_gets_through(self):
-        query = """SELECT 'a' || char(7, 8, 13, 27, 127, 155, 8238) || CAST(x'ffc080' AS TEXT) || 'z'
-                   AS "title\x1b[2J", x'1b5b324a'"""
+        query = """SELECT 'a' || char(7, 8, 13, 27, 127, 155, 8238)
+                   || CAST(x'ffc080' AS TEXT) || 'z' AS "title\x1b[2J", x'1b5b324a'"""
         for form in FORMATS:
             with self.subTest(form):
                 output = self.printed(form, query)

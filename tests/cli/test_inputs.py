@@ -90,7 +90,8 @@ class SeveralFiles(TtvTest):
     FILES = [I386_LOST, S390X_SCHED, PID_REUSE]
 
     def test_info_has_a_row_for_each_in_order(self):
-        self.assertEqual([(row["file"], row["events"]) for row in self.records("info", *self.FILES)],
+        rows = self.records("info", *self.FILES)
+        self.assertEqual([(row["file"], row["events"]) for row in rows],
                          [(str(file), facts(file)["total_events"]) for file in self.FILES])
 
     def test_each_is_a_machine_with_threads_of_its_own(self):

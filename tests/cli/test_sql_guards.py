@@ -54,7 +54,8 @@ class Guards(TtvTest):
         ])
 
     def test_a_wrong_table_gets_the_nearest_name(self):
-        self.assertRegex(self.complaint("SELECT * FROM slices"), r"column 15: .*did you mean slice\?")
+        self.assertRegex(self.complaint("SELECT * FROM slices"),
+                         r"column 15: .*did you mean slice\?")
 
     def test_a_fault_on_a_later_line_names_the_line(self):
         self.assertIn("line 2, column 1", self.complaint("SELECT 1,\nFROM event"))

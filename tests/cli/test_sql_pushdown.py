@@ -60,8 +60,8 @@ class Pushdown(TtvTest):
             columns = names.split()
             pairs = list(zip(columns, self.middle_values(trace, table, columns)))
             self.assert_same_selection(trace, table, columns[0], [
-                (f"{a} = {x} AND {b} >= {y}", f"+{a} = {x} AND +{b} >= {y}")
-                for a, x in pairs for b, y in pairs])
+                (f"{a} = {x} AND {b} {test} {y}", f"+{a} = {x} AND +{b} {test} {y}")
+                for a, x in pairs for b, y in pairs for test in (">=", "<")])
 
     def test_deep_call_stacks(self):
         columns = ["id", "ts", "dur", "track_id", "name", "depth", "parent_id"]

@@ -131,7 +131,8 @@ class Slices(TtvTest):
             """), [("read", 1, 20), ("transform", 1, 20), ("write", 1, 20)])
 
     def test_self_time_leaves_out_the_children(self):
-        own, whole = self.row(ENCODER, "SELECT sum(self_dur), sum(dur) FROM slice WHERE name = 'frame'")
+        own, whole = self.row(ENCODER, """
+            SELECT sum(self_dur), sum(dur) FROM slice WHERE name = 'frame'""")
         children = self.value(ENCODER, """
             SELECT sum(dur) FROM slice WHERE name IN ('read', 'transform', 'write')""")
         self.assertEqual(own, whole - children)
@@ -166,7 +167,8 @@ class Others(TtvTest):
 
     def test_a_process_knows_its_parent(self):
         self.assertEqual(self.value(PID_REUSE, """
-            SELECT parent.pid FROM process child JOIN process parent ON parent.upid = child.parent_upid
+            SELECT parent.pid FROM process child
+            JOIN process parent ON parent.upid = child.parent_upid
             WHERE child.pid = 1000 AND child.name = 'md5sum'
             """), facts(PID_REUSE)["planted"]["parent_tid"])
 
@@ -183,7 +185,8 @@ class Functions(TtvTest):
             FROM event ORDER BY ts LIMIT 1"""), ("trace-cmd", 325, "swapper/1"))
 
     def test_field_is_signed_where_the_format_says_so(self):
-        returns = self.rows(I386_LOST, "SELECT field(id, 'ret'), text FROM event WHERE name = 'sys_exit'")
+        returns = self.rows(I386_LOST, """
+            SELECT field(id, 'ret'), text FROM event WHERE name = 'sys_exit'""")
         self.assertLess(min(returns)[0], 0)
         self.assert_same_rows([value for value, _ in returns],
                               [int(text.split()[-1]) for _, text in returns])
@@ -194,6 +197,7 @@ class Functions(TtvTest):
             WHERE name = 'sys_clock_nanosleep' AND NOT incomplete LIMIT 1"""), (230, 0, None))
 
     def test_what_is_not_there_is_null(self):
-        calls = ["field(0, 'nothing')", "field(-1, 'ip')", "field(1 << 62, 'ip')", "field(NULL, 'ip')",
-                 "field(0, NULL)", "arg(0, 'ip')", "arg(-1, 'ip')", "arg(1 << 62, 'ip')"]
+        calls = ["field(0, 'nothing')", "field(-1, 'ip')", "field(1 << 62, 'ip')",
+                 "field(NULL, 'ip')", "field(0, NULL)",
+                 "arg(0, 'ip')", "arg(-1, 'ip')", "arg(1 << 62, 'ip')"]
         self.assertEqual(self.row(TWO_EVENTS, "SELECT " + ", ".join(calls)), (None,) * len(calls))

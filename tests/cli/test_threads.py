@@ -64,4 +64,5 @@ class Threads(TtvTest):
     def test_cpu_time_is_the_sum_of_a_threads_turns(self):
         turns = dict(self.rows(PID_REUSE, "SELECT utid, sum(dur) FROM sched GROUP BY utid"))
         lives = self.lives_of(1000)
-        self.assertEqual([life["cpu_dur"] for life in lives], [turns[life["utid"]] for life in lives])
+        self.assertEqual([life["cpu_dur"] for life in lives],
+                         [turns[life["utid"]] for life in lives])

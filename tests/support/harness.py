@@ -70,7 +70,7 @@ class TtvTest(unittest.TestCase):
         if input is not None:
             streams["stdin"] = subprocess.PIPE
         process = self.start(*arguments, **streams)
-        out, err = (data and data.decode() or "" for data in process.communicate(input, HANG_SECONDS))
+        out, err = ((data or b"").decode() for data in process.communicate(input, HANG_SECONDS))
         self.assertGreaterEqual(process.returncode, 0, f"ttv crashed:\n{err}")
         if status is not None:
             self.assertEqual(process.returncode, status, err)
