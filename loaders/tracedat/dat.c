@@ -95,6 +95,32 @@ void dat_add_cpu(struct dat *dat, struct dat_buffer *buffer, uint64_t cpu, uint6
         array_push(&buffer->cpus, (struct dat_cpu){(cpu_id)cpu, offset, size});
 }
 
+static int by_offset(const void *left, const void *right)
+{
+    const struct dat_cpu *a = *(struct dat_cpu *const *)left, *b = *(struct dat_cpu *const *)right;
+    return a->offset != b->offset ? COMPARE(a->offset, b->offset) : COMPARE(b->cpu, a->cpu);
+}
+
+void dat_separate_cpus(struct dat *dat)
+{
+    ARRAY(struct dat_cpu *) places = {0};
+    array_each(buffer, &dat->buffers)
+        array_each(place, &buffer->cpus)
+            array_push(&places, place);
+    array_sort(&places, by_offset);
+    for (size_t i = 1; i < places.count; i++) {
+        struct dat_cpu *place = places.items[i - 1];
+        const struct dat_cpu *next = places.items[i];
+        if (place->size <= next->offset - place->offset)
+            continue;
+        dat_report(dat, "bad_cpu", place->cpu, place->offset,
+                   "this CPU's %" PRIu64 " bytes run into CPU %u's, which start at byte %" PRIu64,
+                   place->size, next->cpu, next->offset);
+        place->size = next->offset - place->offset;
+    }
+    array_finish(&places);
+}
+
 struct byte_cursor dat_read_section(struct dat *dat, enum section_id id, struct buffer *storage)
 {
     struct error error;

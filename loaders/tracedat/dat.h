@@ -63,6 +63,7 @@ struct dat {
     struct text clock_name, uname;
     bool has_latency_text;
     bool has_clock_after_table; /* in version 6 */
+    uint64_t unpacked_bytes;    /* that the CPUs' streams hold at present */
     size_t options_read, damage_reports;
     struct error first_damage;
 };
@@ -91,6 +92,9 @@ void dat_report(struct dat *dat, const char *kind, cpu_id cpu, uint64_t offset, 
 struct dat_buffer *dat_add_buffer(struct dat *dat, struct text name, uint64_t section);
 void dat_add_cpu(struct dat *dat, struct dat_buffer *buffer, uint64_t cpu, uint64_t offset,
                  uint64_t size);
+
+/* Shortens any CPU's data that runs into another's, so that no byte is read twice. */
+void dat_separate_cpus(struct dat *dat);
 
 /* The section's content, in `storage`. Empty, with a report if it should be there, on failure. */
 struct byte_cursor dat_read_section(struct dat *dat, enum section_id id, struct buffer *storage);

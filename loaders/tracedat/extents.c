@@ -2,8 +2,13 @@
 
 #include <inttypes.h>
 
+#include "base/units.h"
+
 enum {
-    PLAIN_EXTENT_SIZE = 32 * 1024
+    PLAIN_EXTENT_SIZE = 32 * 1024,
+    /* What all CPUs together may hold unpacked: this, and so many times the file's size. */
+    LEAST_ALLOWANCE = 96 << 20,
+    ALLOWANCE_PER_BYTE = 32
 };
 
 static void end_cut_short(struct cpu_extents *extents)
@@ -64,6 +69,19 @@ static bool locate_chunk(struct cpu_extents *extents)
     return !extents->ended;
 }
 
+/* Each CPU keeps an extent in memory, so a small file could otherwise claim any amount of it. */
+static bool read_extent(struct cpu_extents *extents, struct error *error)
+{
+    struct dat *dat = extents->dat;
+    uint64_t left = LEAST_ALLOWANCE + ALLOWANCE_PER_BYTE * dat->source.size - dat->unpacked_bytes;
+    if (extents->extent.size > left)
+        return FAIL(error, "it claims %s, and a file of this size is allowed only %s more",
+                    format_size(extents->extent.size).text, format_size(left).text);
+    if (extents->pages.capacity / 2 > extents->extent.size)
+        buffer_finish(&extents->pages);
+    return extent_read(&dat->reader, extents->extent, &extents->pages, error);
+}
+
 bool cpu_extents_next(struct cpu_extents *extents)
 {
     if (!extents->started)
@@ -73,8 +91,11 @@ bool cpu_extents_next(struct cpu_extents *extents)
         (extents->buffer->codec == CODEC_NONE ? locate_pages(extents) : locate_chunk(extents));
     extents->started = true;
     struct error error;
-    if (located && extent_read(&extents->dat->reader, extents->extent, &extents->pages, &error))
+    extents->dat->unpacked_bytes -= extents->pages.size;
+    if (located && read_extent(extents, &error)) {
+        extents->dat->unpacked_bytes += extents->pages.size;
         return true;
+    }
     buffer_finish(&extents->pages);
     if (located) {
         dat_report(extents->dat, "bad_chunk", extents->place.cpu, extents->extent.offset, "%s",

@@ -95,6 +95,7 @@ static bool load(struct source source, struct sink *sink, struct error *error)
     struct dat dat = {.source = source, .sink = sink, .reader = {.file = source.file}};
     bool loaded = read_header(&dat, error) && check_contents(&dat, error);
     if (loaded) {
+        dat_separate_cpus(&dat);
         dat.page = metadata_page_layout(&dat);
         metadata_describe(&dat);
         loaded = merge_cpus(&dat, error);

@@ -58,12 +58,22 @@ struct label format_count(int64_t count)
     return label;
 }
 
+/* Rounding comes before the choice of unit, since it may carry into the next. */
+static uint64_t round_to_four_digits(uint64_t duration)
+{
+    uint64_t step = 1;
+    while (duration / step >= 10000 && step < SECOND)
+        step *= 10;
+    return (duration + step / 2) / step * step;
+}
+
 struct label format_duration(nanos duration, enum time_unit unit)
 {
     if (unit == UNIT_TICKS)
         return label_printf("%s tick%s", format_count(duration).text, plural(duration));
-    struct scale scale = scale_for(magnitude(duration));
-    double value = (double)magnitude(duration) / (double)scale.size;
+    uint64_t rounded = round_to_four_digits(magnitude(duration));
+    struct scale scale = scale_for(rounded);
+    double value = (double)rounded / (double)scale.size;
     int decimals = scale.size == 1 || value >= 1000 ? 0 : value >= 100 ? 1 : value >= 10 ? 2 : 3;
     return label_printf("%s%.*f %s", sign(duration), decimals, value, scale.name);
 }
@@ -107,7 +117,7 @@ struct label format_size(uint64_t bytes)
         return label_printf("%" PRIu64 " B", bytes);
     const char *prefix = "kMGTPE";
     double value = (double)bytes / 1000;
-    for (; value >= 1000; prefix++)
+    for (; value >= 999.95; prefix++)
         value /= 1000;
     return label_printf("%.1f %cB", value, *prefix);
 }

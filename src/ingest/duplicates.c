@@ -1,8 +1,12 @@
 #include "ingest/duplicates.h"
 
+/* A copy is written straight after its original, but a virtual CPU can stall in between. */
+#define LONGEST_DELAY (100 * MILLISECOND)
+
 struct original {
     uint64_t content;
-    uint8_t buffer;
+    nanos ts;
+    struct tag_set buffers; /* that have it; none has it twice */
 };
 
 struct duplicates {
@@ -28,7 +32,8 @@ static uint64_t hash_content(const struct event *event)
 bool duplicates_is_copy(struct ingest *ingest, const struct event *event)
 {
     struct duplicates *duplicates = ingest->duplicates;
-    struct original current = {hash_content(event), event->buffer};
+    struct original current = {.content = hash_content(event), .ts = event->ts};
+    tag_set_add(&current.buffers, event->buffer);
     uint64_t key = (uint64_t)event->type_id << 32 | event->cpu;
     uint32_t slot = map_get(&duplicates->slots, key);
     if (slot == NO_ID) {
@@ -37,10 +42,14 @@ bool duplicates_is_copy(struct ingest *ingest, const struct event *event)
         return false;
     }
     struct original *last = &duplicates->originals.items[slot];
-    if (last->buffer != current.buffer && last->content == current.content)
-        return true;
-    *last = current;
-    return false;
+    bool is_copy = last->content == current.content &&
+                   !tag_sets_meet(last->buffers, current.buffers) &&
+                   nanos_sub(current.ts, last->ts) < LONGEST_DELAY;
+    if (is_copy)
+        tag_set_add(&last->buffers, event->buffer);
+    else
+        *last = current;
+    return is_copy;
 }
 
 static void init(struct ingest *ingest)

@@ -3,5 +3,5 @@
 
 #include "ingest/tracker.h"
 
-/* Whether the last event of this type on this CPU was the same one, in another buffer. */
+/* Whether the last event of this type on this CPU was the same one, just now, in another buffer. */
 bool duplicates_is_copy(struct ingest *ingest, const struct event *event);

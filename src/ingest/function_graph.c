@@ -124,6 +124,10 @@ static void write_finished(struct ingest *ingest, struct call_stack *stack, bool
             call->edges, call->event, 0};
         tracks_put_slice(ingest, stack->track, call->lane, slice);
     }
+    /* What is written cannot move back, so a call that had to move on may pass the last record. */
+    struct overview *overview = &ingest->catalog->overview;
+    if (!ingest->writer->drafting)
+        overview->end = CLAMP(array_last(&stack->finished)->time.end, overview->end, NANOS_MAX - 1);
     stack->finished.count = 0;
 }
 

@@ -47,9 +47,11 @@ static string_id look_up(struct ingest *ingest, uint64_t address)
     if (symbols_find(names->symbols, address, &symbol))
         return writer_string(ingest->writer, symbol.name);
 
-    problems_note(ingest, "unknown_function",
-                  "no kernel symbol for an address, so it is shown as a number; record as root, "
-                  "with kernel.kptr_restrict=0");
+    if (!ingest->writer->drafting)
+        problems_note(
+            ingest, "unknown_function",
+            "no kernel symbol for an address, so it is shown as a number; record as root, "
+            "with kernel.kptr_restrict=0");
     char *number = string_printf("0x%" PRIx64, address);
     string_id name = writer_string(ingest->writer, text_from(number));
     free(number);
@@ -60,12 +62,14 @@ string_id function_name(struct ingest *ingest, uint64_t address)
 {
     struct map *names = &ingest->function_names->names;
     string_id name = map_get(names, address);
-    if (name == NO_ID) {
-        if (names->count >= MAX_REMEMBERED)
-            map_finish(names);
-        name = look_up(ingest, address);
-        map_put(names, address, name);
-    }
+    if (name != NO_ID)
+        return name;
+    name = look_up(ingest, address);
+    if (ingest->writer->drafting) /* a snapshot leaves no mark */
+        return name;
+    if (names->count >= MAX_REMEMBERED)
+        map_finish(names);
+    map_put(names, address, name);
     return name;
 }
 

@@ -15,9 +15,9 @@ static void write_gap(struct ingest *ingest, group_id lanes, struct range range)
 static void write_last_gap(struct ingest *ingest, cpu_id cpu)
 {
     const struct cpu_gaps *known = &ingest->gaps->cpus.items[cpu];
-    if (known->gaps.count == 0)
+    if (!known->unwritten)
         return;
-    struct range range = array_last(&known->gaps)->range;
+    struct range range = *known->unwritten;
     range.end = range.end == NANOS_MAX ? ingest->now : range.end;
     write_gap(ingest, ingest->catalog->cpus.items[cpu].lanes, range);
 }
@@ -25,34 +25,43 @@ static void write_last_gap(struct ingest *ingest, cpu_id cpu)
 void gaps_add(struct ingest *ingest, const struct record *record)
 {
     struct gaps *gaps = ingest->gaps;
-    struct gap gap = {{record->ts, record->gap.end}, record->buffer};
     array_cover(&gaps->cpus, record->cpu);
     write_last_gap(ingest, record->cpu);
-    array_push(&gaps->cpus.items[record->cpu].gaps, gap);
-    gaps->latest_end = MAX(gaps->latest_end, gap.range.end);
+    struct cpu_gaps *known = &gaps->cpus.items[record->cpu];
+    array_cover(&known->buffers, record->buffer);
+    struct gap_list *list = &known->buffers.items[record->buffer];
+    array_push(&list->ranges, (struct range){record->ts, record->gap.end});
+    known->unwritten = array_last(&list->ranges);
+    gaps->latest_end = MAX(gaps->latest_end, record->gap.end);
     FOR_EACH_TRACKER(lose_cpu, ingest, record->cpu, record->buffer, ingest->now);
+}
+
+static struct gap_list gaps_of(const struct gaps *gaps, cpu_id cpu, uint8_t buffer)
+{
+    bool any = cpu < gaps->cpus.count && buffer < gaps->cpus.items[cpu].buffers.count;
+    return any ? gaps->cpus.items[cpu].buffers.items[buffer] : (struct gap_list){0};
 }
 
 /* Where the first gap that ends after `time` starts; NANOS_MAX if there is none. */
 static nanos first_gap_after(const struct gaps *gaps, cpu_id cpu, uint8_t buffer, nanos time)
 {
-    nanos start = NANOS_MAX;
-    for (size_t i = cpu < gaps->cpus.count ? gaps->cpus.items[cpu].gaps.count : 0; i-- > 0;) {
-        const struct gap *gap = &gaps->cpus.items[cpu].gaps.items[i];
-        if (gap->buffer == buffer && gap->range.end <= time)
-            break;
-        start = gap->buffer == buffer ? MAX(gap->range.start, time) : start;
+    struct gap_list list = gaps_of(gaps, cpu, buffer);
+    size_t low = 0, high = list.ranges.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (list.ranges.items[middle].end > time)
+            high = middle;
+        else
+            low = middle + 1;
     }
-    return start;
+    return low < list.ranges.count ? MAX(list.ranges.items[low].start, time) : NANOS_MAX;
 }
 
 nanos gaps_cpu_known_since(const struct ingest *ingest, cpu_id cpu, uint8_t buffer)
 {
-    const struct gaps *gaps = ingest->gaps;
-    for (size_t i = cpu < gaps->cpus.count ? gaps->cpus.items[cpu].gaps.count : 0; i-- > 0;)
-        if (gaps->cpus.items[cpu].gaps.items[i].buffer == buffer)
-            return MIN(gaps->cpus.items[cpu].gaps.items[i].range.end, ingest->now);
-    return ingest->catalog->overview.start;
+    struct gap_list list = gaps_of(ingest->gaps, cpu, buffer);
+    return list.ranges.count ? MIN(array_last(&list.ranges)->end, ingest->now)
+                             : ingest->catalog->overview.start;
 }
 
 void gaps_check_sight(struct ingest *ingest, thread_id thread, cpu_id cpu, uint8_t buffer)
@@ -67,8 +76,9 @@ void gaps_check_sight(struct ingest *ingest, thread_id thread, cpu_id cpu, uint8
             MAX(thread_of(ingest, thread)->start, gaps_cpu_known_since(ingest, cpu, buffer));
         return;
     }
-    nanos lost = MIN(first_gap_after(gaps, sighting->cpu, buffer, sighting->last),
-                     first_gap_after(gaps, cpu, buffer, sighting->last));
+    nanos lost_there = first_gap_after(gaps, sighting->cpu, buffer, sighting->last);
+    nanos lost_here = first_gap_after(gaps, cpu, buffer, sighting->last);
+    nanos lost = MIN(lost_there, lost_here);
     if (lost == NANOS_MAX)
         return;
     lost = MIN(lost, ingest->now);
@@ -117,8 +127,11 @@ static void init(struct ingest *ingest)
 
 static void finish(struct ingest *ingest)
 {
-    array_each(cpu, &ingest->gaps->cpus)
-        array_finish(&cpu->gaps);
+    array_each(cpu, &ingest->gaps->cpus) {
+        array_each(list, &cpu->buffers)
+            array_finish(&list->ranges);
+        array_finish(&cpu->buffers);
+    }
     array_finish(&ingest->gaps->cpus);
     array_finish(&ingest->gaps->sightings);
     free(ingest->gaps);

@@ -4,13 +4,14 @@
 
 #include "ingest/tracker.h"
 
-struct gap {
-    struct range range;
-    uint8_t buffer;
+/* Of one CPU in one buffer, in time order. */
+struct gap_list {
+    ARRAY(struct range) ranges;
 };
 
 struct cpu_gaps {
-    ARRAY(struct gap) gaps; /* by start; all but the last are in the store */
+    ARRAY(struct gap_list) buffers;
+    const struct range *unwritten; /* the latest in any buffer, which the store lacks; or NULL */
 };
 
 /* A thread in one buffer. */

@@ -43,6 +43,12 @@ static void publish_snapshot(struct session *session)
     session->next_snapshot = now + MAX(SNAPSHOT_INTERVAL, (now - started) * SNAPSHOT_SHARE);
 }
 
+static bool snapshot_is_due(const struct session *session)
+{
+    return session->watcher->publish &&
+           (session->watcher->unpaced || monotonic_time() >= session->next_snapshot);
+}
+
 static void consume(struct job *job)
 {
     struct session *session = CONTAINER_OF(job, struct session, consumer);
@@ -53,7 +59,7 @@ static void consume(struct job *job)
         records_add(&session->ingest, batch->records, batch->count);
         if (writer->index.failed)
             atomic_store(&session->merger.stop, true);
-        else if (session->watcher->publish && monotonic_time() >= session->next_snapshot)
+        else if (snapshot_is_due(session))
             publish_snapshot(session);
         batch_queue_consumed(session->merger.queue);
     }

@@ -10,6 +10,7 @@ struct ingest_watcher {
     struct progress *progress; /* may be NULL */
     /* If set, it is given a snapshot, to release, soon after the start and then now and again. */
     void (*publish)(struct ingest_watcher *watcher, struct store *snapshot);
+    bool unpaced; /* a snapshot after every batch of records, whatever that costs */
 };
 
 /* On success the writer is ready for writer_complete(). */

@@ -18,6 +18,7 @@ static thread_id announce(struct ingest *ingest, const struct event *event, int6
         child = threads_begin_life(ingest, tid);
     life_of(ingest, child)->phase = LIFE_UNBORN;
     life_of(ingest, child)->announced_by = event->type_id;
+    life_of(ingest, child)->awaits_wakeup = true;
     threads_name(ingest, child, name, NAME_INHERITED);
     return child;
 }
@@ -54,6 +55,7 @@ static thread_id life_after_exec(struct ingest *ingest, int64_t tid)
     thread_id leader = threads_find(ingest, tid);
     process_id process = leader == NO_ID ? NO_ID : thread_of(ingest, leader)->process;
     thread_id thread = threads_begin_life(ingest, tid);
+    threads_forget_actor(ingest, leader);
     thread_of(ingest, thread)->process = process;
     if (process != NO_ID)
         ingest->catalog->processes.items[process].leader = thread;

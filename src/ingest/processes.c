@@ -110,8 +110,9 @@ void processes_claim(struct ingest *ingest, thread_id thread, int64_t pid)
 
 void processes_settle(struct ingest *ingest)
 {
+    /* A join cannot be undone, so it must not depend on when snapshots are taken. */
     for (thread_id thread = 0; thread < ingest->catalog->threads.count; thread++)
-        if (life_of(ingest, thread)->claimed_pid != NO_NUMBER)
+        if (!ingest->writer->drafting && life_of(ingest, thread)->claimed_pid != NO_NUMBER)
             apply_claim(ingest, thread);
 
     /* A process ends with the last of its threads. Until then NANOS_MAX marks a living one. */

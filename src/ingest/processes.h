@@ -18,5 +18,5 @@ void processes_clone_thread(struct ingest *ingest, thread_id parent, thread_id c
  * is believed only if something else agrees. */
 void processes_claim(struct ingest *ingest, thread_id thread, int64_t pid);
 
-/* Applies the claims that can be believed by now, and works out when each process ended. */
+/* Works out when each process ended. At the trace's end, it first weighs the claims again. */
 void processes_settle(struct ingest *ingest);

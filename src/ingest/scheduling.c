@@ -245,10 +245,30 @@ static void start_running(struct ingest *ingest, const struct event *event, thre
     state->cpu = event->cpu;
 }
 
+/* The copy of a switch in another buffer can differ in prev_state, which is read each time. */
+static bool has_happened(struct ingest *ingest, const struct event *event)
+{
+    const struct on_cpu *run = cpu_state(ingest, event->cpu);
+    return run->thread != NO_ID && run->buffer != event->buffer &&
+           thread_of(ingest, run->thread)->tid == event_integer(event, NEXT_TID);
+}
+
+/* By the time of a thread's last switch, its tid may already be another's. */
+static thread_id leaving_thread(struct ingest *ingest, const struct event *event)
+{
+    int64_t tid = event_integer(event, PREV_TID);
+    thread_id running = cpu_state(ingest, event->cpu)->thread;
+    if (running != NO_ID && thread_of(ingest, running)->tid == tid &&
+        life_of(ingest, running)->phase == LIFE_EXITING)
+        return running;
+    return threads_mention(ingest, tid, event_string(event, PREV_NAME), event->cpu);
+}
+
 static enum event_use on_switch(struct ingest *ingest, const struct event *event)
 {
-    thread_id prev = threads_mention(ingest, event_integer(event, PREV_TID),
-                                     event_string(event, PREV_NAME), event->cpu);
+    if (has_happened(ingest, event))
+        return EVENT_USED;
+    thread_id prev = leaving_thread(ingest, event);
     thread_id next = threads_mention(ingest, event_integer(event, NEXT_TID),
                                      event_string(event, NEXT_NAME), event->cpu);
     struct exit_state exit = exit_state_of(ingest, event);
@@ -331,7 +351,9 @@ static enum event_use on_wakeup_new(struct ingest *ingest, const struct event *e
 {
     int64_t tid = event_integer(event, WOKEN_TID);
     thread_id thread = threads_find(ingest, tid);
-    if (tid != 0 && (thread == NO_ID || life_of(ingest, thread)->phase != LIFE_UNBORN))
+    if (thread != NO_ID && life_of(ingest, thread)->awaits_wakeup)
+        life_of(ingest, thread)->awaits_wakeup = false;
+    else if (tid != 0)
         threads_name(ingest, threads_begin_life(ingest, tid), event_string(event, WOKEN_NAME),
                      NAME_INHERITED);
     return on_waking(ingest, event);

@@ -34,14 +34,30 @@ static struct slice_row as_row(const struct open_slice *slice, nanos until)
     };
 }
 
+/* One that outlasts a slice around it does not nest after all. */
+static void put_slice(struct ingest *ingest, track_id track, size_t depth, nanos until)
+{
+    const struct open_slice *slice = &stack_of(ingest, track)->open.items[depth];
+    struct slice_row row = as_row(slice, until);
+    if (nanos_add(row.start, row.dur) > slice->limit)
+        tracks_put_aside(ingest, track, row);
+    else
+        tracks_put_slice(ingest, track, (lane_number)depth, row);
+}
+
 static void pop_to(struct ingest *ingest, track_id track, size_t depth, nanos until)
 {
     struct stack *stack = stack_of(ingest, track);
-    while (stack->open.count > depth) {
-        stack->open.count--;
-        tracks_put_slice(ingest, track, (lane_number)stack->open.count,
-                         as_row(&stack->open.items[stack->open.count], until));
-    }
+    while (stack->open.count > depth)
+        put_slice(ingest, track, --stack->open.count, until);
+}
+
+static nanos limit_within(const struct stack *stack)
+{
+    if (stack->open.count == 0)
+        return NANOS_MAX;
+    const struct open_slice *parent = array_last(&stack->open);
+    return parent->end == NO_TIME ? parent->limit : MIN(parent->limit, parent->end);
 }
 
 /* Slices that came with their end wait on the stack until time has passed it. */
@@ -57,10 +73,9 @@ static struct stack *pop_ended(struct ingest *ingest, track_id track)
 void stacks_begin(struct ingest *ingest, track_id track, struct open_slice slice, uint8_t buffer)
 {
     struct stack *stack = pop_ended(ingest, track);
-    nanos parent_end = stack->open.count ? array_last(&stack->open)->end : NO_TIME;
+    slice.limit = limit_within(stack);
     stack->buffer = buffer;
-    if (slice.end != NO_TIME &&
-        ((parent_end != NO_TIME && slice.end > parent_end) || stack->open.count == MAX_DEPTH)) {
+    if (slice.end != NO_TIME && (slice.end > slice.limit || stack->open.count == MAX_DEPTH)) {
         tracks_put_aside(ingest, track, as_row(&slice, slice.end));
     } else if (stack->open.count == MAX_DEPTH) {
         stack->too_deep++;
@@ -113,6 +128,8 @@ bool stacks_end(struct ingest *ingest, track_id track, uint64_t key)
     size_t depth = find_open(stack, key);
     if (depth == stack->open.count)
         return false;
+    for (size_t inner = depth + 1; inner < stack->open.count; inner++)
+        stack->open.items[inner].limit = MIN(stack->open.items[inner].limit, ingest->now);
     abandon_from(ingest, track, depth + 1);
     stack->open.items[depth].end = ingest->now;
     pop_to(ingest, track, depth, ingest->now);
@@ -161,7 +178,7 @@ static void write_open(struct ingest *ingest)
                           ? ingest->now
                           : gaps_thread_known_until(ingest, thread, stack->buffer);
         for (lane_number depth = 0; depth < stack->open.count; depth++)
-            tracks_put_slice(ingest, track, depth, as_row(&stack->open.items[depth], until));
+            put_slice(ingest, track, depth, until);
     }
 }
 

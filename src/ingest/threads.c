@@ -59,24 +59,36 @@ thread_id threads_find(const struct ingest *ingest, int64_t tid)
     return map_get(&ingest->threads->by_tid, (uint64_t)tid);
 }
 
+void threads_forget_actor(struct ingest *ingest, thread_id thread)
+{
+    array_each(actor, &ingest->threads->actors)
+        if (actor->thread == thread)
+            actor->tid = NO_NUMBER;
+}
+
 void threads_end_life(struct ingest *ingest, thread_id thread, enum life_phase phase)
 {
     if (thread_of(ingest, thread)->idle_cpu != NO_ID)
         return;
     life_of(ingest, thread)->phase = phase;
+    life_of(ingest, thread)->awaits_wakeup = false;
     thread_of(ingest, thread)->end = ingest->now;
+    if (threads_find(ingest, thread_of(ingest, thread)->tid) != thread)
+        threads_forget_actor(ingest, thread);
 }
 
 thread_id threads_begin_life(struct ingest *ingest, int64_t tid)
 {
-    thread_id old = threads_find(ingest, tid);
-    if (old != NO_ID && thread_of(ingest, old)->end == NO_TIME)
-        threads_end_life(ingest, old, LIFE_DEAD);
-    thread_id thread = add_life(ingest, (uint64_t)tid, tid);
+    thread_id old = threads_find(ingest, tid), thread = add_life(ingest, (uint64_t)tid, tid);
     thread_of(ingest, thread)->start = ingest->now;
-    array_each(actor, &ingest->threads->actors)
-        if (old != NO_ID && actor->thread == old)
-            actor->tid = NO_NUMBER;
+    if (old == NO_ID)
+        return thread;
+    bool awaits_last_switch =
+        life_of(ingest, old)->phase == LIFE_EXITING && ingest->catalog->overview.has_scheduling;
+    if (thread_of(ingest, old)->end == NO_TIME)
+        threads_end_life(ingest, old, LIFE_DEAD);
+    else if (!awaits_last_switch)
+        threads_forget_actor(ingest, old);
     return thread;
 }
 

@@ -23,6 +23,7 @@ struct life {
     int64_t claimed_pid;                  /* what its markers say; NO_NUMBER if it wrote none */
     enum life_phase phase;
     type_id announced_by; /* the type of the last event that told of its birth */
+    bool awaits_wakeup;   /* born, and its sched_wakeup_new may still come, even after it has run */
 };
 
 /* The thread whose events a CPU is logging. */
@@ -68,6 +69,8 @@ thread_id threads_mention(struct ingest *ingest, int64_t tid, struct text name, 
 /* Starts a new life now, and ends the tid's old one if that is still open. */
 thread_id threads_begin_life(struct ingest *ingest, int64_t tid);
 void threads_end_life(struct ingest *ingest, thread_id thread, enum life_phase phase);
+/* What any CPU logs next under this thread's tid is by the tid's latest life. Accepts NO_ID. */
+void threads_forget_actor(struct ingest *ingest, thread_id thread);
 
 void threads_name(struct ingest *ingest, thread_id thread, struct text name,
                   enum name_source source);

@@ -49,7 +49,7 @@ struct range lane_bounds(const struct lane *lane)
 
 bool lane_touches(const struct lane *lane, struct range range)
 {
-    if (lane->count == 0 || !range_overlaps(lane_bounds(lane), range))
+    if (lane->count == 0 || range.end <= range.start || !range_overlaps(lane_bounds(lane), range))
         return false;
     if (lane_bounds(lane).start >= range.start)
         return true;
