@@ -1,0 +1,66 @@
+/* Bit-packed blocks. */
+#include "store/block.h"
+#include "support/testing.h"
+
+/* Returns the packed size. */
+static size_t check_round_trip(const int64_t *values, uint32_t rows, column_id columns)
+{
+    uint8_t packed[BLOCK_MAX_SIZE];
+    size_t size = block_pack(values, rows, columns, packed);
+    uint8_t *exact = memory_duplicate(packed, size, 1); /* so that a sanitizer sees any overrun */
+    struct block block;
+    assert_true(block_open(&block, (struct bytes){exact, size}, rows, columns));
+    for (uint32_t i = 0; i < rows * columns; i++)
+        assert_int_equal(block_value(&block, i % columns, i / columns), values[i]);
+    free(exact);
+    return size;
+}
+
+TEST(values_of_every_width_and_shift_read_back)
+{
+    struct dice dice = {1};
+    int64_t values[BLOCK_ROWS * MAX_COLUMNS];
+    for (uint32_t round = 0; round < 64 * 12; round++) {
+        uint32_t rows = round % 3 ? 1 + dice_roll(&dice, BLOCK_ROWS) : BLOCK_ROWS;
+        column_id columns = 1 + dice_roll(&dice, MAX_COLUMNS);
+        uint32_t shift = round % 5 ? 0 : dice_roll(&dice, 64);
+        uint64_t base = dice_bits(&dice);
+        for (uint32_t i = 0; i < rows * columns; i++)
+            values[i] = (int64_t)(base + (dice_bits(&dice) >> round % 64 << shift));
+        check_round_trip(values, rows, columns);
+    }
+    check_round_trip((int64_t[]){INT64_MIN, INT64_MAX, -1, 0}, 4, 1);
+}
+
+TEST(a_column_costs_only_the_bits_in_which_it_varies)
+{
+    int64_t constant[BLOCK_ROWS], stepping[BLOCK_ROWS];
+    for (int64_t row = 0; row < BLOCK_ROWS; row++) {
+        constant[row] = INT64_MAX;
+        stepping[row] = 5 * SECOND + row * 4096;
+    }
+    assert_int_equal(check_round_trip(constant, BLOCK_ROWS, 1), BLOCK_COLUMN_HEADER + 8);
+    assert_int_equal(check_round_trip(stepping, BLOCK_ROWS, 1),
+                     BLOCK_COLUMN_HEADER + 7 * BLOCK_ROWS / 8 + 8);
+}
+
+TEST(a_block_that_is_cut_short_reads_as_zeroes)
+{
+    uint8_t packed[BLOCK_MAX_SIZE];
+    size_t size = block_pack((int64_t[]){7, 900, 8, 100000}, 2, 2, packed);
+    for (size_t cut = 0; cut < size; cut++) {
+        struct block block;
+        assert_false(block_open(&block, (struct bytes){packed, cut}, 2, 2));
+        assert_int_equal(block_value(&block, 1, 1), 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(values_of_every_width_and_shift_read_back),
+        cmocka_unit_test(a_column_costs_only_the_bits_in_which_it_varies),
+        cmocka_unit_test(a_block_that_is_cut_short_reads_as_zeroes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
