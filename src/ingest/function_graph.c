@@ -49,7 +49,8 @@ struct function_graph {
     size_t waiting_room;
 };
 
-static void add_finished(struct function_graph *graph, struct call_stack *stack, struct call call)
+static inline void add_finished(struct function_graph *graph, struct call_stack *stack,
+                                struct call call)
 {
     size_t capacity = stack->finished.capacity;
     call.order = (uint32_t)stack->finished.count;
@@ -119,9 +120,11 @@ static void write_finished(struct ingest *ingest, struct call_stack *stack, bool
                           : call->time.start;
         if (start > call->time.end)
             start = call->time.start;
-        struct slice_row slice = {
-            start,       call->name,  range_length((struct range){start, call->time.end}),
-            call->edges, call->event, 0};
+        struct slice_row slice = {.start = start,
+                                  .name = call->name,
+                                  .dur = range_length((struct range){start, call->time.end}),
+                                  .edges = call->edges,
+                                  .event = call->event};
         tracks_put_slice(ingest, stack->track, call->lane, slice);
     }
     /* What is written cannot move back, so a call that had to move on may pass the last record. */
@@ -184,8 +187,8 @@ enum {
 };
 
 /* NULL if the record's depth makes no sense. */
-static struct call_stack *stack_for(struct ingest *ingest, const struct event *event,
-                                    uint16_t *depth)
+static inline struct call_stack *stack_for(struct ingest *ingest, const struct event *event,
+                                           uint16_t *depth)
 {
     int64_t value = event_integer(event, DEPTH);
     if (value < 0 || value >= MAX_DEPTH) {

@@ -118,16 +118,15 @@ void tracks_put_aside(struct ingest *ingest, track_id track, struct slice_row sl
     append_slice(ingest, track, 0, &slice);
 }
 
-void tracks_put_slice(struct ingest *ingest, track_id track, lane_number depth,
-                      struct slice_row slice)
+void tracks_put_overlapping(struct ingest *ingest, track_id track, lane_number depth,
+                            struct slice_row slice)
 {
-    nanos free_from = tracks_lane_end(ingest, track, depth);
-    if (slice.start < free_from && (slice.edges & START_UNKNOWN))
-        cut_start(&slice, free_from);
-    if (slice.start >= free_from)
+    if (slice.edges & START_UNKNOWN) {
+        cut_start(&slice, tracks_lane_end(ingest, track, depth));
         append_slice(ingest, track, depth, &slice);
-    else
+    } else {
         tracks_put_aside(ingest, track, slice);
+    }
 }
 
 void tracks_put_value(struct ingest *ingest, track_id track, double value)

@@ -27,10 +27,21 @@ static inline nanos tracks_lane_end(const struct ingest *ingest, track_id track,
     return writer_lane_end(ingest->writer, track_of(ingest, track)->lanes, depth);
 }
 
+void tracks_put_overlapping(struct ingest *ingest, track_id track, lane_number depth,
+                            struct slice_row slice);
+
 /* Where the slice would overlap the one before it, an unknown start is cut to fit. Any other
  * slice goes to a further track. */
-void tracks_put_slice(struct ingest *ingest, track_id track, lane_number depth,
-                      struct slice_row slice);
+static inline void tracks_put_slice(struct ingest *ingest, track_id track, lane_number depth,
+                                    struct slice_row slice)
+{
+    if (slice.start < tracks_lane_end(ingest, track, depth))
+        tracks_put_overlapping(ingest, track, depth, slice);
+    else
+        writer_append(ingest->writer, track_of(ingest, track)->lanes, depth, SHAPE_SLICE,
+                      (union row){.slice = slice}.values);
+}
+
 /* Straight to a further track. */
 void tracks_put_aside(struct ingest *ingest, track_id track, struct slice_row slice);
 

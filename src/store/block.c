@@ -38,15 +38,18 @@ static size_t column_size(uint32_t width, uint32_t rows)
     return (width * rows + 7) / 8;
 }
 
-/* May write up to 8 bytes past the column. */
+/* May write up to 8 bytes past the column. As many values as fit are gathered for each store. */
 static void pack_column(struct packed_column column, const int64_t *values, uint32_t rows,
                         size_t stride, uint8_t *out)
 {
+    uint32_t at_once = MAX(WIDEST_PACKED / column.width, 1), pending_bits = 0;
     uint64_t pending = 0;
-    uint32_t pending_bits = 0;
-    for (uint32_t row = 0; row < rows; row++) {
-        pending |= ((uint64_t)values[row * stride] - column.base) >> column.shift << pending_bits;
-        pending_bits += column.width;
+    for (uint32_t row = 0; row < rows;) {
+        for (uint32_t end = MIN(row + at_once, rows); row < end; row++) {
+            pending |= ((uint64_t)values[row * stride] - column.base) >> column.shift
+                                                                             << pending_bits;
+            pending_bits += column.width;
+        }
         store_u64(out, pending);
         out += pending_bits / 8;
         pending = column.width == 64 ? 0 : pending >> (pending_bits & 56);
@@ -54,15 +57,22 @@ static void pack_column(struct packed_column column, const int64_t *values, uint
     }
 }
 
+/* The fewest bytes that hold it with its sign. */
+static uint8_t signed_size(uint64_t value)
+{
+    return (uint8_t)(8 - __builtin_clrsbll((int64_t)value) / 8);
+}
+
 size_t block_pack(const int64_t *values, uint32_t rows, column_id columns, uint8_t *out)
 {
-    size_t size = (size_t)columns * BLOCK_COLUMN_HEADER;
+    size_t size = columns * sizeof(struct column_header);
     for (size_t i = 0; i < columns; i++) {
         struct packed_column column = measure_column(values + i, rows, columns);
-        uint8_t *header = out + i * BLOCK_COLUMN_HEADER;
-        store_u64(header, column.base);
-        header[8] = (uint8_t)column.width;
-        header[9] = (uint8_t)column.shift;
+        struct column_header header = {(uint8_t)column.width, (uint8_t)column.shift,
+                                       signed_size(column.base)};
+        memcpy(out + i * sizeof header, &header, sizeof header);
+        store_u64(out + size, column.base);
+        size += header.base_size;
         if (column.width)
             pack_column(column, values + i, rows, columns, out + size);
         size += column_size(column.width, rows);
@@ -81,21 +91,21 @@ static bool open_as_zeroes(struct block *block)
 
 bool block_open(struct block *block, struct bytes bytes, uint32_t rows, column_id columns)
 {
-    size_t size = (size_t)columns * BLOCK_COLUMN_HEADER;
+    size_t size = columns * sizeof(struct column_header);
     block->rows = rows;
-    if (bytes.size < size)
-        return open_as_zeroes(block);
-    for (size_t i = 0; i < columns; i++) {
-        const uint8_t *header = bytes.data + i * BLOCK_COLUMN_HEADER;
-        uint32_t width = header[8];
+    for (size_t i = 0; i < columns && size + 8 <= bytes.size; i++) {
+        struct column_header header;
+        memcpy(&header, bytes.data + i * sizeof header, sizeof header);
+        uint32_t base_size = CLAMP(header.base_size, 1U, 8U), unused = 64 - 8 * base_size;
+        int64_t base = (int64_t)(load_u64(bytes.data + size, ORDER_LITTLE) << unused) >> unused;
         block->columns[i] = (struct packed_column){
-            .bits = bytes.data + MIN(size, bytes.size),
-            .base = load_u64(header, ORDER_LITTLE),
-            .mask = width >= 64 ? UINT64_MAX : (UINT64_C(1) << width) - 1,
-            .width = width,
-            .shift = header[9] % 64U,
+            .bits = bytes.data + size + base_size,
+            .base = (uint64_t)base,
+            .mask = header.width >= 64 ? UINT64_MAX : (UINT64_C(1) << header.width) - 1,
+            .width = header.width,
+            .shift = header.shift % 64U,
         };
-        size += column_size(width, rows);
+        size += base_size + column_size(header.width, rows);
     }
     return size + 8 <= bytes.size || open_as_zeroes(block);
 }

@@ -1,17 +1,21 @@
 /* Up to 128 rows, stored by column. Each column keeps its smallest value, and the distance of
  * every value from that in as few bits as the largest needs. Any value can be read alone.
  *
- * Layout: per column a base (8 bytes), a width and a shift (1 byte each); then each column's
- * bits, starting on a byte; then 8 spare bytes, so that a value is always one 64-bit load. */
+ * Layout: a header for each column; then each column's base and its bits, starting on a byte; then
+ * 8 spare bytes, so that a value is always one 64-bit load. */
 #pragma once
 
 #include "base/bytes.h"
 #include "store/row.h"
 
+struct column_header {
+    uint8_t width, shift, base_size;
+};
+
 enum {
     BLOCK_ROWS = 128,
-    BLOCK_COLUMN_HEADER = 10,
-    BLOCK_MAX_SIZE = MAX_COLUMNS * (BLOCK_COLUMN_HEADER + BLOCK_ROWS * 8) + 8,
+    BLOCK_MAX_SIZE =
+        MAX_COLUMNS * (sizeof(struct column_header) + (1 + BLOCK_ROWS) * sizeof(int64_t)) + 8,
 };
 
 /* Packs `rows` rows of `columns` values each into BLOCK_MAX_SIZE bytes, and returns the size. */

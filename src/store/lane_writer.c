@@ -20,13 +20,13 @@ void lane_writer_finish(struct lane_writer *lane)
     free(lane->spine);
     lane->tail = NULL;
     lane->spine = NULL;
-    lane->tail_capacity = lane->spine_count = 0;
+    lane->tail_capacity = lane->spine_count = lane->spine_capacity = 0;
 }
 
 size_t lane_writer_memory(const struct lane_writer *lane)
 {
     return sizeof *lane->tail * lane->tail_capacity * lane->columns +
-           sizeof *lane->spine * lane->spine_count;
+           sizeof *lane->spine * lane->spine_capacity;
 }
 
 static void reserve_tail(struct lane_writer *lane, uint32_t rows)
@@ -41,7 +41,8 @@ static void reserve_tail(struct lane_writer *lane, uint32_t rows)
 
 static void push_summary(struct lane_writer *lane, struct summary summary)
 {
-    lane->spine = memory_resize(lane->spine, lane->spine_count + 1U, sizeof *lane->spine);
+    if (lane->spine_count == lane->spine_capacity)
+        lane->spine = memory_resize(lane->spine, ++lane->spine_capacity, sizeof *lane->spine);
     lane->spine[lane->spine_count++] = summary;
 }
 
@@ -141,7 +142,7 @@ struct lane_root lane_writer_seal(const struct lane_writer *lane, struct index_f
     struct lane_writer copy = *lane;
     copy.tail =
         memory_duplicate(lane->tail, lane->tail_capacity, lane->columns * sizeof *lane->tail);
-    copy.spine = memory_duplicate(lane->spine, lane->spine_count, sizeof *lane->spine);
+    copy.spine = memory_duplicate(lane->spine, lane->spine_capacity, sizeof *lane->spine);
     for (size_t i = 0; i < extra_count; i++)
         lane_writer_append(&copy, index, extra[i].values);
     struct lane_root root = {write_edge(&copy, index), copy.count, lane->shape};

@@ -17,7 +17,7 @@ struct lane_writer {
     place parked;          /* the root's summary, while the edge is in the file and not here */
     nanos end;             /* of the last interval, or the last key */
     uint32_t count;
-    uint8_t spine_count;
+    uint8_t spine_count, spine_capacity;
     uint8_t tail_capacity; /* in rows */
     uint8_t shape;         /* an enum row_shape */
     uint8_t columns;
@@ -36,12 +36,17 @@ static inline bool lane_writer_has_room(const struct lane_writer *lane)
     return used < lane->tail_capacity && used < BLOCK_ROWS - 1;
 }
 
-/* Copies the row into the tail, which must have room for it. */
+/* Copies the row into the tail, which must have room for it. Value by value, because the wider
+ * loads of a memcpy() would stall on a row that has only just been built. */
 static inline void lane_writer_put(struct lane_writer *lane, const int64_t *values,
                                    column_id columns)
 {
-    memcpy(lane->tail + (size_t)(lane->count++ % BLOCK_ROWS) * columns, values,
-           columns * sizeof *values);
+    int64_t *row = lane->tail + (size_t)(lane->count++ % BLOCK_ROWS) * columns;
+#pragma GCC unroll 9
+    for (column_id column = 0; column < columns; column++)
+        row[column] = values[column];
+    /* With thousands of lanes, no tail stays in the cache: fetch where the next row will end. */
+    __builtin_prefetch(row + columns + MAX_COLUMNS - 1, 1);
 }
 
 /* The general way to add a row: unparks, grows and packs as needed. It leaves `end` alone. */

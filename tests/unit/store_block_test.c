@@ -39,9 +39,9 @@ TEST(a_column_costs_only_the_bits_in_which_it_varies)
         constant[row] = INT64_MAX;
         stepping[row] = 5 * SECOND + row * 4096;
     }
-    assert_int_equal(check_round_trip(constant, BLOCK_ROWS, 1), BLOCK_COLUMN_HEADER + 8);
-    assert_int_equal(check_round_trip(stepping, BLOCK_ROWS, 1),
-                     BLOCK_COLUMN_HEADER + 7 * BLOCK_ROWS / 8 + 8);
+    size_t overhead = sizeof(struct column_header) + 8;
+    assert_int_equal(check_round_trip(constant, BLOCK_ROWS, 1), overhead + 8);
+    assert_int_equal(check_round_trip(stepping, BLOCK_ROWS, 1), overhead + 5 + 7 * BLOCK_ROWS / 8);
 }
 
 TEST(a_block_that_is_cut_short_reads_as_zeroes)
