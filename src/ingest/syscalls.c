@@ -108,9 +108,12 @@ static enum event_use take_step(struct ingest *ingest, const struct event *event
             event->buffer);
         return EVENT_USED;
     }
-    /* sigreturn overwrites its own number with -1. */
+    /* sigreturn overwrites its own number with -1, which s390 logs as 32 bits without a sign. */
+    bool has_number = step.number != -1 && step.number != UINT32_MAX;
     const struct open_slice *open = stacks_top(ingest, track);
-    if (!stacks_end(ingest, track, open && step.number == -1 ? open->key : (uint64_t)step.number))
+    if (!has_number && !open)
+        return EVENT_TICK;
+    if (!stacks_end(ingest, track, has_number ? (uint64_t)step.number : open->key))
         stacks_end_unseen(ingest, track, event, name_of(ingest, event, step),
                           gaps_thread_known_since(ingest, event->thread, event->buffer));
     return EVENT_USED;

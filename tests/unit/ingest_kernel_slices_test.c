@@ -46,8 +46,11 @@ TEST(a_syscall_with_one_end_covers_the_time_that_is_known)
 TEST(sigreturn_ends_though_its_number_is_gone)
 {
     struct indexed trace = play_in(x86_64, "100 0 1 sys_enter 15\n"
-                                           "110 0 1 sys_exit -1\n");
-    assert_rows(&trace, SLICES, "100 10 sys_rt_sigreturn 0 0");
+                                           "110 0 1 sys_exit -1\n"
+                                           "200 0 1 sys_enter 15\n"
+                                           "210 0 1 sys_exit 4294967295\n"
+                                           "300 0 2 sys_exit 4294967295\n");
+    assert_rows(&trace, SLICES, "100 10 sys_rt_sigreturn 0 0; 200 10 sys_rt_sigreturn 0 0");
     indexed_finish(&trace);
 }
 
