@@ -22,6 +22,7 @@ foreach name : [
   'ingest_ready_made',
   'ingest_scheduling',
   'ingest_threads',
+  'loaders_input',
   'schema_print',
   'schema_tables',
   'schema_type',
