@@ -24,6 +24,11 @@ archive = dependency('libarchive', include_type: 'system')
 curses = dependency('ncursesw', include_type: 'system')
 inih = dependency('inih', include_type: 'system')
 libm = cc.find_library('m', required: false)
+pcre2 = declare_dependency(
+  dependencies: dependency('libpcre2-8', include_type: 'system'),
+  compile_args: '-DPCRE2_CODE_UNIT_WIDTH=8',
+)
+resolv = cc.find_library('resolv', required: false) # for base64
 seccomp = dependency('libseccomp', include_type: 'system')
 sqlite = dependency('sqlite3', include_type: 'system')
 threads = dependency('threads')

@@ -1,5 +1,8 @@
 sources = files(
+  'call_text.c',
+  'details.c',
   'info.c',
+  'names.c',
   'table.c',
   'threads.c',
 )

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "analysis/table.h"
-#include "query/trace.h"
+#include "query/scope.h"
 
-struct table list_threads(const struct trace *trace);
+bool list_threads(struct scope scope, struct table *table, struct error *error);

@@ -12,6 +12,7 @@ sources = files(
   'nearest.c',
   'safe_text.c',
   'text.c',
+  'time_text.c',
   'units.c',
 )
 uses = []

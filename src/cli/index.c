@@ -16,4 +16,4 @@ static enum exit_status run(const struct options *options, struct workspace *wor
 }
 
 const struct command index_command = {"index", "FILE...", "Build the index and exit.",
-                                      TAKES_FILES | TAKES_FORMAT, .run = run};
+                                      TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT, .run = run};

@@ -52,7 +52,7 @@ bool wait_until_loaded(struct workspace *workspace, struct error *error)
         bell_wait(workspace->bell, TICK_MS);
         if (is_interrupted())
             job_cancel_and_wait(&workspace->opener.job);
-        shown = isatty(STDERR_FILENO) && monotonic_time() - started > 3 * TICK_MS * MILLISECOND;
+        shown = isatty(STDERR_FILENO) && monotonic_time() - started > SECOND / 3;
         if (shown)
             show_progress(workspace);
     }

@@ -7,10 +7,12 @@
 #include "base/nearest.h"
 #include "base/safe_text.h"
 #include "cli/command.h"
-#include "cli/loading.h"
+#include "cli/session.h"
 
-static const struct command *const commands[] = {&render_command, &index_command,   &info_command,
-                                                 &sql_command,    &threads_command, &cache_command};
+static const struct command *const commands[] = {&render_command, &index_command, &info_command,
+                                                 &report_command, &sql_command,   &threads_command,
+                                                 &stats_command,  &flame_command, &latency_command,
+                                                 &why_command,    &diff_command,  &cache_command};
 
 static const struct command *command_named(const char *word)
 {
@@ -45,24 +47,6 @@ static bool check_for_slip(const struct options *options, struct error *error)
     return !nearest.best.size ||
            FAIL(error, "'%s' is neither a file nor a subcommand; did you mean %s?",
                 nearest.typed.data, nearest.best.data);
-}
-
-static enum exit_status run_with_files(const struct command *command, struct options *options)
-{
-    if (options->files.count == 0)
-        array_push(&options->files, access("trace.dat", F_OK) != 0 && access("perf.data", F_OK) == 0
-                                        ? "perf.data"
-                                        : "trace.dat");
-    struct workspace workspace;
-    struct error error;
-    bool live = command->live && isatty(STDOUT_FILENO);
-    bool ready =
-        workspace_open(&workspace, options->files.items, options->files.count, live, &error) &&
-        (live || wait_until_loaded(&workspace, &error));
-    enum exit_status status =
-        ready ? command->run(options, &workspace) : fail_with(EXIT_CANNOT, error.text);
-    workspace_finish(&workspace);
-    return status;
 }
 
 static enum exit_status run(const struct command *command, struct options *options)

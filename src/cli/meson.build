@@ -1,13 +1,20 @@
 sources = files(
   'cache.c',
   'command.c',
+  'diff.c',
+  'flame.c',
   'index.c',
   'info.c',
+  'latency.c',
   'loading.c',
   'options.c',
+  'report.c',
   'screen.c',
+  'session.c',
   'sql.c',
+  'stats.c',
   'threads.c',
+  'why.c',
 )
 uses = ['base', 'query', 'analysis', 'export', 'workspace']
 libraries = []

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <getopt.h>
+#include <sys/stat.h>
 
 #include "base/nearest.h"
 
@@ -14,7 +15,23 @@ enum option_code {
     OPTION_SIZE,
     OPTION_KEYS,
     OPTION_COLOR,
-    OPTION_ASCII
+    OPTION_ASCII,
+    OPTION_UID,
+    OPTION_CGROUP,
+    OPTION_CPU,
+    OPTION_FROM,
+    OPTION_TO,
+    OPTION_AROUND,
+    OPTION_PS,
+    OPTION_NS,
+    OPTION_BY,
+    OPTION_SORT,
+    OPTION_TOP,
+    OPTION_WEIGHT,
+    OPTION_BOTTOM_UP,
+    OPTION_TID,
+    OPTION_AT,
+    OPTION_AGAINST
 };
 
 static const struct option_spec {
@@ -23,8 +40,41 @@ static const struct option_spec {
     const char *name, *argument, *help;
 } specs[] = {
     {'i', TAKES_FILES, "input", "FILE", "another way to name a FILE"},
+    {'f', TAKES_SELECTORS, "filter", "EXPR", "keep what matches, such as 'name=vfs_write dur>1ms'"},
+    {'p', TAKES_SELECTORS, "process", "LIST",
+     "keep these processes, by pid or name, with all their threads"},
+    {'t', TAKES_SELECTORS, "thread", "LIST",
+     "keep these threads, by tid or name; globs are allowed"},
+    {OPTION_UID, TAKES_SELECTORS, "uid", "LIST", "keep these users' threads"},
+    {OPTION_CGROUP, TAKES_SELECTORS, "cgroup", "LIST", "keep these cgroups' threads"},
+    {'x', TAKES_SELECTORS, "exclude", "LIST", "drop these processes or threads"},
+    {OPTION_CPU, TAKES_SELECTORS, "cpu", "LIST", "keep these CPUs, such as 0-3,6"},
+    {OPTION_FROM, TAKES_SELECTORS, "from", "TIME",
+     "start here: 34.2103, whole ns, or +1.5ms from the start"},
+    {OPTION_TO, TAKES_SELECTORS, "to", "TIME", "end here"},
+    {OPTION_AROUND, TAKES_SELECTORS, "around", "TIME,WIDTH",
+     "keep this much about a time, such as 34.21,50ms"},
+    {OPTION_PS, TAKES_SELECTORS, "ps", "FILE", "pids and uids, from 'ps -eLo pid,tid,uid,comm'"},
+    {'c', TAKES_SELECTORS, "command", "COMMAND", "run a : command after opening; repeatable"},
     {'q', TAKES_QUERY, "query", "QUERY", "the SQL to run"},
-    {OPTION_FORMAT, TAKES_FORMAT, "format", "FORMAT", "table (the default), csv or json"},
+    {OPTION_NS, TAKES_REPORT, "ns", NULL, "print times in nanoseconds"},
+    {'N', TAKES_REPORT, "plain", NULL,
+     "print every event as its format says, as trace-cmd report -N"},
+    {'F', TAKES_REPORT, "event-filter", "FILTER",
+     "as in trace-cmd: 'sched_switch: next_prio < 100'"},
+    {'v', TAKES_REPORT, "invert", NULL, "the -F filters after it drop what they match"},
+    {OPTION_BY, TAKES_KEYS, "by", "KEY[,KEY]",
+     "name (the default), thread, process, cpu, event or uid"},
+    {OPTION_SORT, TAKES_KEYS, "sort", "COLUMN", "the column to sort by, largest first"},
+    {OPTION_TOP, TAKES_TOP, "top", "N", "only the first N rows"},
+    {OPTION_WEIGHT, TAKES_FLAME, "weight", "WEIGHT", "wall (the default), cpu, calls or samples"},
+    {OPTION_BOTTOM_UP, TAKES_FLAME, "bottom-up", NULL, "start each stack at its leaf"},
+    {OPTION_TID, TAKES_MOMENT, "tid", "N", "the thread"},
+    {OPTION_AT, TAKES_MOMENT, "at", "TIME", "the moment"},
+    {OPTION_AGAINST, TAKES_AGAINST, "against", "EXPR",
+     "compare what -f keeps with what this keeps"},
+    {OPTION_FORMAT, TAKES_FORMAT, "format", "FORMAT",
+     "table (the default), csv or json; for a flame graph, also svg"},
     {OPTION_SIZE, TAKES_PICTURE, "size", "WxH", "columns and rows (120x40)"},
     {OPTION_KEYS, TAKES_SCREEN, "keys", "KEYS", "keys to press first, such as 'jj<Enter>ww'"},
     {OPTION_COLOR, TAKES_PICTURE, "color", NULL, "with escape sequences for 256 colours"},
@@ -66,35 +116,109 @@ static bool parse_size(const char *size, struct options *options, struct error *
     return true;
 }
 
-static bool apply(struct options *options, int code, const char *argument, struct error *error)
+/* trace-cmd's -t takes no value, so the file that follows it would be taken for a thread. */
+static bool check_threads(const char *list, struct error *error)
 {
-    switch (code) {
-    case OPTION_FORMAT:
-        return parse_format(argument, &options->format, error);
-    case OPTION_SIZE:
-        return parse_size(argument, options, error);
-    case 'q':
-        options->query = argument;
-        break;
-    case OPTION_KEYS:
-        options->keys = argument;
-        break;
-    case OPTION_COLOR:
-        options->color = true;
-        break;
-    case OPTION_ASCII:
-        options->ascii = true;
-        break;
-    case 'h':
-        options->help = true;
-        break;
-    case 'V':
-        options->version = true;
-        break;
-    default:
-        array_push(&options->files, argument);
-    }
+    struct stat status;
+    bool names_file = stat(list, &status) == 0 && S_ISREG(status.st_mode) &&
+                      (strchr(list, '.') || !(status.st_mode & S_IXUSR));
+    return !names_file ||
+           FAIL(error, "-t takes threads, and '%s' is a file; for times in nanoseconds, use --ns",
+                list);
+}
+
+static const char **text_option(struct options *options, int code)
+{
+    const struct {
+        int code;
+        const char **value;
+    } texts[] = {
+        {'q', &options->query},
+        {OPTION_KEYS, &options->keys},
+        {OPTION_FROM, &options->selectors.from},
+        {OPTION_TO, &options->selectors.to},
+        {OPTION_AROUND, &options->selectors.around},
+        {OPTION_PS, &options->listing},
+        {OPTION_BY, &options->by},
+        {OPTION_SORT, &options->sort},
+        {OPTION_WEIGHT, &options->weight},
+        {OPTION_TID, &options->tid},
+        {OPTION_AT, &options->at},
+        {OPTION_AGAINST, &options->against},
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (texts[i].code == code)
+            return texts[i].value;
+    return NULL;
+}
+
+static bool *flag_option(struct options *options, int code)
+{
+    const struct {
+        int code;
+        bool *value;
+    } flags[] = {
+        {OPTION_COLOR, &options->color},
+        {OPTION_ASCII, &options->ascii},
+        {'h', &options->help},
+        {'V', &options->version},
+        {OPTION_NS, &options->nanoseconds},
+        {'N', &options->plain_events},
+        {'v', &options->negating},
+        {OPTION_BOTTOM_UP, &options->bottom_up},
+    };
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (flags[i].code == code)
+            return flags[i].value;
+    return NULL;
+}
+
+/* SELECTORS for any other option. */
+static enum selector selector_option(int code)
+{
+    static const int codes[SELECTORS] = {
+        [SELECT_PROCESS] = 'p',          [SELECT_THREAD] = 't', [SELECT_UID] = OPTION_UID,
+        [SELECT_CGROUP] = OPTION_CGROUP, [SELECT_DROP] = 'x',   [SELECT_CPU] = OPTION_CPU,
+        [SELECT_EXPRESSION] = 'f',
+    };
+    enum selector selector = 0;
+    while (selector < SELECTORS && codes[selector] != code)
+        selector++;
+    return selector;
+}
+
+static bool parse_top(const char *text, struct options *options, struct error *error)
+{
+    int64_t top;
+    if (!text_to_integer(text_from(text), &top) || top < 1)
+        return FAIL(error, "--top is a number from 1 up, not '%s'", text);
+    options->top = (size_t)MIN((uint64_t)top, SIZE_MAX);
     return true;
+}
+
+static bool apply(struct options *options, int code, const char *argument, enum option_group groups,
+                  struct error *error)
+{
+    if (code == OPTION_FORMAT) {
+        options->svg = (groups & TAKES_FLAME) && strcmp(argument, "svg") == 0;
+        return options->svg || parse_format(argument, &options->format, error);
+    }
+    if (code == OPTION_SIZE || code == OPTION_TOP)
+        return (code == OPTION_SIZE ? parse_size : parse_top)(argument, options, error);
+    if (text_option(options, code))
+        *text_option(options, code) = argument;
+    else if (flag_option(options, code))
+        *flag_option(options, code) = true;
+    else if (selector_option(code) != SELECTORS)
+        array_push(&options->selectors.given[selector_option(code)], argument);
+    else if (code == 'c')
+        array_push(&options->commands, argument);
+    else if (code == 'F')
+        array_push(&options->event_filters,
+                   (struct event_filter_option){argument, options->negating});
+    else
+        array_push(&options->files, argument);
+    return code != 't' || check_threads(argument, error);
 }
 
 static bool refuse(const char *argument, enum option_group groups, struct error *error)
@@ -136,7 +260,7 @@ bool options_parse(struct options *options, int count, char **arguments, enum op
         if (code == ':')
             return FAIL(error, "%s needs a value", arguments[optind - 1]);
         if (!(code == '?' ? refuse(arguments[optind - 1], groups, error)
-                          : apply(options, code, optarg, error)))
+                          : apply(options, code, optarg, groups, error)))
             return false;
     }
     while (optind < count)
@@ -147,6 +271,9 @@ bool options_parse(struct options *options, int count, char **arguments, enum op
 void options_finish(struct options *options)
 {
     array_finish(&options->files);
+    array_finish(&options->commands);
+    array_finish(&options->event_filters);
+    selectors_finish(&options->selectors);
 }
 
 void options_print_help(FILE *out, enum option_group groups)

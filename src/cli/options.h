@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "export/table_printer.h"
+#include "workspace/selectors.h"
 
 enum exit_status {
     EXIT_DONE = 0,
@@ -17,12 +18,32 @@ enum option_group {
     TAKES_QUERY = 1 << 2,
     TAKES_PICTURE = 1 << 3, /* how `render` draws */
     TAKES_SCREEN = 1 << 4,  /* both the screen and `render` */
+    TAKES_SELECTORS = 1 << 5,
+    TAKES_REPORT = 1 << 6,
+    TAKES_KEYS = 1 << 7, /* --by and --sort */
+    TAKES_TOP = 1 << 8,
+    TAKES_FLAME = 1 << 9,   /* --weight, --bottom-up and --format svg */
+    TAKES_MOMENT = 1 << 10, /* --tid and --at */
+    TAKES_AGAINST = 1 << 11,
+};
+
+/* One -F of `report`, and whether a -v came before it. */
+struct event_filter_option {
+    const char *text;
+    bool negated;
 };
 
 struct options {
     ARRAY(const char *) files; /* or the words of a subcommand that takes no files */
+    struct selectors selectors;
+    ARRAY(const char *) commands;
+    const char *listing; /* the path of the output of ps */
     enum table_format format;
     const char *query, *keys;
+    const char *by, *sort, *weight, *tid, *at, *against;
+    size_t top; /* 0 for all */
+    ARRAY(struct event_filter_option) event_filters;
+    bool nanoseconds, plain_events, negating, bottom_up, svg;
     int columns, rows;
     bool color, ascii, help, version;
 };

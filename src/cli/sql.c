@@ -24,7 +24,7 @@ static enum exit_status print_rows(struct sql_query *query, enum table_format fo
 static enum exit_status run(const struct options *options, struct workspace *workspace)
 {
     struct error error;
-    struct sql *sql = sql_create(workspace->trace, NULL, &error);
+    struct sql *sql = sql_create(workspace_scope(workspace), NULL, &error);
     if (!sql)
         return fail_with(EXIT_CANNOT, error.text);
     struct text text = text_from(options->query);
@@ -55,7 +55,7 @@ const struct command sql_command = {
     "sql",
     "FILE... -q QUERY",
     "Run a query, in SQLite's dialect.",
-    TAKES_FILES | TAKES_FORMAT | TAKES_QUERY,
+    TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT | TAKES_QUERY,
     .check = check,
     .run = run,
     .print_more_help = print_tables,

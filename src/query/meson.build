@@ -1,6 +1,24 @@
 sources = files(
+  'calls.c',
+  'cells.c',
   'decoder.c',
   'events.c',
+  'filter/ask_field.c',
+  'filter/ask_thread.c',
+  'filter/ask_under.c',
+  'filter/check.c',
+  'filter/compare.c',
+  'filter/filter.c',
+  'filter/matcher.c',
+  'filter/parser.c',
+  'filter/scanner.c',
+  'filter/subject.c',
+  'item.c',
+  'listing.c',
+  'matches.c',
+  'row_set.c',
+  'scope.c',
+  'seek.c',
   'slices.c',
   'sql/functions.c',
   'sql/lane_tables.c',
@@ -12,4 +30,4 @@ sources = files(
   'trace.c',
 )
 uses = ['base', 'schema', 'store']
-libraries = [sqlite]
+libraries = [pcre2, sqlite]

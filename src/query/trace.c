@@ -1,5 +1,7 @@
 #include "query/trace.h"
 
+#include "query/listing.h"
+
 static uint32_t map_id(int64_t local, size_t count, uint32_t first)
 {
     return (uint64_t)local < count ? first + (uint32_t)local : NO_ID;
@@ -137,6 +139,7 @@ static void add_processes(struct trace *trace, const struct trace_file *file)
                        .start = file_time(file, own->start),
                        .end = file_time(file, own->end),
                        .parent = file_process(file, own->parent),
+                       .leader = leader,
                    });
     }
 }
@@ -199,6 +202,8 @@ static void add_file(struct trace *trace, struct trace_file given)
     add_cpus_and_tracks(trace, file);
     add_threads(trace, file);
     add_processes(trace, file);
+    if (given.listing)
+        listing_apply(given.listing, trace, file);
 }
 
 static struct id_list *owner_list(struct trace *trace, const struct trace_track *track)

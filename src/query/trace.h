@@ -12,6 +12,16 @@
 typedef uint32_t cpu_index;
 typedef uint32_t file_index;
 
+/* What `ps` said of a thread, for the ids that a trace lacks. */
+struct listed_thread {
+    int64_t tid, pid, uid; /* the uid may be NO_NUMBER */
+    struct text name;
+};
+
+struct thread_listing {
+    ARRAY(struct listed_thread) threads;
+};
+
 struct trace_file {
     /* Given by whoever makes the trace, and borrowed, apart from the store. */
     struct store *store;
@@ -19,6 +29,7 @@ struct trace_file {
     struct decoder *decoder;
     const char *path;
     nanos offset;
+    const struct thread_listing *listing; /* may be NULL */
 
     file_index index;
     struct lane events;
@@ -54,6 +65,7 @@ struct trace_process {
     int64_t pid, uid; /* NO_NUMBER if unknown */
     nanos start, end;
     process_id parent;
+    thread_id leader; /* its first known thread, if the leader is unknown; NO_ID if it has none */
     struct id_list threads, tracks;
 };
 
@@ -93,7 +105,7 @@ struct trace {
     atomic_uint references;
 };
 
-/* Only the first five members of each file are read. */
+/* Only the given members of each file are read. */
 struct trace *trace_create(const struct trace_file *files, size_t count, bool finished);
 struct trace *trace_retain(struct trace *trace);
 /* Accepts NULL. */
@@ -117,7 +129,7 @@ struct lane track_lane(const struct trace *trace, track_id track, lane_number de
 /* When it was on a CPU. An idle thread has no states, so this is its CPU's idle lane. */
 struct lane thread_running_lane(const struct trace *trace, thread_id thread);
 bool thread_has_scheduling(const struct trace *trace, thread_id thread);
-struct text thread_name_at(const struct trace *trace, thread_id thread, nanos time);
+struct text thread_name_at(const struct trace *trace, thread_id id, nanos time);
 /* Of its process; NO_NUMBER if that is unknown. */
 int64_t thread_pid(const struct trace *trace, thread_id thread);
 

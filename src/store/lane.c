@@ -68,14 +68,17 @@ struct tag_search {
     const struct lane *lane;
     struct row_span allowed;
     enum direction direction;
-    struct tag_set tags;
+    struct row_needs needs;
 };
 
 static bool find_tagged(const struct tag_search *search, struct subtree tree, struct row_span *rows)
 {
     struct row_span shared = {MAX(tree.first, search->allowed.first),
                               MIN(tree.first + tree.rows, search->allowed.end)};
-    if (shared.first >= shared.end || !tag_sets_meet(tree.summary->tags, search->tags))
+    bool too_short =
+        search->needs.least_dur > 0 && tree.summary->intervals.longest < search->needs.least_dur;
+    if (shared.first >= shared.end || too_short ||
+        !tag_sets_meet(tree.summary->tags, search->needs.tags))
         return false;
     if (tree.height == 0) {
         *rows = shared;
@@ -92,15 +95,20 @@ static bool find_tagged(const struct tag_search *search, struct subtree tree, st
     return false;
 }
 
+bool lane_next_block_with(const struct lane *lane, struct row_span within, enum direction direction,
+                          struct row_needs needs, struct row_span *rows)
+{
+    return lane->count && find_tagged(&(struct tag_search){lane, within, direction, needs},
+                                      subtree_root(lane), rows);
+}
+
 bool lane_next_block(const struct lane *lane, uint32_t index, enum direction direction,
                      struct tag_set tags, struct row_span *rows)
 {
-    if (index >= lane->count)
-        return false;
-    struct row_span allowed = direction == FORWARD ? (struct row_span){index, lane->count}
-                                                   : (struct row_span){0, index + 1};
-    return find_tagged(&(struct tag_search){lane, allowed, direction, tags}, subtree_root(lane),
-                       rows);
+    struct row_span within = direction == FORWARD ? (struct row_span){index, lane->count}
+                                                  : (struct row_span){0, index + 1};
+    return index < lane->count &&
+           lane_next_block_with(lane, within, direction, (struct row_needs){tags, 0}, rows);
 }
 
 void lane_cursor_seek(struct lane_cursor *cursor, uint32_t index)

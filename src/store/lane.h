@@ -35,6 +35,15 @@ struct row_span {
 /* The rows that overlap the range. */
 struct row_span lane_rows_in(const struct lane *lane, struct range range);
 
+/* What a wanted row has, as far as summaries can tell. Only intervals have durations. */
+struct row_needs {
+    struct tag_set tags;
+    nanos least_dur;
+};
+
+/* The rows of the block nearest to one end of `within` that may hold such a row. */
+bool lane_next_block_with(const struct lane *lane, struct row_span within, enum direction direction,
+                          struct row_needs needs, struct row_span *rows);
 /* The nearest rows, from `index` on in `direction`, of a block that may hold one of `tags`. */
 bool lane_next_block(const struct lane *lane, uint32_t index, enum direction direction,
                      struct tag_set tags, struct row_span *rows);

@@ -1,15 +1,21 @@
 #include "workspace/workspace.h"
 
+#include "base/time_text.h"
+#include "base/units.h"
+#include "query/filter/check.h"
+
 bool workspace_open(struct workspace *workspace, const char *const *paths, size_t count,
                     bool snapshots, struct error *error)
 {
-    *workspace = (struct workspace){.bell = bell_create(), .trace = trace_create(NULL, 0, false)};
+    *workspace = (struct workspace){
+        .bell = bell_create(), .trace = trace_create(NULL, 0, false), .range = ALL_TIME};
     return opener_start(&workspace->opener, paths, count, snapshots, &workspace->bell, error);
 }
 
 void workspace_finish(struct workspace *workspace)
 {
     trace_release(workspace->trace);
+    filter_release(workspace->filter);
     opener_finish(&workspace->opener);
     bell_destroy(workspace->bell);
 }
@@ -26,7 +32,8 @@ bool workspace_update(struct workspace *workspace)
         array_push(&files, (struct trace_file){.store = file->store,
                                                .source = file->source,
                                                .decoder = file->decoder,
-                                               .path = file->path});
+                                               .path = file->path,
+                                               .listing = workspace->listing});
     }
     if (files.count) {
         trace_release(workspace->trace);
@@ -63,4 +70,56 @@ void workspace_describe_progress(const struct workspace *workspace, struct buffe
         buffer_printf(out, " file %zu of %zu,", opener->current + 1, opener->file_count);
     if (!streaming)
         buffer_printf(out, " %u%%", progress_percent(&opener->job.progress));
+}
+
+bool workspace_set_filter(struct workspace *workspace, struct text text, struct error *error,
+                          size_t *error_at)
+{
+    bool clears = text_trim(text).size == 0;
+    struct filter *filter = clears ? NULL : filter_parse(text, error, error_at);
+    if (!clears && !(filter && filter_check(filter, workspace->trace, error, error_at))) {
+        filter_release(filter);
+        return false;
+    }
+    filter_release(workspace->filter);
+    workspace->filter = filter;
+    return true;
+}
+
+static bool check_inside(const struct trace *trace, struct range range, const char *what,
+                         struct error *error)
+{
+    if (!trace->finished || range_overlaps(range, trace->bounds))
+        return true;
+    return FAIL(error, "that %s is outside the trace, which runs from %s to %s", what,
+                format_time(trace->bounds.start, trace->unit).text,
+                format_time(nanos_sub(trace->bounds.end, 1), trace->unit).text);
+}
+
+bool workspace_set_range(struct workspace *workspace, struct range range, struct error *error)
+{
+    if (range.end <= range.start)
+        return FAIL(error, "that range ends before it starts");
+    if (!check_inside(workspace->trace, range, "range", error))
+        return false;
+    workspace->range = range;
+    return true;
+}
+
+bool workspace_has_range(const struct workspace *workspace)
+{
+    return workspace->range.start != NANOS_MIN || workspace->range.end != NANOS_MAX;
+}
+
+struct scope workspace_scope(const struct workspace *workspace)
+{
+    return (struct scope){workspace->trace, workspace->filter, workspace->range};
+}
+
+bool workspace_parse_time(const struct workspace *workspace, struct text text, nanos *time,
+                          struct error *error)
+{
+    const struct trace *trace = workspace->trace;
+    return parse_time(text, trace->unit, trace->bounds.start, time, error) &&
+           check_inside(trace, (struct range){*time, nanos_add(*time, 1)}, "time", error);
 }

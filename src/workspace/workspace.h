@@ -1,7 +1,8 @@
-/* What the screen and the subcommands share: the open files, as the latest trace. */
+/* What the screen and the subcommands share: the open files as the latest trace, and the
+ * filter and range that choose a part of it. */
 #pragma once
 
-#include "query/trace.h"
+#include "query/scope.h"
 #include "workspace/opener.h"
 
 struct workspace {
@@ -9,6 +10,9 @@ struct workspace {
     struct opener opener;
     uint64_t changes_seen;
     struct trace *trace; /* never NULL; it has no files until the first store arrives */
+    const struct thread_listing *listing; /* borrowed; set it before the first update */
+    struct filter *filter;                /* NULL keeps everything */
+    struct range range;
 };
 
 /* Starts to open the files. Finish the workspace even if this fails. */
@@ -24,3 +28,15 @@ bool workspace_is_loading(const struct workspace *workspace);
 const char *workspace_failure(const struct workspace *workspace);
 /* "indexing 42%" */
 void workspace_describe_progress(const struct workspace *workspace, struct buffer *out);
+
+/* Empty text clears it. On failure it stays as it was, and `error_at` is the byte at fault. */
+bool workspace_set_filter(struct workspace *workspace, struct text text, struct error *error,
+                          size_t *error_at);
+/* Fails if it is empty, or wholly outside a trace that is fully indexed. */
+bool workspace_set_range(struct workspace *workspace, struct range range, struct error *error);
+bool workspace_has_range(const struct workspace *workspace);
+struct scope workspace_scope(const struct workspace *workspace);
+
+/* A time as users type it, which must lie within a trace that is fully indexed. */
+bool workspace_parse_time(const struct workspace *workspace, struct text text, nanos *time,
+                          struct error *error);

@@ -97,7 +97,7 @@ static struct value event_value(struct sql_row *row, column_index column)
 }
 
 const struct sql_table event_table = {"event", event_columns, event_value,
-                                      .list_lanes = list_events};
+                                      .list_lanes = list_events, .kind = ITEM_EVENT};
 
 enum {
     SCHED_DUR = FIRST_OWN_COLUMN,
@@ -148,8 +148,8 @@ static struct value sched_value(struct sql_row *row, column_index column)
     }
 }
 
-const struct sql_table sched_table = {"sched", sched_columns, sched_value,
-                                      .list_lanes = list_sched};
+const struct sql_table sched_table = {"sched", sched_columns, sched_value, .list_lanes = list_sched,
+                                      .kind = ITEM_RUN};
 
 enum {
     STATE_DUR = FIRST_OWN_COLUMN,
@@ -206,7 +206,7 @@ static struct value state_value(struct sql_row *row, column_index column)
 }
 
 const struct sql_table thread_state_table = {"thread_state", state_columns, state_value,
-                                             .list_lanes = list_states};
+                                             .list_lanes = list_states, .kind = ITEM_STATE};
 
 enum {
     SLICE_DUR = FIRST_OWN_COLUMN,
@@ -311,7 +311,7 @@ static struct value slice_value(struct sql_row *row, column_index column)
 }
 
 const struct sql_table slice_table = {"slice", slice_columns, slice_value,
-                                      .list_lanes = list_slices};
+                                      .list_lanes = list_slices, .kind = ITEM_SLICE};
 
 enum {
     COUNTER_TRACK = FIRST_OWN_COLUMN
@@ -334,7 +334,7 @@ static struct value counter_row_value(struct sql_row *row, column_index column)
 }
 
 const struct sql_table counter_table = {"counter", counter_columns, counter_row_value,
-                                        .list_lanes = list_counters};
+                                        .list_lanes = list_counters, .kind = ITEM_VALUE};
 
 enum {
     FLOW_OUT = ID + 1

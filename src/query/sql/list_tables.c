@@ -3,6 +3,27 @@
 
 #define PICK(column, ...) ((const struct value[]){__VA_ARGS__})[column]
 
+static bool thread_is_kept(struct sql *sql, thread_id thread)
+{
+    if (!sql->kept_threads)
+        sql->kept_threads = scope_threads(sql->scope, &(struct error){0});
+    return sql->kept_threads && sql->kept_threads[thread];
+}
+
+static bool process_is_kept(struct sql *sql, process_id process)
+{
+    struct id_list threads = sql->trace->processes.items[process].threads;
+    for (size_t i = 0; i < threads.count; i++)
+        if (thread_is_kept(sql, threads.items[i]))
+            return true;
+    return !sql->scope.filter && threads.count == 0;
+}
+
+static bool thread_in_scope(struct sql_row *row)
+{
+    return thread_is_kept(row->sql, (thread_id)row->id);
+}
+
 static size_t count_threads(const struct trace *trace)
 {
     return trace->threads.count;
@@ -23,7 +44,7 @@ static const struct sql_column thread_columns[] = {
     {"is_idle", "INT", 0},    {"machine_id", "INT", 0}, {0},
 };
 const struct sql_table thread_table = {"thread", thread_columns, thread_value,
-                                       .count = count_threads};
+                                       .count = count_threads, .in_scope = thread_in_scope};
 
 static size_t count_names(const struct trace *trace)
 {
@@ -44,10 +65,15 @@ static struct value thread_name_value(struct sql_row *row, column_index column)
                 known_value(file_time(file, name->ts)), text_value(file_string(file, name->name)));
 }
 
+static bool thread_name_in_scope(struct sql_row *row)
+{
+    return thread_is_kept(row->sql, (thread_id)thread_name_value(row, 0).integer);
+}
+
 static const struct sql_column thread_name_columns[] = {
     {"utid", "INT", 0}, {"ts", "INT", 0}, {"name", "TEXT", 0}, {0}};
 const struct sql_table thread_name_table = {"thread_name", thread_name_columns, thread_name_value,
-                                            .count = count_names};
+                                            .count = count_names, .in_scope = thread_name_in_scope};
 
 static size_t count_processes(const struct trace *trace)
 {
@@ -63,6 +89,11 @@ static struct value process_value(struct sql_row *row, column_index column)
                 known_value(process->end), integer_value(process->file->index));
 }
 
+static bool process_in_scope(struct sql_row *row)
+{
+    return process_is_kept(row->sql, (process_id)row->id);
+}
+
 static const struct sql_column process_columns[] = {
     {"upid", "INT", ROLE_ID}, {"pid", "INT", 0},
     {"name", "TEXT", 0},      {"parent_upid", "INT", 0},
@@ -71,7 +102,7 @@ static const struct sql_column process_columns[] = {
     {"machine_id", "INT", 0}, {0},
 };
 const struct sql_table process_table = {"process", process_columns, process_value,
-                                        .count = count_processes};
+                                        .count = count_processes, .in_scope = process_in_scope};
 
 static size_t count_tracks(const struct trace *trace)
 {
@@ -90,11 +121,21 @@ static struct value track_value(struct sql_row *row, column_index column)
                 id_value(process), id_value(cpu), integer_value(track->file->index));
 }
 
+static bool track_in_scope(struct sql_row *row)
+{
+    struct lane_matcher lane;
+    bool counter = row->sql->trace->tracks.items[row->id].type == TRACK_COUNTER;
+    lane_matcher_init(&lane, &row->sql->matcher,
+                      (struct item_lane){counter ? ITEM_VALUE : ITEM_SLICE, (track_id)row->id, 0});
+    return lane.truth != TRUTH_NO;
+}
+
 static const struct sql_column track_columns[] = {
     {"id", "INT", ROLE_ID}, {"name", "TEXT", 0}, {"type", "TEXT", 0},      {"utid", "INT", 0},
     {"upid", "INT", 0},     {"cpu", "INT", 0},   {"machine_id", "INT", 0}, {0},
 };
-const struct sql_table track_table = {"track", track_columns, track_value, .count = count_tracks};
+const struct sql_table track_table = {"track", track_columns, track_value, .count = count_tracks,
+                                      .in_scope = track_in_scope};
 
 static size_t count_machines(const struct trace *trace)
 {

@@ -131,7 +131,7 @@ static int plan_scan(sqlite3_vtab *base, sqlite3_index_info *info)
     const struct virtual_table *own = table_of(base);
     const struct sql_table *table = sql_tables[own->id];
     const struct lane_list *lanes = table->count ? NULL : sql_lanes(own->sql, own->id);
-    double rows = 1 + (lanes ? (double)lanes->rows : (double)table->count(own->sql->trace));
+    double rows = 1 + (table->count ? (double)table->count(own->sql->trace) : (double)lanes->rows);
     struct estimate estimate = {rows, rows};
     struct buffer plan = {0};
     for (int i = 0; i < info->nConstraint; i++) {

@@ -129,6 +129,12 @@ static struct row_span rows_to_scan(const struct scan *scan, const struct sql_la
 {
     int64_t first = MAX(scan->first_id - source->first_id, 0),
             end = MIN(scan->last_id + 1 - source->first_id, (int64_t)source->lane.count);
+    if (scan->row.sql->scope.range.start != NANOS_MIN ||
+        scan->row.sql->scope.range.end != NANOS_MAX) {
+        struct row_span scoped = lane_rows_in(&source->lane, scan->row.sql->scope.range);
+        first = MAX(first, scoped.first);
+        end = MIN(end, scoped.end);
+    }
     if (scan->first_time != NANOS_MIN)
         first = MAX(first, lane_first_reaching(&source->lane, scan->first_time));
     /* An event that came late is stored at a later time than its own. */
@@ -139,6 +145,19 @@ static struct row_span rows_to_scan(const struct scan *scan, const struct sql_la
         end = MIN(end, lane_first_starting(&source->lane, last_key + 1));
     return first < end ? (struct row_span){(uint32_t)first, (uint32_t)end}
                        : (struct row_span){0, 0};
+}
+
+static void apply_filter(struct scan *scan, const struct sql_lane *source)
+{
+    struct item_lane lane = {sql_tables[scan->table]->kind, source->owner, source->number};
+    if (lane.kind == ITEM_RUN)
+        lane.owner = file_cpu(source->file, source->owner);
+    if (!scan->row.sql->scope.filter || lane.kind == ITEM_NONE)
+        scan->filter.truth = TRUTH_YES;
+    else if (!item_lanes_equal(lane, scan->filter.subject.lane))
+        lane_matcher_init(&scan->filter, &scan->row.sql->matcher, lane);
+    if (scan->filter.truth == TRUTH_NO)
+        scan->rows = (struct row_span){0, 0};
 }
 
 static bool open_next_lane(struct scan *scan)
@@ -158,6 +177,7 @@ static bool open_next_lane(struct scan *scan)
         scan->row.cursor = (struct lane_cursor){.lane = source->lane};
     scan->rows = rows_to_scan(scan, source);
     scan->block_end = 0;
+    apply_filter(scan, source);
     if (scan->tag_role != ROLE_NONE && scan->tags_file != source->file)
         find_tags(scan, source->file);
     if (scan->logged_by != NO_ID) {
@@ -190,8 +210,11 @@ static bool step_through_lanes(struct scan *scan)
     do {
         while (scan->row.source && next_candidate(scan, &scan->row.index)) {
             scan->row.id = scan->row.source->first_id + scan->row.index;
-            if (has_wanted_tag(scan, scan->row.index))
+            if (has_wanted_tag(scan, scan->row.index) &&
+                lane_matcher_test(&scan->filter, scan->row.index))
                 return true;
+            if (progress_cancelled(scan->row.sql->progress))
+                return false;
         }
     } while (open_next_lane(scan));
     return false;
@@ -199,9 +222,12 @@ static bool step_through_lanes(struct scan *scan)
 
 static bool step_through_list(struct scan *scan)
 {
+    const struct sql_table *table = sql_tables[scan->table];
+    int64_t last = MIN(scan->last_id, (int64_t)table->count(scan->row.sql->trace) - 1);
     scan->row.id = MAX(scan->row.id + 1, scan->first_id);
-    return scan->row.id <= scan->last_id &&
-           (uint64_t)scan->row.id < sql_tables[scan->table]->count(scan->row.sql->trace);
+    while (scan->row.id <= last && table->in_scope && !table->in_scope(&scan->row))
+        scan->row.id++;
+    return scan->row.id <= last;
 }
 
 void scan_step(struct scan *scan)

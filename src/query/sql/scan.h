@@ -32,6 +32,7 @@ struct scan {
     struct row_span rows; /* of this lane, still to come */
     uint32_t block_end;   /* rows before this are in a block that may hold a wanted tag */
     struct owned_events logged;
+    struct lane_matcher filter;
 };
 
 /* Begin, narrow by any number of constraints, then step onto the first row. */

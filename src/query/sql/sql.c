@@ -54,13 +54,14 @@ static int set_up(struct sql *sql)
     return status ? status : sqlite3_set_authorizer(sql->database, allow_only_reading, NULL);
 }
 
-struct sql *sql_create(const struct trace *trace, const struct progress *progress,
-                       struct error *error)
+struct sql *sql_create(struct scope scope, const struct progress *progress, struct error *error)
 {
     struct sql *sql = NEW(struct sql);
-    sql->trace = trace;
+    sql->trace = scope.trace;
+    sql->scope = scope;
     sql->progress = progress;
-    event_reader_init(&sql->events, trace);
+    event_reader_init(&sql->events, scope.trace);
+    matcher_init(&sql->matcher, scope.trace, scope.filter, MATCH_FILTER, progress);
     int status = sqlite3_open_v2(":memory:", &sql->database,
                                  SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     status = status ? status : set_up(sql);
@@ -77,6 +78,8 @@ void sql_destroy(struct sql *sql)
     for (enum table_id table = 0; table < SQL_TABLES; table++)
         array_finish(&sql->lanes[table].lanes);
     event_reader_finish(&sql->events);
+    matcher_finish(&sql->matcher);
+    free(sql->kept_threads);
     buffer_finish(&sql->scratch);
     free(sql);
 }
@@ -176,6 +179,8 @@ void sql_query_finish(struct sql_query *query)
 enum sql_step sql_query_step(struct sql_query *query, struct error *error)
 {
     int status = sqlite3_step(query->statement);
+    if (matcher_failed(&query->sql->matcher, error))
+        return SQL_FAILED;
     if (status == SQLITE_DONE)
         return SQL_DONE;
     if (status != SQLITE_ROW) {

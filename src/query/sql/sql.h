@@ -3,12 +3,12 @@
 
 #include "base/arena.h"
 #include "base/job.h"
-#include "query/trace.h"
+#include "query/scope.h"
 #include "query/value.h"
 
-/* It borrows the trace, and belongs to one thread at a time. `progress` may be NULL. */
-struct sql *sql_create(const struct trace *trace, const struct progress *progress,
-                       struct error *error);
+/* The tables hold what is in the scope, which is borrowed. It belongs to one thread at a time.
+ * `progress` may be NULL. */
+struct sql *sql_create(struct scope scope, const struct progress *progress, struct error *error);
 void sql_destroy(struct sql *sql);
 
 struct sql_query {

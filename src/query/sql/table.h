@@ -4,7 +4,8 @@
  * run on from one lane to the next, and the lanes are in the order of their owners. */
 #pragma once
 
-#include "query/slices.h"
+#include "query/filter/matcher.h"
+#include "query/scope.h"
 #include "query/value.h"
 
 /* Constraints on such columns narrow the scan. SQLite checks each row again all the same. */
@@ -59,6 +60,9 @@ enum table_id {
 struct sql {
     struct sqlite3 *database;
     const struct trace *trace;
+    struct scope scope;
+    struct matcher matcher;
+    bool *kept_threads; /* NULL until needed */
     const struct progress *progress;
     struct event_reader events;
     struct lane_list lanes[SQL_TABLES];
@@ -91,6 +95,8 @@ struct sql_table {
     struct value (*value)(struct sql_row *row, column_index column);
     size_t (*count)(const struct trace *trace);                            /* of a list */
     void (*list_lanes)(const struct trace *trace, struct lane_list *list); /* of a set of lanes */
+    bool (*in_scope)(struct sql_row *row); /* of a list; NULL if all its rows are */
+    enum item_kind kind; /* of a set of lanes, for the filter; ITEM_NONE if it does not apply */
 };
 
 extern const struct sql_table *const sql_tables[SQL_TABLES];

@@ -21,7 +21,8 @@ struct indexed indexed_load(const struct loader *loader, struct bytes source,
                                   .path = "test"};
         assert_non_null(file.store);
         indexed.trace = trace_create(&file, 1, true);
-        indexed.sql = sql_create(indexed.trace, NULL, &indexed.error);
+        indexed.sql =
+            sql_create((struct scope){indexed.trace, NULL, ALL_TIME}, NULL, &indexed.error);
         store_release(file.store);
     }
     writer_destroy(writer);

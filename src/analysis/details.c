@@ -1,0 +1,265 @@
+#include "analysis/details.h"
+
+#include <inttypes.h>
+
+#include "analysis/names.h"
+#include "base/safe_text.h"
+
+enum {
+    MAX_FRAMES = 256,
+    MAX_NAMED_CALLERS = 64
+};
+
+struct writer {
+    struct event_reader *reader;
+    const struct trace *trace;
+    struct buffer line; /* raw, until it is ended */
+    struct buffer *out;
+};
+
+static void end_line(struct writer *writer)
+{
+    safe_text_add(writer->out, buffer_text(&writer->line), KEEP_NO_CONTROLS);
+    buffer_add_string(writer->out, writer->line.size ? "\n" : "");
+    writer->line.size = 0;
+}
+
+/* Starts a fact, and returns where to write the rest of it. */
+static struct buffer *fact(struct writer *writer, const char *start)
+{
+    buffer_printf(&writer->line, "%s%s", writer->line.size ? "   " : "", start);
+    return &writer->line;
+}
+
+static void add_time(struct writer *writer, const char *name, nanos time)
+{
+    buffer_add_string(fact(writer, name), format_grouped_time(time, 1, writer->trace->unit).text);
+}
+
+static void add_duration(struct writer *writer, const char *name, nanos duration)
+{
+    if (duration != NO_TIME)
+        buffer_add_string(fact(writer, name), format_duration(duration, writer->trace->unit).text);
+}
+
+static void add_extent(struct writer *writer, const struct interval_row *row)
+{
+    add_time(writer, row->edges & START_UNKNOWN ? "began before " : "start ", row->start);
+    add_duration(writer, row->edges ? "at least " : "duration ", row->dur);
+    if (row->edges & END_UNKNOWN)
+        fact(writer, "end not recorded");
+}
+
+static void add_cpu(struct writer *writer, cpu_index cpu)
+{
+    if (cpu == NO_ID)
+        return;
+    buffer_add_string(&writer->line, writer->line.size ? " on " : "");
+    name_cpu(writer->trace, cpu, &writer->line);
+}
+
+static void add_fields(struct writer *writer, const struct trace_event *event)
+{
+    const struct event_type *type = event_reader_type(writer->reader, event->file, event->row.type);
+    for (size_t i = 0; type && i < type->field_count; i++) {
+        if (type->fields[i].is_common)
+            continue;
+        buffer_add_char(fact(writer, type->fields[i].name), '=');
+        event_print_field(writer->reader, event, &type->fields[i], &writer->line);
+    }
+}
+
+static void add_callers(struct writer *writer, const struct slice *slice)
+{
+    struct slice chain[MAX_NAMED_CALLERS];
+    size_t count = 0;
+    while (count < MAX_NAMED_CALLERS &&
+           slice_parent(writer->trace, count ? &chain[count - 1] : slice, &chain[count]))
+        count++;
+    if (count)
+        fact(writer, "in ");
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(&writer->line, "%s%.*s", i ? " ‹ " : "",
+                      TEXT_ARGS(slice_name(writer->trace, &chain[i])));
+}
+
+static void describe_slice(struct writer *writer, const struct item *item)
+{
+    const struct trace *trace = writer->trace;
+    const struct trace_track *track = &trace->tracks.items[item->lane.owner];
+    struct slice slice = item_slice(trace, item);
+    struct trace_event events[2];
+    size_t event_count = slice_events(writer->reader, &slice, events);
+    add_extent(writer, &(union row){.slice = slice.row}.interval);
+    add_duration(writer, "self ", slice_self_dur(trace, &slice));
+    add_duration(writer, "on CPU ", track->cpu == NO_ID ? slice_cpu_dur(trace, &slice) : NO_TIME);
+    end_line(writer);
+
+    if (track->thread != NO_ID)
+        name_thread_in_process(trace, track->thread, slice.row.start, &writer->line);
+    else if (track->process != NO_ID)
+        name_process(trace, track->process, &writer->line);
+    add_cpu(writer, event_count ? events[0].cpu : track->cpu);
+    add_callers(writer, &slice);
+    end_line(writer);
+    for (size_t i = 0; i < event_count; i++)
+        add_fields(writer, &events[i]);
+}
+
+static void add_waker(struct writer *writer, const struct trace_file *file,
+                      const struct state_row *state)
+{
+    if (state->waker_context == WAKER_NONE)
+        return;
+    struct trace_event waking = event_read(writer->reader, file, (event_id)state->wake_event);
+    fact(writer, "woken by ");
+    if (state->waker_context == WAKER_TASK)
+        name_thread(writer->trace, waking.thread, waking.ts, &writer->line);
+    else
+        buffer_add_string(&writer->line,
+                          state->waker_context == WAKER_IRQ ? "an interrupt" : "a softirq");
+    add_cpu(writer, waking.cpu);
+}
+
+static void describe_state(struct writer *writer, const struct item *item)
+{
+    const struct trace_file *file = item_lane_file(writer->trace, item->lane);
+    union row row = item_row(writer->trace, item);
+    add_extent(writer, &row.interval);
+    end_line(writer);
+    name_thread_in_process(writer->trace, item->lane.owner, row.state.start, &writer->line);
+    cpu_index cpu = file_cpu(file, row.state.cpu);
+    if (item->lane.number == LANE_RUNNABLE && cpu != NO_ID)
+        name_cpu(writer->trace, cpu, fact(writer, "waits for "));
+    else
+        add_cpu(writer, cpu);
+    add_waker(writer, file, &row.state);
+}
+
+static void describe_run(struct writer *writer, const struct item *item)
+{
+    union row row = item_row(writer->trace, item);
+    struct text end_state =
+        file_string(item_lane_file(writer->trace, item->lane), row.sched.end_state);
+    add_extent(writer, &row.interval);
+    end_line(writer);
+    name_thread_in_process(writer->trace, item_thread(writer->trace, item), row.sched.start,
+                           &writer->line);
+    add_cpu(writer, item->lane.owner);
+    if (item->lane.number == LANE_IDLE)
+        return;
+    fact(writer, name_priority(row.sched.priority).text);
+    if (end_state.size)
+        buffer_printf(fact(writer, "then "), "%s (%s)", name_state(end_state), end_state.data);
+}
+
+static bool add_stack(struct writer *writer, const struct trace_event *event)
+{
+    uint64_t frames[MAX_FRAMES];
+    const struct event_type *type = event_reader_type(writer->reader, event->file, event->row.type);
+    size_t count =
+        type ? event_stack_frames(type, event_payload(writer->reader, event), frames, MAX_FRAMES)
+             : 0;
+    for (size_t i = 0; i < count; i++) {
+        struct symbol symbol;
+        buffer_printf(&writer->line, i ? " ‹ " : "%s ", type->name);
+        if (symbols_find(event_reader_tables(writer->reader, event->file).symbols, frames[i],
+                         &symbol))
+            buffer_add(&writer->line, symbol.name);
+        else
+            buffer_printf(&writer->line, "0x%" PRIx64, frames[i]);
+    }
+    end_line(writer);
+    return count > 0;
+}
+
+/* A stack is logged as an event of its own, straight after the one that it belongs to. */
+static void add_following_stacks(struct writer *writer, const struct trace_event *event)
+{
+    if (event->cpu == NO_ID)
+        return;
+    struct owned_events later;
+    owned_events_init(&later, event->file, writer->trace->cpus.items[event->cpu].lanes,
+                      (int64_t)event->id + 1, FORWARD);
+    event_id id;
+    for (int stacks = 0; stacks < 2 && owned_events_next(&later, &id); stacks++) {
+        struct trace_event next = event_read(writer->reader, event->file, id);
+        if (!add_stack(writer, &next))
+            break;
+    }
+}
+
+static void describe_event(struct writer *writer, const struct item *item)
+{
+    struct trace_event event =
+        event_read(writer->reader, item_lane_file(writer->trace, item->lane), item->index);
+    add_time(writer, "at ", event.ts);
+    name_thread_in_process(writer->trace, event.thread, event.ts, fact(writer, ""));
+    add_cpu(writer, event.cpu);
+    buffer_add_string(fact(writer, "flags "), event_flags_label(event.row.flags).text);
+    end_line(writer);
+    if (add_stack(writer, &event))
+        return;
+    add_fields(writer, &event);
+    end_line(writer);
+    add_following_stacks(writer, &event);
+}
+
+static void describe_value(struct writer *writer, const struct item *item)
+{
+    struct lane lane = item_lane_open(writer->trace, item->lane);
+    buffer_add_string(fact(writer, "value "),
+                      format_real(item_row(writer->trace, item).counter.value).text);
+    add_time(writer, "since ", item->range.start);
+    add_duration(writer, "for ", range_length(item->range));
+    end_line(writer);
+    buffer_printf(&writer->line, "from %s to %s in the whole trace, in %s value%s",
+                  format_real(lane.root->values.low).text, format_real(lane.root->values.high).text,
+                  format_count(lane.count).text, plural(lane.count));
+}
+
+static void describe_gap(struct writer *writer, const struct item *item)
+{
+    const struct trace_cpu *cpu = &writer->trace->cpus.items[item->lane.owner];
+    add_time(writer, "from ", item->range.start);
+    add_duration(writer, "for ", range_length(item->range));
+    array_each(problem, &cpu->file->store->catalog.problems) {
+        nanos time = file_time(cpu->file, problem->ts);
+        if (problem->cpu == cpu->number && problem->count != NO_NUMBER &&
+            (time == item->range.start || (item->index == 0 && time == item->range.end)))
+            buffer_printf(fact(writer, ""), "%s events", format_count(problem->count).text);
+    }
+    end_line(writer);
+    buffer_add_string(
+        &writer->line,
+        "Nothing is known of this CPU here. A larger buffer (trace-cmd record -b) loses less.");
+}
+
+static void add_title(struct writer *writer, const struct item *item)
+{
+    struct text name = item_name(writer->trace, item);
+    if (item->lane.kind == ITEM_STATE && item->lane.number != LANE_RUNNING)
+        buffer_printf(&writer->line, "%s (%s)", name_state(name), name.data);
+    else if (item->lane.kind == ITEM_STATE || item->lane.kind == ITEM_GAP)
+        buffer_add_string(&writer->line, item->lane.kind == ITEM_GAP ? "lost events" : "running");
+    else if (item->lane.kind == ITEM_RUN && item->lane.number == LANE_IDLE)
+        buffer_add_string(&writer->line, "idle");
+    else
+        buffer_add(&writer->line, name.size ? name : TEXT("<unnamed>"));
+    end_line(writer);
+}
+
+void describe_item(struct event_reader *reader, const struct item *item, struct buffer *out)
+{
+    static void (*const describe[])(struct writer *, const struct item *) = {
+        [ITEM_SLICE] = describe_slice, [ITEM_STATE] = describe_state, [ITEM_RUN] = describe_run,
+        [ITEM_EVENT] = describe_event, [ITEM_VALUE] = describe_value, [ITEM_GAP] = describe_gap,
+    };
+    if (item->lane.kind == ITEM_NONE)
+        return;
+    struct writer writer = {.reader = reader, .trace = reader->trace, .out = out};
+    add_title(&writer, item);
+    describe[item->lane.kind](&writer, item);
+    end_line(&writer);
+    buffer_finish(&writer.line);
+}

@@ -1,0 +1,8 @@
+/* All that there is to say about one item. */
+#pragma once
+
+#include "query/item.h"
+
+/* Appends a title, then lines of facts parted by three spaces, the most useful first. Text from
+ * the trace is made safe, so each newline is one of ours. */
+void describe_item(struct event_reader *reader, const struct item *item, struct buffer *out);

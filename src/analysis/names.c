@@ -1,0 +1,84 @@
+#include "analysis/names.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    LOWEST_RT_PRIORITY = 99,
+    NICE_ZERO_PRIORITY = 120
+};
+
+static struct text or_unnamed(struct text name)
+{
+    return name.size ? name : TEXT("<unnamed>");
+}
+
+void name_thread(const struct trace *trace, thread_id thread, nanos time, struct buffer *out)
+{
+    if (thread == NO_ID) {
+        buffer_add_string(out, "an unknown thread");
+        return;
+    }
+    buffer_add(out, or_unnamed(thread_name_at(trace, thread, time)));
+    if (trace->threads.items[thread].idle_cpu == NO_ID)
+        buffer_printf(out, " %" PRId64, trace->threads.items[thread].tid);
+}
+
+void name_process(const struct trace *trace, process_id id, struct buffer *out)
+{
+    const struct trace_process *process = &trace->processes.items[id];
+    buffer_add(out, or_unnamed(process->name));
+    if (process->pid == NO_NUMBER)
+        buffer_add_string(out, " pid ?");
+    else
+        buffer_printf(out, " %" PRId64, process->pid);
+}
+
+void name_thread_in_process(const struct trace *trace, thread_id thread, nanos time,
+                            struct buffer *out)
+{
+    name_thread(trace, thread, time, out);
+    process_id process = thread == NO_ID ? NO_ID : trace->threads.items[thread].process;
+    if (process == NO_ID || thread_pid(trace, thread) == trace->threads.items[thread].tid)
+        return;
+    buffer_add_string(out, " (");
+    name_process(trace, process, out);
+    buffer_add_char(out, ')');
+}
+
+void name_cpu(const struct trace *trace, cpu_index cpu, struct buffer *out)
+{
+    buffer_printf(out, "CPU %u", trace->cpus.items[cpu].number);
+    if (trace->files.count > 1)
+        buffer_printf(out, " of %.*s", TEXT_ARGS(file_machine_name(trace->cpus.items[cpu].file)));
+}
+
+struct label name_priority(int64_t priority)
+{
+    struct label label;
+    if (priority < 0)
+        return priority == NO_PRIORITY ? (struct label){"unknown priority"}
+                                       : (struct label){"deadline"};
+    if (priority <= LOWEST_RT_PRIORITY)
+        snprintf(label.text, sizeof label.text, "RT %" PRId64, LOWEST_RT_PRIORITY - priority);
+    else
+        snprintf(label.text, sizeof label.text, "nice %" PRId64, priority - NICE_ZERO_PRIORITY);
+    return label;
+}
+
+const char *name_state(struct text letters)
+{
+    static const struct {
+        const char *letters, *name;
+    } states[] = {
+        {"Running", "running"}, {"R+", "preempted"}, {"R", "runnable"},
+        {"S", "sleeping"},      {"D|N", "idle"},     {"D", "uninterruptible"},
+        {"I", "idle"},          {"T", "stopped"},    {"t", "stopped by a debugger"},
+        {"P", "parked"},        {"X", "dead"},       {"Z", "dead"},
+        {"x", "dead"},
+    };
+    for (size_t i = 0; i < COUNT_OF(states); i++)
+        if (text_starts_with(letters, states[i].letters))
+            return states[i].name;
+    return "off CPU";
+}

@@ -1,0 +1,20 @@
+/* How threads, CPUs and priorities are named to people, on the screen and in sentences. */
+#pragma once
+
+#include "base/units.h"
+#include "query/trace.h"
+
+/* "enc-2 186", by the name that it had then. */
+void name_thread(const struct trace *trace, thread_id thread, nanos time, struct buffer *out);
+/* "enc-2 186 (encoder 183)", where it is one of several threads. */
+void name_thread_in_process(const struct trace *trace, thread_id thread, nanos time,
+                            struct buffer *out);
+/* "encoder 183" */
+void name_process(const struct trace *trace, process_id process, struct buffer *out);
+/* "CPU 2", or "CPU 2 of board" among several machines. */
+void name_cpu(const struct trace *trace, cpu_index cpu, struct buffer *out);
+
+/* "RT 80" or "nice 0", from the kernel's number. */
+struct label name_priority(int64_t priority);
+/* "uninterruptible" for D, and so on. */
+const char *name_state(struct text letters);

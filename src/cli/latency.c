@@ -1,0 +1,3 @@
+#include "cli/command.h"
+
+const struct command latency_command = {.name = "latency", .arguments = "", .summary = ""};

@@ -1,0 +1,3 @@
+#include "cli/command.h"
+
+const struct command report_command = {.name = "report", .arguments = "", .summary = ""};

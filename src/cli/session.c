@@ -1,0 +1,72 @@
+#include "cli/session.h"
+
+#include <unistd.h>
+
+#include "base/safe_text.h"
+#include "cli/loading.h"
+#include "query/filter/check.h"
+#include "query/listing.h"
+#include "workspace/user_files.h"
+
+enum exit_status fail_selectors(const struct selector_error *error)
+{
+    return error->expression ? fail_at(error->error.text, text_from(error->expression), error->at)
+                             : fail_with(EXIT_USAGE, error->error.text);
+}
+
+static enum exit_status run_on_whole_trace(const struct command *command,
+                                           const struct options *options,
+                                           struct workspace *workspace)
+{
+    struct selector_error error;
+    if (!wait_until_loaded(workspace, &error.error))
+        return fail_with(EXIT_CANNOT, error.error.text);
+    if (!selectors_apply(&options->selectors, workspace, &error))
+        return fail_selectors(&error);
+    if (workspace->filter && filter_guesses_process(workspace->filter, workspace->trace))
+        warn_user("warning: " UNKNOWN_PROCESS_WARNING);
+    return command->run(options, workspace);
+}
+
+static enum exit_status open_and_run(const struct command *command, const struct options *options,
+                                     const struct thread_listing *listing)
+{
+    struct workspace workspace;
+    struct error error;
+    enum exit_status status;
+    bool live = command->live && isatty(STDOUT_FILENO);
+    bool opened =
+        workspace_open(&workspace, options->files.items, options->files.count, live, &error);
+    workspace.listing = listing;
+    if (!opened)
+        status = fail_with(EXIT_CANNOT, error.text);
+    else
+        status = live ? command->run(options, &workspace)
+                      : run_on_whole_trace(command, options, &workspace);
+    workspace_finish(&workspace);
+    return status;
+}
+
+enum exit_status run_with_files(const struct command *command, struct options *options)
+{
+    struct selector_error error;
+    if (!selectors_check(&options->selectors, &error))
+        return fail_selectors(&error);
+    if (options->files.count == 0)
+        array_push(&options->files, access("trace.dat", F_OK) != 0 && access("perf.data", F_OK) == 0
+                                        ? "perf.data"
+                                        : "trace.dat");
+
+    struct buffer text = {0};
+    struct thread_listing listing = {0};
+    bool listed =
+        !options->listing || (user_file_read(options->listing, &text, &error.error) &&
+                              (listing_parse(&listing, buffer_text(&text), &error.error) ||
+                               FAIL_WITHIN(&error.error, "%s", options->listing)));
+    enum exit_status status =
+        listed ? open_and_run(command, options, options->listing ? &listing : NULL)
+               : fail_with(EXIT_CANNOT, error.error.text);
+    array_finish(&listing.threads);
+    buffer_finish(&text);
+    return status;
+}

@@ -1,0 +1,3 @@
+#include "cli/command.h"
+
+const struct command why_command = {.name = "why", .arguments = "", .summary = ""};

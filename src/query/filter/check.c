@@ -1,0 +1,229 @@
+#include "query/filter/check.h"
+
+#include "base/nearest.h"
+#include "query/filter/subject.h"
+
+struct checker {
+    struct event_reader events;
+    struct judge judge;
+    struct error *error;
+    size_t at;
+};
+
+static bool fail_with_nearest(struct checker *checker, const char *what,
+                              const struct nearest *nearest)
+{
+    if (nearest->best.size)
+        return FAIL(checker->error, "this trace has no %s '%.*s'; did you mean %.*s?", what,
+                    TEXT_ARGS(nearest->typed), TEXT_ARGS(nearest->best));
+    return FAIL(checker->error, "this trace has no %s '%.*s'", what, TEXT_ARGS(nearest->typed));
+}
+
+static bool some_type_has_field(struct checker *checker, const struct term *term)
+{
+    array_each(file, &checker->judge.trace->files)
+        array_each(field, &judge_fields(&checker->judge, term, file)->fields)
+            if (*field)
+                return true;
+    return false;
+}
+
+static bool check_field(struct checker *checker, const struct term *term)
+{
+    if (some_type_has_field(checker, term))
+        return true;
+    struct nearest nearest = {.typed = term->name};
+    for (enum question question = ASK_NAME; question < QUESTIONS && !term->explicit; question++)
+        nearest_offer(&nearest, text_from(question_names[question]));
+    array_each(file, &checker->judge.trace->files) {
+        for (type_id id = 0; id < file->store->catalog.types.count; id++) {
+            const struct event_type *type = event_reader_type(&checker->events, file, id);
+            for (size_t i = 0; type && i < type->field_count; i++)
+                nearest_offer(&nearest, text_from(type->fields[i].name));
+        }
+    }
+    return fail_with_nearest(checker, "field", &nearest);
+}
+
+static bool check_event(struct checker *checker, const struct term *term)
+{
+    struct nearest nearest = {.typed = term->values->text};
+    array_each(file, &checker->judge.trace->files) {
+        for (type_id id = 0; id < file->store->catalog.types.count; id++) {
+            if (text_passes(&checker->judge.comparer, term, file_type_name(file, id)))
+                return true;
+            nearest_offer(&nearest, file_type_name(file, id));
+        }
+    }
+    return fail_with_nearest(checker, "event", &nearest);
+}
+
+static bool passes_thread(struct checker *checker, const struct term *term, thread_id thread)
+{
+    struct subject subject = {.file = checker->judge.trace->threads.items[thread].file,
+                              .known = KNOWN_THREAD,
+                              .thread = thread};
+    return ask_thread(&checker->judge, term, &subject) != TRUTH_NO;
+}
+
+static bool check_someone(struct checker *checker, const struct term *term)
+{
+    const struct trace *trace = checker->judge.trace;
+    struct nearest nearest = {.typed = term->values->text};
+    struct term as_thread = *term;
+    as_thread.question = ASK_THREAD;
+    bool names_thread = false;
+    for (thread_id id = 0; id < trace->threads.count; id++) {
+        if (passes_thread(checker, term, id))
+            return true;
+        const struct trace_thread *thread = &trace->threads.items[id];
+        names_thread |= number_passes(term, signed_number(thread->tid)) ||
+                        text_passes(&checker->judge.comparer, &as_thread, thread->name);
+        if (!term->values->is_number)
+            nearest_offer(&nearest, thread->name);
+    }
+    if (names_thread && term->question == ASK_PROCESS)
+        return FAIL(checker->error,
+                    "'%s' is a thread, not a process: use -t, or thread=", term->values->text.data);
+    return fail_with_nearest(checker, question_names[term->question], &nearest);
+}
+
+static bool check_cpu(struct checker *checker, const struct term *term)
+{
+    cpu_id last = 0;
+    array_each(cpu, &checker->judge.trace->cpus) {
+        if (number_passes(term, signed_number(cpu->number)))
+            return true;
+        last = MAX(last, cpu->number);
+    }
+    return FAIL(checker->error, "this trace has CPUs 0 to %u", last);
+}
+
+static bool check_track(struct checker *checker, const struct term *term)
+{
+    struct nearest nearest = {.typed = term->values->text};
+    for (enum track_type type = 0; type < TRACK_TYPES; type++) {
+        if (text_passes(&checker->judge.comparer, term, text_from(track_type_name(type))))
+            return true;
+        nearest_offer(&nearest, text_from(track_type_name(type)));
+    }
+    return fail_with_nearest(checker, "type of track", &nearest);
+}
+
+static bool check_recorded(struct checker *checker, const struct term *term)
+{
+    bool uids = false, scheduling = false;
+    array_each(process, &checker->judge.trace->processes)
+        uids |= process->uid != NO_NUMBER;
+    array_each(file, &checker->judge.trace->files)
+        scheduling |= file->store->catalog.overview.has_scheduling;
+    if (term->question == ASK_UID && !uids)
+        return FAIL(checker->error, "this trace holds no uids; give --ps FILE, with the output of "
+                                    "'ps -eLo pid,tid,uid,comm'");
+    if (term->question == ASK_CGROUP)
+        return FAIL(checker->error, "this trace holds no cgroups");
+    return term->question != ASK_STATE || scheduling ||
+           FAIL(checker->error,
+                "this trace holds no thread states; record with -e sched_switch -e sched_waking");
+}
+
+static bool check_values(struct checker *checker, const struct term *term)
+{
+    enum question question = term->question;
+    bool numeric =
+        question == ASK_DUR || question == ASK_CPU || (question >= ASK_PID && question <= ASK_UID);
+    bool ordered = term->relation > IS_EQUAL && term->relation <= HAS_BITS,
+         ticks = checker->judge.trace->unit == UNIT_TICKS;
+    if (numeric ? term->relation >= FITS_GLOB
+                : ordered && question != ASK_FIELD && question != ASK_MACHINE)
+        return FAIL(checker->error,
+                    numeric ? "%s is a number: compare it with =, < or >"
+                            : "%s is a text: compare it with =, ~ or =~",
+                    term->name.data);
+    for (const struct literal *literal = term->values; literal && numeric;
+         literal = literal->next) {
+        checker->at = literal->at;
+        if (question == ASK_DUR &&
+            (!literal->is_number || (literal->has_unit == ticks && literal->high.bits != 0)))
+            return FAIL(checker->error,
+                        ticks ? "this trace's clock counts ticks, so '%s' must be a whole number"
+                              : "'%s' needs a unit: ns, us, ms or s",
+                        literal->text.data);
+        if (question != ASK_DUR && (!literal->is_number || literal->has_unit))
+            return FAIL(checker->error, "%s is a number, not '%s'%s", term->name.data,
+                        literal->text.data,
+                        question == ASK_PID   ? "; process= takes names"
+                        : question == ASK_TID ? "; thread= takes names"
+                                              : "");
+    }
+    return true;
+}
+
+static bool check_term(struct checker *checker, const struct term *term)
+{
+    checker->at = term->at;
+    if (term->question == ASK_WORD || (term->prefer_field && some_type_has_field(checker, term)))
+        return true;
+    if (!check_values(checker, term))
+        return false;
+    checker->at = term->at;
+    if (!checker->judge.trace->finished)
+        return true;
+    if (term->question == ASK_FIELD)
+        return check_field(checker, term);
+    if (!check_recorded(checker, term))
+        return false;
+    checker->at = term->values->at;
+    if (term->question == ASK_TRACK)
+        return check_track(checker, term);
+    if (!term->required || term->negated)
+        return true;
+    if (term->question == ASK_EVENT)
+        return check_event(checker, term);
+    return term->question == ASK_CPU ? check_cpu(checker, term)
+                                     : term->question < ASK_THREAD || check_someone(checker, term);
+}
+
+static void checker_init(struct checker *checker, const struct filter *filter,
+                         const struct trace *trace, struct error *error)
+{
+    *checker = (struct checker){.error = error};
+    event_reader_init(&checker->events, trace);
+    judge_init(&checker->judge, filter, MATCH_FILTER, &checker->events);
+}
+
+static void checker_finish(struct checker *checker)
+{
+    judge_finish(&checker->judge);
+    event_reader_finish(&checker->events);
+}
+
+bool filter_check(const struct filter *filter, const struct trace *trace, struct error *error,
+                  size_t *error_at)
+{
+    struct checker checker;
+    checker_init(&checker, filter, trace, error);
+    const struct term *term = filter->terms;
+    while (term && check_term(&checker, term))
+        term = term->next;
+    *error_at = checker.at;
+    checker_finish(&checker);
+    return term == NULL;
+}
+
+bool filter_guesses_process(const struct filter *filter, const struct trace *trace)
+{
+    struct checker checker;
+    bool guesses = false;
+    checker_init(&checker, filter, trace, NULL);
+    for (const struct term *term = filter->terms; term; term = term->next) {
+        bool about_process = (term->question == ASK_PID || term->question == ASK_PROCESS) &&
+                             term->required && !term->negated && !term->prefer_field;
+        for (thread_id id = 0; about_process && id < trace->threads.count; id++)
+            guesses |= thread_pid(trace, id) == NO_NUMBER &&
+                       trace->threads.items[id].idle_cpu == NO_ID &&
+                       passes_thread(&checker, term, id);
+    }
+    checker_finish(&checker);
+    return guesses;
+}

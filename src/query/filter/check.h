@@ -1,0 +1,13 @@
+/* Whether a filter makes sense for a trace. Asking for what the trace cannot hold is an error that
+ * says so, never an empty result. */
+#pragma once
+
+#include "query/filter/filter.h"
+#include "query/trace.h"
+
+/* While the trace is still being indexed, names are not looked for. */
+bool filter_check(const struct filter *filter, const struct trace *trace, struct error *error,
+                  size_t *error_at);
+
+/* Whether it matches a thread as if it were a process, because its process is unknown. */
+bool filter_guesses_process(const struct filter *filter, const struct trace *trace);

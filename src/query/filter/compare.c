@@ -1,0 +1,99 @@
+#include "query/filter/compare.h"
+
+#include <fnmatch.h>
+#include <pcre2.h>
+
+#include "base/array.h"
+
+/* About a millisecond: far more than any sensible pattern needs for one name or line. */
+enum {
+    MAX_REGEX_STEPS = 200 * 1000,
+    MAX_REGEX_KIB = 16 * 1024
+};
+
+void comparer_finish(struct comparer *comparer)
+{
+    pcre2_match_data_free(comparer->match);
+    pcre2_match_context_free(comparer->limits);
+    buffer_finish(&comparer->terminated);
+}
+
+static int compare_numbers(struct number a, struct number b)
+{
+    return a.negative != b.negative ? COMPARE(b.negative, a.negative) : COMPARE(a.bits, b.bits);
+}
+
+static bool relates(struct number value, enum relation relation, const struct literal *literal)
+{
+    switch (relation) {
+    case IS_EQUAL:
+        return compare_numbers(value, literal->low) >= 0 &&
+               compare_numbers(value, literal->high) <= 0;
+    case IS_BELOW:
+        return compare_numbers(value, literal->low) < 0;
+    case IS_AT_MOST:
+        return compare_numbers(value, literal->high) <= 0;
+    case IS_ABOVE:
+        return compare_numbers(value, literal->high) > 0;
+    case IS_AT_LEAST:
+        return compare_numbers(value, literal->low) >= 0;
+    case HAS_BITS:
+        return value.bits & literal->low.bits;
+    default:
+        return false;
+    }
+}
+
+bool number_passes(const struct term *term, struct number value)
+{
+    for (const struct literal *literal = term->values; literal; literal = literal->next)
+        if (literal->is_number && relates(value, term->relation, literal))
+            return true;
+    return false;
+}
+
+bool regex_finds(struct comparer *comparer, const pcre2_code *regex, struct text text)
+{
+    if (!comparer->match) {
+        comparer->match = memory_require(pcre2_match_data_create(1, NULL));
+        comparer->limits = memory_require(pcre2_match_context_create(NULL));
+        pcre2_set_match_limit(comparer->limits, MAX_REGEX_STEPS);
+        pcre2_set_heap_limit(comparer->limits, MAX_REGEX_KIB);
+    }
+    if (comparer->ran_away)
+        return false;
+    int result = pcre2_match(regex, text_as_bytes(text.size ? text : TEXT("")).data, text.size, 0,
+                             0, comparer->match, comparer->limits);
+    comparer->ran_away = result < 0 && result != PCRE2_ERROR_NOMATCH;
+    return result >= 0;
+}
+
+static bool fits_glob(struct comparer *comparer, const struct literal *glob, struct text text)
+{
+    comparer->terminated.size = 0;
+    buffer_add(&comparer->terminated, text);
+    return fnmatch(glob->text.data, buffer_string(&comparer->terminated), 0) == 0;
+}
+
+bool text_passes(struct comparer *comparer, const struct term *term, struct text text)
+{
+    if (term->relation == FITS_REGEX)
+        return regex_finds(comparer, term->regex, text);
+    if (term->relation == HOLDS_WORD)
+        return text_contains_smart_case(text, term->values->text);
+    bool globs =
+        term->relation == FITS_GLOB || (term->relation == IS_EQUAL && term->question >= ASK_THREAD);
+    for (const struct literal *literal = term->values; literal; literal = literal->next)
+        if ((term->relation == IS_EQUAL && text_equal(text, literal->text)) ||
+            (globs && fits_glob(comparer, literal, text)))
+            return true;
+    return false;
+}
+
+bool term_wants_text(const struct term *term)
+{
+    for (const struct literal *literal = term->values; literal; literal = literal->next)
+        if (!literal->is_number)
+            return true;
+    return term->relation >= FITS_GLOB;
+}

@@ -1,0 +1,28 @@
+/* Whether one value passes a term, leaving its negation aside. */
+#pragma once
+
+#include "query/filter/filter.h"
+
+/* Working memory for one thread. A zeroed one is ready. */
+struct comparer {
+    struct pcre2_real_match_data_8 *match;
+    struct pcre2_real_match_context_8 *limits;
+    struct buffer terminated;
+    bool ran_away; /* a regular expression took too many steps; nothing passes from then on */
+};
+
+void comparer_finish(struct comparer *comparer);
+
+static inline struct number signed_number(int64_t value)
+{
+    return (struct number){(uint64_t)value, value < 0};
+}
+
+bool number_passes(const struct term *term, struct number value);
+/* For thread= and process=, a value may be a glob as well. */
+bool text_passes(struct comparer *comparer, const struct term *term, struct text text);
+bool regex_finds(struct comparer *comparer, const struct pcre2_real_code_8 *regex,
+                 struct text text);
+
+/* Whether some value of the term is no number, or its relation is one between texts. */
+bool term_wants_text(const struct term *term);

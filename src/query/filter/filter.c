@@ -1,0 +1,69 @@
+#include "query/filter/filter.h"
+
+#include <pcre2.h>
+#include <stdlib.h>
+
+const char *const question_names[QUESTIONS] = {
+    [ASK_NAME] = "name",     [ASK_EVENT] = "event",     [ASK_TEXT] = "text",
+    [ASK_DUR] = "dur",       [ASK_STATE] = "state",     [ASK_UNDER] = "under",
+    [ASK_TRACK] = "track",   [ASK_CPU] = "cpu",         [ASK_MACHINE] = "machine",
+    [ASK_PID] = "pid",       [ASK_TID] = "tid",         [ASK_UTID] = "utid",
+    [ASK_UID] = "uid",       [ASK_CGROUP] = "cgroup",   [ASK_COMM] = "comm",
+    [ASK_THREAD] = "thread", [ASK_PROCESS] = "process",
+};
+
+struct filter *filter_retain(struct filter *filter)
+{
+    if (filter)
+        atomic_fetch_add(&filter->references, 1);
+    return filter;
+}
+
+void filter_release(struct filter *filter)
+{
+    if (!filter || atomic_fetch_sub(&filter->references, 1) > 1)
+        return;
+    for (const struct term *term = filter->terms; term; term = term->next)
+        pcre2_code_free(term->regex);
+    arena_finish(&filter->arena);
+    free(filter);
+}
+
+bool filter_asks(const struct filter *filter, enum question question)
+{
+    for (const struct term *term = filter ? filter->terms : NULL; term; term = term->next)
+        if (term->question == question)
+            return true;
+    return false;
+}
+
+bool filter_asks_only_of_threads(const struct filter *filter)
+{
+    for (const struct term *term = filter ? filter->terms : NULL; term; term = term->next)
+        if (term->question < ASK_MACHINE)
+            return false;
+    return true;
+}
+
+static bool needs_quotes(struct text value)
+{
+    for (size_t i = 0; i < value.size; i++)
+        if ((unsigned char)value.data[i] <= ' ' || value.data[i] == 127 ||
+            strchr("\"'(),&|\\=<>~!", value.data[i]))
+            return true;
+    return value.size == 0;
+}
+
+void filter_quote(struct text value, struct buffer *out)
+{
+    const char *quote = needs_quotes(value) ? "\"" : "";
+    buffer_add_string(out, quote);
+    for (size_t i = 0; i < value.size; i++) {
+        unsigned char c = (unsigned char)value.data[i];
+        if (c < ' ' || c == 127)
+            buffer_printf(out, "\\x%02x", c);
+        else
+            buffer_printf(out, c == '"' || c == '\\' ? "\\%c" : "%c", c);
+    }
+    buffer_add_string(out, quote);
+}

@@ -1,0 +1,309 @@
+#include "query/filter/matcher.h"
+
+void matcher_init(struct matcher *matcher, const struct trace *trace, const struct filter *filter,
+                  enum match_mode mode, const struct progress *progress)
+{
+    *matcher = (struct matcher){.judge = {.trace = trace},
+                                .progress = progress,
+                                .types = NEW_ARRAY(struct type_plan *, trace->files.count),
+                                .skips = true};
+    event_reader_init(&matcher->events, trace);
+    if (filter)
+        judge_init(&matcher->judge, filter, mode, &matcher->events);
+}
+
+void matcher_finish(struct matcher *matcher)
+{
+    for (size_t i = 0; i < matcher->judge.trace->files.count; i++)
+        free(matcher->types[i]);
+    free(matcher->types);
+    array_finish(&matcher->lives);
+    if (matcher->judge.filter)
+        judge_finish(&matcher->judge);
+    event_reader_finish(&matcher->events);
+}
+
+bool matcher_failed(const struct matcher *matcher, struct error *error)
+{
+    if (matcher->judge.comparer.ran_away)
+        error_set(error, "the regular expression takes too many steps; avoid a repeat inside a "
+                         "repeat, as in (a+)+");
+    return matcher->judge.comparer.ran_away;
+}
+
+static enum truth judge_subject(struct matcher *matcher, struct subject *subject)
+{
+    return matcher->judge.filter
+               ? judge_expression(&matcher->judge, matcher->judge.filter->root, subject)
+               : TRUTH_YES;
+}
+
+static struct subject blank_subject(const struct trace_file *file, struct item_lane lane)
+{
+    return (struct subject){.lane = lane,
+                            .file = file,
+                            .thread = NO_ID,
+                            .process = NO_ID,
+                            .cpu = NO_ID,
+                            .has_slice = TRUTH_MAYBE};
+}
+
+enum truth matcher_thread(struct matcher *matcher, thread_id thread)
+{
+    struct subject subject =
+        blank_subject(matcher->judge.trace->threads.items[thread].file, (struct item_lane){0});
+    subject.known = KNOWN_THREAD;
+    subject.thread = thread;
+    return judge_subject(matcher, &subject);
+}
+
+enum truth matcher_cpu(struct matcher *matcher, cpu_index cpu)
+{
+    struct subject subject =
+        blank_subject(matcher->judge.trace->cpus.items[cpu].file, (struct item_lane){0});
+    subject.known = KNOWN_CPU;
+    subject.cpu = cpu;
+    return judge_subject(matcher, &subject);
+}
+
+static struct subject subject_of_lane(const struct trace *trace, struct item_lane lane)
+{
+    struct subject subject = blank_subject(item_lane_file(trace, lane), lane);
+    if (lane.kind == ITEM_SLICE || lane.kind == ITEM_VALUE) {
+        const struct trace_track *track = &trace->tracks.items[lane.owner];
+        subject.known =
+            KNOWN_THREAD | (track->cpu != NO_ID || lane.kind == ITEM_VALUE ? KNOWN_CPU : 0);
+        subject.thread = track->thread;
+        subject.process = track->process;
+        subject.cpu = track->cpu;
+    } else if (lane.kind == ITEM_STATE) {
+        subject.known = KNOWN_THREAD;
+        subject.thread = lane.owner;
+    } else if (lane.kind == ITEM_RUN) {
+        subject.known = KNOWN_CPU;
+        subject.cpu = lane.owner;
+    }
+    return subject;
+}
+
+static bool asks_of_threads(const struct filter *filter)
+{
+    for (const struct term *term = filter->terms; term; term = term->next)
+        if (term->question >= ASK_PID || term->question == ASK_WORD)
+            return true;
+    return false;
+}
+
+/* Keeping a thread also keeps the scheduling events that name it. */
+static void find_named_threads(struct matcher *matcher, const struct trace_file *file, type_id id,
+                               struct type_plan *plan)
+{
+    struct text name = file_type_name(file, id);
+    bool scheduling = (text_starts_with(name, "sched_") && !text_is(name, "sched_process_free")) ||
+                      text_is(name, "task_newtask");
+    const struct event_type *type = scheduling && asks_of_threads(matcher->judge.filter)
+                                        ? event_reader_type(&matcher->events, file, id)
+                                        : NULL;
+    if (!type)
+        return;
+    plan->named[0] =
+        event_type_field(type, text_is(name, "sched_switch") ? TEXT("next_pid") : TEXT("pid"));
+    plan->named[1] = event_type_field(type, text_is(name, "sched_switch") ? TEXT("prev_pid")
+                                                                          : TEXT("child_pid"));
+}
+
+static const struct type_plan *type_plans(struct matcher *matcher, const struct trace_file *file)
+{
+    if (matcher->types[file->index])
+        return matcher->types[file->index];
+    struct type_plan *plans = matcher->types[file->index] =
+        NEW_ARRAY(struct type_plan, file->store->catalog.types.count);
+    for (type_id id = 0; id < file->store->catalog.types.count; id++) {
+        struct subject subject =
+            blank_subject(file, (struct item_lane){ITEM_EVENT, file->index, 0});
+        subject.known = KNOWN_TAG;
+        subject.row.event.type = id;
+        plans[id].truth = judge_subject(matcher, &subject);
+        find_named_threads(matcher, file, id, &plans[id]);
+    }
+    return plans;
+}
+
+static struct row_needs needs_of_term(struct judge *judge, const struct term *term,
+                                      const struct subject *subject)
+{
+    struct row_needs needs = {ALL_TAGS, 0};
+    bool slice = subject->lane.kind == ITEM_SLICE;
+    bool by_name =
+        term->question == ASK_NAME ||
+        (term->question == ASK_WORD &&
+         (judge->mode == MATCH_SEARCH || ask_thread_name(judge, term, subject) == TRUTH_NO));
+    if (!term->negated &&
+        (slice ? by_name : subject->lane.kind == ITEM_STATE && term->question == ASK_STATE))
+        needs.tags = judge_strings(judge, term, subject->file)->string_tags;
+    bool bounded_below =
+        term->relation == IS_ABOVE || term->relation == IS_AT_LEAST || term->relation == IS_EQUAL;
+    if (term->question == ASK_DUR && !term->negated && bounded_below && !term->values->next)
+        needs.least_dur = (nanos)term->values->low.bits;
+    return needs;
+}
+
+/* What a row must have to pass this part of the expression. */
+static struct row_needs needs_of(struct judge *judge, const struct expression *node,
+                                 struct subject *subject)
+{
+    enum truth truth = judge_expression(judge, node, subject);
+    if (truth == TRUTH_NO)
+        return (struct row_needs){{{0}}, NANOS_MAX};
+    if (truth == TRUTH_YES || node->kind == NODE_NOT)
+        return (struct row_needs){ALL_TAGS, 0};
+    if (node->kind == NODE_TERM)
+        return needs_of_term(judge, node->term, subject);
+    struct row_needs all = needs_of(judge, node->first, subject);
+    for (const struct expression *operand = node->first->next; operand; operand = operand->next) {
+        struct row_needs one = needs_of(judge, operand, subject);
+        for (size_t i = 0; i < COUNT_OF(all.tags.words); i++)
+            all.tags.words[i] = node->kind == NODE_ALL ? all.tags.words[i] & one.tags.words[i]
+                                                       : all.tags.words[i] | one.tags.words[i];
+        all.least_dur = node->kind == NODE_ALL ? MAX(all.least_dur, one.least_dur)
+                                               : MIN(all.least_dur, one.least_dur);
+    }
+    return all;
+}
+
+static struct tag_set possible_types(struct matcher *matcher, const struct trace_file *file)
+{
+    struct tag_set tags = {{0}};
+    for (type_id id = 0; id < file->store->catalog.types.count; id++)
+        if (type_plans(matcher, file)[id].truth != TRUTH_NO)
+            tag_set_add(&tags, id);
+    return tags;
+}
+
+void lane_matcher_init(struct lane_matcher *lane, struct matcher *matcher, struct item_lane id)
+{
+    const struct trace *trace = matcher->judge.trace;
+    *lane = (struct lane_matcher){matcher,
+                                  {.lane = item_lane_open(trace, id)},
+                                  subject_of_lane(trace, id),
+                                  .needs = {ALL_TAGS, 0}};
+    lane->truth = matcher->skips ? judge_subject(matcher, &lane->subject) : TRUTH_MAYBE;
+    if (lane->truth != TRUTH_MAYBE || !matcher->skips)
+        return;
+    if (id.kind == ITEM_EVENT) {
+        lane->needs.tags = possible_types(matcher, lane->subject.file);
+    } else if (shape_is_interval(lane->cursor.lane.shape)) {
+        lane->needs = needs_of(&matcher->judge, matcher->judge.filter->root, &lane->subject);
+    }
+}
+
+static int compare_lives(const void *left, const void *right)
+{
+    const struct life_entry *a = left, *b = right;
+    return a->file != b->file ? COMPARE(a->file, b->file)
+           : a->tid != b->tid ? COMPARE(a->tid, b->tid)
+                              : COMPARE(a->start, b->start);
+}
+
+static thread_id life_at(struct matcher *matcher, struct life_entry wanted)
+{
+    const struct trace *trace = matcher->judge.trace;
+    if (matcher->lives.count == 0) {
+        array_each(thread, &trace->threads)
+            array_push(&matcher->lives,
+                       (struct life_entry){thread->file->index, thread->tid, thread->start,
+                                           (thread_id)(thread - trace->threads.items)});
+        array_sort(&matcher->lives, compare_lives);
+    }
+    size_t low = 0, high = matcher->lives.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (compare_lives(&matcher->lives.items[middle], &wanted) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct life_entry *life = low ? &matcher->lives.items[low - 1] : NULL;
+    return life && life->file == wanted.file && life->tid == wanted.tid ? life->thread : NO_ID;
+}
+
+static bool passes_as_named_thread(struct matcher *matcher, struct subject *subject,
+                                   const struct field *field)
+{
+    struct trace_event event = subject_event(subject);
+    int64_t tid = field ? field_integer_or(field, event_payload(&matcher->events, &event), 0) : 0;
+    subject->thread =
+        tid ? life_at(matcher, (struct life_entry){subject->file->index, tid, event.row.ts, NO_ID})
+            : NO_ID;
+    return subject->thread != NO_ID && judge_subject(matcher, subject) == TRUTH_YES;
+}
+
+static bool test_event(struct lane_matcher *lane, uint32_t index)
+{
+    struct matcher *matcher = lane->matcher;
+    struct subject *subject = &lane->subject;
+    uint64_t type = (uint64_t)lane_value(&lane->cursor, index, COLUMN_TAG);
+    if (type >= subject->file->store->catalog.types.count)
+        return false;
+    const struct type_plan *plan = &type_plans(matcher, subject->file)[type];
+    if (plan->truth != TRUTH_MAYBE && matcher->skips)
+        return plan->truth == TRUTH_YES;
+    subject->row = lane_cursor_row(&lane->cursor, index);
+    subject->thread = file_thread(subject->file, subject->row.event.thread);
+    subject->cpu = file_cpu(subject->file, subject->row.event.cpu);
+    subject->known = KNOWN_THREAD | KNOWN_CPU | KNOWN_TAG | KNOWN_ROW;
+    subject->has_slice = TRUTH_MAYBE;
+    return judge_subject(matcher, subject) == TRUTH_YES ||
+           passes_as_named_thread(matcher, subject, plan->named[0]) ||
+           passes_as_named_thread(matcher, subject, plan->named[1]);
+}
+
+bool lane_matcher_test(struct lane_matcher *lane, uint32_t index)
+{
+    struct subject *subject = &lane->subject;
+    if (lane->truth != TRUTH_MAYBE)
+        return lane->truth == TRUTH_YES;
+    subject->index = index;
+    if (subject->lane.kind == ITEM_EVENT)
+        return test_event(lane, index);
+    struct tag_set own = {{0}};
+    tag_set_add(&own, (uint64_t)lane_value(&lane->cursor, index, COLUMN_TAG));
+    if (!tag_sets_meet(own, lane->needs.tags) ||
+        (lane->needs.least_dur > 0 &&
+         lane_value(&lane->cursor, index, COLUMN_DUR) < lane->needs.least_dur))
+        return false;
+
+    subject->row = lane_cursor_row(&lane->cursor, index);
+    subject->known |= KNOWN_THREAD | KNOWN_TAG | KNOWN_ROW;
+    if (subject->lane.kind == ITEM_RUN)
+        subject->thread = file_thread(subject->file, subject->row.sched.thread);
+    if (subject->lane.kind == ITEM_STATE)
+        subject->cpu = file_cpu(subject->file, subject->row.state.cpu);
+    return judge_subject(lane->matcher, subject) == TRUTH_YES;
+}
+
+static bool is_stopped(const struct matcher *matcher)
+{
+    return progress_cancelled(matcher->progress) || matcher->judge.comparer.ran_away;
+}
+
+bool lane_matcher_next(struct lane_matcher *lane, struct row_span *rows, enum direction direction,
+                       uint32_t *index)
+{
+    while (rows->first < rows->end && lane->truth != TRUTH_NO) {
+        *index = direction == FORWARD ? rows->first : rows->end - 1;
+        if (*index < lane->block.first || *index >= lane->block.end) {
+            if (is_stopped(lane->matcher) ||
+                !lane_next_block_with(&lane->cursor.lane, *rows, direction, lane->needs,
+                                      &lane->block))
+                break;
+            *index = direction == FORWARD ? lane->block.first : lane->block.end - 1;
+        }
+        *rows = direction == FORWARD ? (struct row_span){*index + 1, rows->end}
+                                     : (struct row_span){rows->first, *index};
+        if (lane_matcher_test(lane, *index))
+            return true;
+    }
+    *rows = (struct row_span){0, 0};
+    return false;
+}

@@ -1,0 +1,54 @@
+/* Applies a filter to a trace: to whole threads and lanes first, then to blocks by their summaries,
+ * and to single rows only where those leave it open. Each thread needs a matcher of its own. */
+#pragma once
+
+#include "base/job.h"
+#include "query/filter/subject.h"
+
+struct life_entry {
+    file_index file;
+    int64_t tid;
+    nanos start;
+    thread_id thread;
+};
+
+/* What is known of one type of event. */
+struct type_plan {
+    enum truth truth;
+    const struct field *named[2]; /* tids of other threads that it is about */
+};
+
+struct matcher {
+    struct event_reader events;
+    struct judge judge; /* without a filter, its `filter` is NULL and everything matches */
+    const struct progress *progress;
+    struct type_plan **types; /* by file, then type */
+    ARRAY(struct life_entry) lives;
+    bool skips; /* a test turns this off, to show that it changes nothing */
+};
+
+/* All are borrowed; `filter` and `progress` may be NULL. A matcher must not move. */
+void matcher_init(struct matcher *matcher, const struct trace *trace, const struct filter *filter,
+                  enum match_mode mode, const struct progress *progress);
+void matcher_finish(struct matcher *matcher);
+/* Once true, results are worthless. */
+bool matcher_failed(const struct matcher *matcher, struct error *error);
+
+enum truth matcher_thread(struct matcher *matcher, thread_id thread);
+enum truth matcher_cpu(struct matcher *matcher, cpu_index cpu);
+
+/* One lane, and what a row of it needs if it is to match. */
+struct lane_matcher {
+    struct matcher *matcher;
+    struct lane_cursor cursor;
+    struct subject subject;
+    enum truth truth; /* of all its rows */
+    struct row_needs needs;
+    struct row_span block; /* that was last found worth reading */
+};
+
+void lane_matcher_init(struct lane_matcher *lane, struct matcher *matcher, struct item_lane id);
+bool lane_matcher_test(struct lane_matcher *lane, uint32_t index);
+/* Takes the first match off one end of `rows`. False when there is none, or on cancellation. */
+bool lane_matcher_next(struct lane_matcher *lane, struct row_span *rows, enum direction direction,
+                       uint32_t *index);

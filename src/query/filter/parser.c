@@ -1,0 +1,292 @@
+/*   any  = all { ("or" | "||") all }
+ *   all  = not { ["and" | "&&"] not }
+ *   not  = ("not" | "!") not | "(" any ")" | term
+ *   term = word | phrase | /regex/ | name relation value { "," value } */
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/memory.h"
+#include "base/time_text.h"
+#include "query/filter/scanner.h"
+
+#define NAME_STOPS "=!<>~&(\""
+
+struct parser {
+    struct scanner scanner;
+    struct filter *filter;
+    struct term **last_term;
+    size_t depth;
+};
+
+/* Longer symbols come before those that they start with. */
+static const struct relation_symbol {
+    const char *symbol;
+    enum relation relation;
+    bool negated;
+} symbols[] = {
+    {"==", IS_EQUAL, false},   {"=~", FITS_REGEX, false}, {"=", IS_EQUAL, false},
+    {"!=", IS_EQUAL, true},    {"!~", FITS_GLOB, true},   {"~", FITS_GLOB, false},
+    {"<=", IS_AT_MOST, false}, {"<", IS_BELOW, false},    {">=", IS_AT_LEAST, false},
+    {">", IS_ABOVE, false},    {"&", HAS_BITS, false},
+};
+
+static const struct relation_symbol *next_symbol(struct scanner *scanner)
+{
+    for (size_t i = 0; i < COUNT_OF(symbols) && !scanner_sees(scanner, "&&"); i++)
+        if (scanner_sees(scanner, symbols[i].symbol))
+            return &symbols[i];
+    return NULL;
+}
+
+static bool take_keyword(struct scanner *scanner, const char *keyword)
+{
+    scanner_peek(scanner);
+    struct text rest = text_skip(scanner->source, scanner->at);
+    size_t length = strlen(keyword);
+    char after = *text_skip(rest, length).data;
+    bool found = rest.size >= length && strncasecmp(rest.data, keyword, length) == 0 &&
+                 (!after || after == '(' || isspace((unsigned char)after));
+    scanner->at += found ? length : 0;
+    return found;
+}
+
+static bool read_number(struct text text, struct number *number, bool *has_unit)
+{
+    int64_t value;
+    if (text_to_integer(text, &value)) {
+        *number = (struct number){(uint64_t)value, text.data[0] == '-' && value != 0};
+        return true;
+    }
+    if (text.size == 20 || text.size == 19) { /* beyond the signed ones */
+        char *digits = text_duplicate(text), *end;
+        *number = (struct number){strtoull(digits, &end, 10), false};
+        bool whole = !*end && isdigit((unsigned char)digits[0]);
+        free(digits);
+        if (whole)
+            return true;
+    }
+    if (!parse_duration(text, UNIT_NANOS, &value, &(struct error){0}))
+        return false;
+    *number = (struct number){(uint64_t)value, value < 0};
+    *has_unit = true;
+    return true;
+}
+
+/* 5, 0x1f, 2ms, or a range of them: 0-3, -5..-1. */
+static bool read_numbers(struct literal *literal)
+{
+    struct text text = literal->text;
+    if (read_number(text, &literal->low, &literal->has_unit)) {
+        literal->high = literal->low;
+        return true;
+    }
+    const char *dots = strstr(text.data, ".."), *split = dots        ? dots
+                                                         : text.size ? strchr(text.data + 1, '-')
+                                                                     : NULL;
+    size_t first = split ? (size_t)(split - text.data) : 0;
+    bool second_has_unit = false;
+    bool read =
+        split && read_number((struct text){text.data, first}, &literal->low, &literal->has_unit) &&
+        read_number(text_skip(text, first + (dots ? 2 : 1)), &literal->high, &second_has_unit);
+    literal->has_unit = second_has_unit && (literal->has_unit || literal->low.bits == 0);
+    return read;
+}
+
+static struct literal *parse_value(struct scanner *scanner, const struct term *term)
+{
+    struct literal *literal = ARENA_NEW(scanner->arena, struct literal, 1);
+    char first = scanner_peek(scanner);
+    bool regex = term->relation == FITS_REGEX, quoted = first == '"' || first == '\'',
+         slashed = regex && first == '/';
+    literal->at = scanner->at + (quoted || slashed);
+    literal->text = quoted    ? scanner_quoted(scanner)
+                    : slashed ? scanner_slashed(scanner)
+                              : scanner_word(scanner, regex ? "" : ",");
+    literal->is_number = !quoted && read_numbers(literal);
+    if (!quoted && !slashed && (literal->text.size == 0 || strchr("=<>~", first)))
+        scanner_fail(scanner, literal->at, "expected a value for %s", term->name.data);
+    else if (!literal->is_number && term->relation > IS_EQUAL && term->relation <= HAS_BITS)
+        scanner_fail(scanner, literal->at, "'%s' is not a number or a duration",
+                     literal->text.data);
+    return literal;
+}
+
+static void set_question(struct scanner *scanner, struct term *term)
+{
+    bool field = text_starts_with(term->name, "field."),
+         thread = text_starts_with(term->name, "thread.");
+    term->explicit = field || thread;
+    if (term->explicit)
+        text_split(&term->name, '.');
+    term->question = ASK_FIELD;
+    for (enum question question = thread ? ASK_PID : ASK_NAME; question < QUESTIONS && !field;
+         question++)
+        if (text_is(term->name, question_names[question]))
+            term->question = question;
+    if (thread && text_is(term->name, "cpu"))
+        term->question = ASK_CPU;
+    if (thread && text_is(term->name, "name"))
+        term->question = ASK_COMM;
+    if (thread && term->question == ASK_FIELD)
+        scanner_fail(scanner, term->at,
+                     "a thread has pid, tid, utid, uid, cgroup, comm and cpu, not %s",
+                     term->name.data);
+}
+
+static void parse_comparison(struct scanner *scanner, struct term *term,
+                             const struct relation_symbol *symbol)
+{
+    scanner_take(scanner, symbol->symbol);
+    term->relation = symbol->relation;
+    term->negated = symbol->negated;
+    set_question(scanner, term);
+    struct literal *last = term->values = parse_value(scanner, term);
+    while (term->relation != FITS_REGEX && scanner_take(scanner, ","))
+        last = last->next = parse_value(scanner, term);
+}
+
+static void parse_term(struct scanner *scanner, struct term *term)
+{
+    char first = scanner_peek(scanner);
+    bool quoted = first == '"' || first == '\'';
+    term->name = first == '/' ? scanner_slashed(scanner)
+                 : quoted     ? scanner_quoted(scanner)
+                              : scanner_word(scanner, NAME_STOPS);
+    const struct relation_symbol *symbol = first == '/' || quoted ? NULL : next_symbol(scanner);
+    if (term->name.size == 0 && !quoted) {
+        scanner_fail(scanner, term->at,
+                     first ? "expected a word or a field's name here"
+                           : "something is missing at the end");
+    } else if (symbol) {
+        parse_comparison(scanner, term, symbol);
+    } else {
+        term->question = ASK_WORD;
+        term->relation = first == '/' ? FITS_REGEX : HOLDS_WORD;
+        term->values = ARENA_NEW(scanner->arena, struct literal, 1);
+        *term->values = (struct literal){.text = term->name, .at = term->at + 1};
+    }
+    if (term->relation == FITS_REGEX && !scanner->failed)
+        term->regex = scanner_compile(scanner, term->values->text, term->values->at, false);
+}
+
+static struct expression *new_node(struct parser *parser, enum node_kind kind,
+                                   struct expression *first)
+{
+    struct expression *node = ARENA_NEW(&parser->filter->arena, struct expression, 1);
+    *node = (struct expression){.kind = kind, .first = first};
+    return node;
+}
+
+static struct expression *parse_leaf(struct parser *parser)
+{
+    struct expression *node = new_node(parser, NODE_TERM, NULL);
+    node->term = *parser->last_term = ARENA_NEW(&parser->filter->arena, struct term, 1);
+    parser->last_term = &node->term->next;
+    node->term->at = parser->scanner.at;
+    node->term->index = parser->filter->term_count++;
+    if (parser->filter->term_count > MAX_FILTER_TERMS)
+        scanner_fail(&parser->scanner, node->term->at,
+                     "there are over %d terms; use a list, such as tid=1,2,3", MAX_FILTER_TERMS);
+    parse_term(&parser->scanner, node->term);
+    return node;
+}
+
+static struct expression *parse_any(struct parser *parser);
+
+static struct expression *parse_not(struct parser *parser)
+{
+    struct scanner *scanner = &parser->scanner;
+    struct expression *node;
+    scanner_peek(scanner);
+    size_t start = scanner->at;
+    if (++parser->depth > MAX_FILTER_NESTING)
+        scanner_fail(scanner, start, "it is nested over %d deep", MAX_FILTER_NESTING);
+    if (take_keyword(scanner, "and") || take_keyword(scanner, "or"))
+        scanner_fail(scanner, start,
+                     "something is missing before this; to look for the word, quote it");
+    if (take_keyword(scanner, "not") || (!next_symbol(scanner) && scanner_take(scanner, "!"))) {
+        node = new_node(parser, NODE_NOT, parse_not(parser));
+    } else if (scanner_take(scanner, "(")) {
+        node = parse_any(parser);
+        if (!scanner_take(scanner, ")"))
+            scanner_fail(scanner, start, "this ( is never closed");
+    } else {
+        node = parse_leaf(parser);
+    }
+    parser->depth--;
+    return node;
+}
+
+static bool continues_all(struct scanner *scanner)
+{
+    if (take_keyword(scanner, "and") || scanner_take(scanner, "&&"))
+        return true;
+    struct scanner ahead = *scanner;
+    return scanner_peek(&ahead) && !scanner_sees(&ahead, ")") && !scanner_sees(&ahead, "||") &&
+           !take_keyword(&ahead, "or");
+}
+
+static struct expression *parse_all(struct parser *parser)
+{
+    struct expression *first = parse_not(parser), *last = first;
+    while (continues_all(&parser->scanner))
+        last = last->next = parse_not(parser);
+    return first == last ? first : new_node(parser, NODE_ALL, first);
+}
+
+static struct expression *parse_any(struct parser *parser)
+{
+    struct expression *first = parse_all(parser), *last = first;
+    while (take_keyword(&parser->scanner, "or") || scanner_take(&parser->scanner, "||"))
+        last = last->next = parse_all(parser);
+    return first == last ? first : new_node(parser, NODE_ANY, first);
+}
+
+/* Whether only events of the types that it names can pass. */
+static bool names_events(const struct expression *node)
+{
+    if (node->kind == NODE_TERM || node->kind == NODE_NOT)
+        return node->term && node->term->question == ASK_EVENT && !node->term->negated;
+    for (const struct expression *operand = node->first; operand; operand = operand->next)
+        if (names_events(operand) == (node->kind == NODE_ALL))
+            return node->kind == NODE_ALL;
+    return node->kind == NODE_ANY;
+}
+
+static void mark_terms(struct expression *node, bool beside_event, bool required)
+{
+    if (node->term) {
+        enum question question = node->term->question;
+        node->term->prefer_field = beside_event && !node->term->explicit && question > ASK_FIELD &&
+                                   question != ASK_EVENT && question < ASK_THREAD;
+        node->term->required = required;
+    }
+    beside_event |= node->kind == NODE_ALL && names_events(node);
+    for (struct expression *operand = node->first; operand; operand = operand->next)
+        mark_terms(operand, beside_event, required && node->kind == NODE_ALL);
+}
+
+struct filter *filter_parse(struct text source, struct error *error, size_t *error_at)
+{
+    struct filter *filter = NEW(struct filter);
+    filter->references = 1;
+    filter->source = arena_copy(&filter->arena, source);
+    struct parser parser = {{.source = filter->source, .arena = &filter->arena, .error = error},
+                            filter,
+                            &filter->terms,
+                            0};
+    if (source.size > MAX_FILTER_SIZE)
+        scanner_fail(&parser.scanner, MAX_FILTER_SIZE, "it is longer than %d bytes",
+                     MAX_FILTER_SIZE);
+    filter->root = parse_any(&parser);
+    if (scanner_peek(&parser.scanner))
+        scanner_fail(&parser.scanner, parser.scanner.at, "this ) closes nothing");
+    if (parser.scanner.failed) {
+        *error_at = parser.scanner.error_at;
+        filter_release(filter);
+        return NULL;
+    }
+    mark_terms(filter->root, false, true);
+    return filter;
+}

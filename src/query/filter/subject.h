@@ -1,0 +1,116 @@
+/* Asking a filter's terms about something of which only a part may be known. The same evaluation
+ * judges a whole thread, a lane, a type of event or one row: what it cannot tell yet is MAYBE. */
+#pragma once
+
+#include "query/filter/compare.h"
+#include "query/item.h"
+
+enum truth {
+    TRUTH_NO,
+    TRUTH_MAYBE,
+    TRUTH_YES
+};
+
+/* A filter keeps whatever belongs with what it names; a search finds each thing once. So only in
+ * a filter does a word also match a row's thread, and an event count as its slice. */
+enum match_mode {
+    MATCH_FILTER,
+    MATCH_SEARCH
+};
+
+enum known {
+    KNOWN_THREAD = 1,
+    KNOWN_CPU = 2,
+    KNOWN_TAG = 4,
+    KNOWN_ROW = 8
+};
+
+struct subject {
+    struct item_lane lane; /* of kind ITEM_NONE: anything of the thread or the CPU */
+    const struct trace_file *file;
+    enum known known;
+    thread_id thread; /* NO_ID if it has none; likewise below */
+    process_id process;
+    cpu_index cpu;
+    uint32_t index;
+    union row row;
+
+    enum truth has_slice; /* of an event: MAYBE until it has been looked for */
+    struct slice slice;
+};
+
+/* A slice that `under=` names, and that no other such slice of its track encloses. */
+struct canopy {
+    struct range range;
+    lane_number lane;
+};
+
+struct canopies {
+    ARRAY(struct canopy) list;
+    bool listed;
+};
+
+/* What a term makes of the things in one file that many rows share. */
+struct term_in_file {
+    bool *strings; /* by string id; NULL until needed */
+    uint32_t string_count;
+    struct tag_set string_tags;
+    ARRAY(const struct field *) fields; /* by type, once all have been looked up */
+    bool on_tracks[TRACK_TYPES + 1];    /* whether events of such tracks have the field */
+};
+
+struct term_state {
+    struct term_in_file *files;
+    uint8_t *threads;          /* an enum truth plus one, by thread; 0 until worked out */
+    struct canopies *canopies; /* by track */
+};
+
+/* A filter applied to a trace, by one thread. */
+struct judge {
+    const struct trace *trace;
+    const struct filter *filter;
+    enum match_mode mode;
+    struct event_reader *events;
+    struct comparer comparer;
+    struct term_state *terms;
+    struct buffer text;
+};
+
+void judge_init(struct judge *judge, const struct filter *filter, enum match_mode mode,
+                struct event_reader *events);
+void judge_finish(struct judge *judge);
+
+enum truth judge_expression(struct judge *judge, const struct expression *node,
+                            struct subject *subject);
+
+/* For the files that answer the questions. */
+
+static inline enum truth truth_of(bool yes)
+{
+    return yes ? TRUTH_YES : TRUTH_NO;
+}
+
+/* From whether the row's value passes, given that the row has such a value. */
+static inline enum truth term_truth(const struct term *term, enum truth passes)
+{
+    return term->negated ? TRUTH_YES - passes : passes;
+}
+
+/* With `strings` filled. */
+const struct term_in_file *judge_strings(struct judge *judge, const struct term *term,
+                                         const struct trace_file *file);
+/* With `fields` filled. */
+const struct term_in_file *judge_fields(struct judge *judge, const struct term *term,
+                                        const struct trace_file *file);
+
+enum truth ask_thread(struct judge *judge, const struct term *term, const struct subject *subject);
+/* Whether the thread's name at the row's time passes. */
+enum truth ask_thread_name(struct judge *judge, const struct term *term,
+                           const struct subject *subject);
+enum truth ask_field(struct judge *judge, const struct term *term, struct subject *subject);
+enum truth ask_under(struct judge *judge, const struct term *term, struct subject *subject);
+
+/* Whether it is a slice, or counts as one. After YES, `subject->slice` has it if the row is known.
+ */
+enum truth subject_is_slice(struct judge *judge, struct subject *subject);
+struct trace_event subject_event(const struct subject *subject);

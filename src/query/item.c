@@ -1,0 +1,106 @@
+#include "query/item.h"
+
+const struct trace_file *item_lane_file(const struct trace *trace, struct item_lane lane)
+{
+    switch (lane.kind) {
+    case ITEM_SLICE:
+    case ITEM_VALUE:
+        return trace->tracks.items[lane.owner].file;
+    case ITEM_STATE:
+        return trace->threads.items[lane.owner].file;
+    case ITEM_RUN:
+    case ITEM_GAP:
+        return trace->cpus.items[lane.owner].file;
+    default:
+        return &trace->files.items[lane.owner];
+    }
+}
+
+struct lane item_lane_open(const struct trace *trace, struct item_lane lane)
+{
+    switch (lane.kind) {
+    case ITEM_SLICE:
+    case ITEM_VALUE:
+        return track_lane(trace, lane.owner, lane.number);
+    case ITEM_STATE:
+        return thread_lane(trace, lane.owner, lane.number);
+    case ITEM_RUN:
+    case ITEM_GAP:
+        return cpu_lane(trace, lane.owner, lane.number);
+    case ITEM_EVENT:
+        return trace->files.items[lane.owner].events;
+    default:
+        return (struct lane){0};
+    }
+}
+
+struct item item_at(const struct trace *trace, struct item_lane lane, uint32_t index)
+{
+    struct lane_cursor cursor = {.lane = item_lane_open(trace, lane)};
+    if (index >= cursor.lane.count)
+        return (struct item){0};
+    nanos start = lane_value(&cursor, index, COLUMN_KEY), end = start;
+    if (shape_is_interval(cursor.lane.shape))
+        end = nanos_add(start, lane_value(&cursor, index, COLUMN_DUR));
+    else if (lane.kind == ITEM_VALUE)
+        end = index + 1 < cursor.lane.count ? lane_value(&cursor, index + 1, COLUMN_KEY)
+                                            : trace->bounds.end - 1;
+    return (struct item){lane, index, {start, end}};
+}
+
+struct item item_of_event(const struct trace *trace, const struct trace_file *file, event_id id)
+{
+    return item_at(trace, (struct item_lane){ITEM_EVENT, file->index, 0}, id);
+}
+
+struct item item_of_slice(const struct slice *slice)
+{
+    return (struct item){{ITEM_SLICE, slice->track, slice->lane}, slice->index, slice_range(slice)};
+}
+
+union row item_row(const struct trace *trace, const struct item *item)
+{
+    struct lane lane = item_lane_open(trace, item->lane);
+    return lane_row(&lane, item->index);
+}
+
+struct slice item_slice(const struct trace *trace, const struct item *item)
+{
+    return slice_read(trace, item->lane.owner, item->lane.number, item->index);
+}
+
+thread_id item_thread(const struct trace *trace, const struct item *item)
+{
+    switch (item->lane.kind) {
+    case ITEM_SLICE:
+    case ITEM_VALUE:
+        return trace->tracks.items[item->lane.owner].thread;
+    case ITEM_STATE:
+        return item->lane.owner;
+    case ITEM_RUN:
+        return file_thread(item_lane_file(trace, item->lane), item_row(trace, item).sched.thread);
+    case ITEM_EVENT:
+        return file_thread(item_lane_file(trace, item->lane), item_row(trace, item).event.thread);
+    default:
+        return NO_ID;
+    }
+}
+
+struct text item_name(const struct trace *trace, const struct item *item)
+{
+    switch (item->lane.kind) {
+    case ITEM_SLICE:
+    case ITEM_STATE:
+        return file_string(item_lane_file(trace, item->lane), item_row(trace, item).interval.tag);
+    case ITEM_RUN:
+        return item_thread(trace, item) == NO_ID
+                   ? TEXT("")
+                   : thread_name_at(trace, item_thread(trace, item), item->range.start);
+    case ITEM_EVENT:
+        return file_type_name(item_lane_file(trace, item->lane), item_row(trace, item).event.type);
+    case ITEM_VALUE:
+        return trace->tracks.items[item->lane.owner].name;
+    default:
+        return TEXT("");
+    }
+}

@@ -1,0 +1,54 @@
+/* Anything on the timeline that can be pointed at, whatever lane it is in. */
+#pragma once
+
+#include "query/slices.h"
+
+enum item_kind {
+    ITEM_NONE,
+    ITEM_SLICE,
+    ITEM_STATE,
+    ITEM_RUN,
+    ITEM_EVENT,
+    ITEM_VALUE,
+    ITEM_GAP
+};
+
+/* The owner is a track for slices and values, a thread for states, a CPU for runs and gaps, and a
+ * file for events. */
+struct item_lane {
+    enum item_kind kind;
+    uint32_t owner;
+    lane_number number;
+};
+
+/* A zeroed item is none. */
+struct item {
+    struct item_lane lane;
+    uint32_t index;
+    struct range range; /* empty for an instant; a value lasts until the next */
+};
+
+static inline bool item_lanes_equal(struct item_lane a, struct item_lane b)
+{
+    return a.kind == b.kind && a.owner == b.owner && a.number == b.number;
+}
+
+static inline bool items_equal(const struct item *a, const struct item *b)
+{
+    return item_lanes_equal(a->lane, b->lane) && a->index == b->index;
+}
+
+const struct trace_file *item_lane_file(const struct trace *trace, struct item_lane lane);
+struct lane item_lane_open(const struct trace *trace, struct item_lane lane);
+
+/* None if the lane has no such row. */
+struct item item_at(const struct trace *trace, struct item_lane lane, uint32_t index);
+struct item item_of_event(const struct trace *trace, const struct trace_file *file, event_id id);
+struct item item_of_slice(const struct slice *slice);
+union row item_row(const struct trace *trace, const struct item *item);
+struct slice item_slice(const struct trace *trace, const struct item *item);
+
+/* NO_ID if it has none. */
+thread_id item_thread(const struct trace *trace, const struct item *item);
+/* Of the slice, event, state or counter; of its thread, for a run. */
+struct text item_name(const struct trace *trace, const struct item *item);

@@ -1,0 +1,268 @@
+#include "query/matches.h"
+
+#include "query/cells.h"
+
+struct quest quest_copy(struct quest quest)
+{
+    return (struct quest){trace_retain(quest.trace), filter_retain(quest.filter),
+                          filter_retain(quest.within), quest.mode};
+}
+
+void quest_finish(struct quest *quest)
+{
+    trace_release(quest->trace);
+    filter_release(quest->filter);
+    filter_release(quest->within);
+    *quest = (struct quest){0};
+}
+
+bool quest_covers(const struct quest *quest, struct item_lane lane)
+{
+    const struct filter *filter = quest->filter;
+    if (quest->mode == MATCH_FILTER)
+        return true;
+    bool of_slices = filter_asks(filter, ASK_NAME) || filter_asks(filter, ASK_DUR) ||
+                     filter_asks(filter, ASK_UNDER) || filter_asks(filter, ASK_TRACK);
+    bool of_events = filter_asks(filter, ASK_EVENT) || filter_asks(filter, ASK_TEXT),
+         of_fields = filter_asks(filter, ASK_FIELD), of_words = filter_asks(filter, ASK_WORD);
+    bool of_states = filter_asks(filter, ASK_STATE),
+         of_owners = !of_slices && !of_events && !of_fields && !of_words && !of_states;
+    switch (lane.kind) {
+    case ITEM_SLICE:
+        return of_slices || of_words;
+    case ITEM_STATE:
+        return of_states || (lane.number == LANE_RUNNING && (of_words || of_owners));
+    case ITEM_EVENT:
+        return of_events || of_fields || of_words || filter_asks(filter, ASK_NAME) ||
+               (of_owners &&
+                !item_lane_file(quest->trace, lane)->store->catalog.overview.has_scheduling);
+    default:
+        return false;
+    }
+}
+
+static int compare_lanes(struct item_lane a, struct item_lane b)
+{
+    return a.kind != b.kind     ? COMPARE(a.kind, b.kind)
+           : a.owner != b.owner ? COMPARE(a.owner, b.owner)
+                                : COMPARE(a.number, b.number);
+}
+
+struct row_span rows_beyond(const struct lane *rows, struct item_lane lane, const struct item *item,
+                            enum direction direction)
+{
+    int order = compare_lanes(lane, item->lane);
+    uint32_t split = order == 0
+                         ? item->index + (direction == FORWARD)
+                         : lane_first_starting(rows, nanos_add(item->range.start, order < 0));
+    return direction == FORWARD ? (struct row_span){split, rows->count}
+                                : (struct row_span){0, split};
+}
+
+static void index_lanes(struct lane_index *index, const struct trace *trace)
+{
+    index->first_of_track = NEW_ARRAY(size_t, trace->tracks.count);
+    index->first_run = index->lanes.count;
+    for (cpu_index cpu = 0; cpu < trace->cpus.count; cpu++)
+        array_push(&index->lanes, (struct item_lane){ITEM_RUN, cpu, LANE_BUSY});
+    index->first_state = index->lanes.count;
+    for (thread_id thread = 0; thread < trace->threads.count; thread++)
+        for (lane_number lane = LANE_RUNNING; lane < THREAD_LANES; lane++)
+            array_push(&index->lanes, (struct item_lane){ITEM_STATE, thread, lane});
+    for (track_id id = 0; id < trace->tracks.count; id++) {
+        const struct trace_track *track = &trace->tracks.items[id];
+        index->first_of_track[id] = index->lanes.count;
+        for (lane_number lane = 0; lane < track->depths; lane++)
+            array_push(&index->lanes,
+                       (struct item_lane){track->type == TRACK_COUNTER ? ITEM_VALUE : ITEM_SLICE,
+                                          id, lane});
+    }
+    index->first_events = index->lanes.count;
+    array_each(file, &trace->files)
+        array_push(&index->lanes, (struct item_lane){ITEM_EVENT, file->index, 0});
+}
+
+const struct row_set *matches_in(const struct matches *matches, struct item_lane lane)
+{
+    const struct lane_index *index = &matches->index;
+    switch (lane.kind) {
+    case ITEM_SLICE:
+    case ITEM_VALUE:
+        return lane.number < matches->quest.trace->tracks.items[lane.owner].depths
+                   ? &matches->sets[index->first_of_track[lane.owner] + lane.number]
+                   : NULL;
+    case ITEM_STATE:
+        return &matches
+                    ->sets[index->first_state + (size_t)lane.owner * (THREAD_LANES - LANE_RUNNING) +
+                           lane.number - LANE_RUNNING];
+    case ITEM_RUN:
+        return lane.number == LANE_BUSY ? &matches->sets[index->first_run + lane.owner] : NULL;
+    case ITEM_EVENT:
+        return &matches->sets[index->first_events + lane.owner];
+    default:
+        return NULL;
+    }
+}
+
+enum truth matches_any(const struct matches *matches, struct item_lane lane, struct row_span rows)
+{
+    const struct row_set *set = matches_in(matches, lane);
+    if (!set)
+        return TRUTH_NO;
+    bool reached = rows.end <= set->scanned;
+    return row_set_find(set, rows, FORWARD, &(uint32_t){0}) ? TRUTH_YES
+           : reached                                        ? TRUTH_NO
+                                                            : TRUTH_MAYBE;
+}
+
+int64_t matches_position(const struct matches *matches, const struct item *item)
+{
+    int64_t position = 1;
+    for (size_t i = 0; i < matches->index.lanes.count; i++) {
+        if (matches->sets[i].count == 0)
+            continue;
+        struct lane rows = item_lane_open(matches->quest.trace, matches->index.lanes.items[i]);
+        position +=
+            row_set_rank(&matches->sets[i],
+                         rows_beyond(&rows, matches->index.lanes.items[i], item, BACKWARD).end);
+    }
+    return position;
+}
+
+struct matches *matches_create(struct quest quest)
+{
+    struct matches *matches = NEW(struct matches);
+    matches->quest = quest_copy(quest);
+    index_lanes(&matches->index, quest.trace);
+    matches->sets = NEW_ARRAY(struct row_set, matches->index.lanes.count);
+    matches->threads = NEW_ARRAY(atomic_bool, quest.trace->threads.count);
+    return matches;
+}
+
+void matches_destroy(struct matches *matches)
+{
+    if (!matches)
+        return;
+    job_cancel_and_wait(&matches->job);
+    for (size_t i = 0; i < matches->index.lanes.count; i++)
+        row_set_finish(&matches->sets[i]);
+    free(matches->sets);
+    free(matches->threads);
+    free(matches->index.first_of_track);
+    array_finish(&matches->index.lanes);
+    quest_finish(&matches->quest);
+    free(matches);
+}
+
+bool matches_are_complete(const struct matches *matches)
+{
+    return job_is_done(&matches->job) && !matches->failed &&
+           !progress_cancelled(&matches->job.progress);
+}
+
+struct sweep {
+    struct matches *matches;
+    struct matcher matcher, within;
+    struct axis buckets;
+    uint64_t rows_done, rows_total;
+};
+
+static void note_thread(struct matches *matches, thread_id thread)
+{
+    if (thread != NO_ID)
+        atomic_store_explicit(&matches->threads[thread], true, memory_order_relaxed);
+}
+
+static void note_match(struct sweep *sweep, struct lane_matcher *lane, uint32_t index)
+{
+    struct matches *matches = sweep->matches;
+    struct item_lane id = lane->subject.lane;
+    if (id.kind == ITEM_EVENT)
+        note_thread(matches,
+                    file_thread(lane->subject.file,
+                                lane_value(&lane->cursor, index, COLUMN(event_row, thread))));
+    if (matches->quest.mode != MATCH_SEARCH)
+        return;
+    nanos start = lane_value(&lane->cursor, index, COLUMN_KEY),
+          dur = id.kind == ITEM_EVENT ? 0 : lane_value(&lane->cursor, index, COLUMN_DUR);
+    int64_t bucket = axis_cell_at(sweep->buckets, start);
+    atomic_store_explicit(&matches->buckets[CLAMP(bucket, 0, MATCH_BUCKETS - 1)], true,
+                          memory_order_relaxed);
+    if (matches->longest.lane.kind == ITEM_NONE || dur > range_length(matches->longest.range))
+        matches->longest = (struct item){id, index, {start, nanos_add(start, dur)}};
+}
+
+static void sweep_rows(struct sweep *sweep, struct lane_matcher *lane, struct row_set *set)
+{
+    struct lane_matcher within;
+    lane_matcher_init(&within, &sweep->within, lane->subject.lane);
+    while (set->scanned < set->rows && within.truth != TRUTH_NO) {
+        struct row_span rows = {set->scanned,
+                                set->scanned + MIN(CHUNK_ROWS, set->rows - set->scanned)};
+        uint32_t end = rows.end, added = 0;
+        for (uint32_t index; lane_matcher_next(lane, &rows, FORWARD, &index);) {
+            if (lane_matcher_test(&within, index)) {
+                row_set_add(set, index);
+                note_match(sweep, lane, index);
+                added++;
+            }
+        }
+        if (progress_cancelled(&sweep->matches->job.progress))
+            return;
+        row_set_publish(set, end, added);
+        sweep->matches->count += added;
+        progress_set(&sweep->matches->job.progress, sweep->rows_done + end, sweep->rows_total);
+    }
+    row_set_publish(set, set->rows, 0);
+}
+
+static void sweep_lane(struct sweep *sweep, struct item_lane id, struct row_set *set)
+{
+    struct matches *matches = sweep->matches;
+    struct lane_matcher lane = {.truth = TRUTH_NO};
+    set->rows = item_lane_open(matches->quest.trace, id).count;
+    if (set->rows && quest_covers(&matches->quest, id))
+        lane_matcher_init(&lane, &sweep->matcher, id);
+    set->has_all = lane.truth == TRUTH_YES && matches->quest.mode == MATCH_FILTER;
+    if (set->has_all || lane.truth == TRUTH_NO)
+        row_set_publish(set, set->rows, set->has_all ? set->rows : 0);
+    else
+        sweep_rows(sweep, &lane, set);
+    if (set->count && id.kind != ITEM_EVENT && id.kind != ITEM_RUN)
+        note_thread(matches, lane.subject.thread);
+    sweep->rows_done += lane.truth == TRUTH_NO ? 0 : set->rows;
+    sweep->rows_total -= lane.truth == TRUTH_NO ? set->rows : 0;
+}
+
+static void sweep_all(struct job *job)
+{
+    struct matches *matches = CONTAINER_OF(job, struct matches, job);
+    const struct quest *quest = &matches->quest;
+    struct sweep sweep = {.matches = matches,
+                          .buckets = axis_covering(quest->trace->bounds, MATCH_BUCKETS)};
+    matcher_init(&sweep.matcher, quest->trace, quest->filter, quest->mode, &job->progress);
+    matcher_init(&sweep.within, quest->trace, quest->within, MATCH_FILTER, &job->progress);
+    array_each(lane, &matches->index.lanes)
+        sweep.rows_total += item_lane_open(quest->trace, *lane).count;
+    for (size_t i = 0;
+         i < matches->index.lanes.count && !progress_cancelled(&job->progress) && !matches->failed;
+         i++) {
+        matches->only_events_left = i >= matches->index.first_events;
+        sweep_lane(&sweep, matches->index.lanes.items[i], &matches->sets[i]);
+        matches->failed = matcher_failed(&sweep.matcher, &matches->error);
+    }
+    matcher_finish(&sweep.matcher);
+    matcher_finish(&sweep.within);
+}
+
+void matches_start(struct matches *matches, const struct bell *bell)
+{
+    job_start(&matches->job, sweep_all, bell);
+}
+
+bool matches_run(struct matches *matches)
+{
+    sweep_all(&matches->job);
+    atomic_store(&matches->job.done, true);
+    return !matches->failed;
+}

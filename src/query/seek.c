@@ -1,0 +1,65 @@
+#include "query/seek.h"
+
+struct searchers {
+    struct matcher matcher, within;
+};
+
+static bool find_in_rows(struct seek *seek, struct searchers *searchers, struct item_lane id,
+                         struct row_span rows, uint32_t *index)
+{
+    const struct row_set *known = matches_in(seek->matches, id);
+    if (known->scanned >= rows.end)
+        return row_set_find(known, rows, seek->direction, index);
+    struct lane_matcher lane, within;
+    lane_matcher_init(&within, &searchers->within, id);
+    if (within.truth == TRUTH_NO)
+        return false;
+    lane_matcher_init(&lane, &searchers->matcher, id);
+    while (lane_matcher_next(&lane, &rows, seek->direction, index))
+        if (lane_matcher_test(&within, *index))
+            return true;
+    return false;
+}
+
+/* Each lane is searched only as far as the best hit so far. */
+static void find_nearest(struct seek *seek, struct searchers *searchers, const struct item *from)
+{
+    const struct quest *quest = &seek->matches->quest;
+    array_each(id, &seek->matches->index.lanes) {
+        struct lane lane = item_lane_open(quest->trace, *id);
+        if (lane.count == 0 || !quest_covers(quest, *id) ||
+            (seek->events_only && id->kind != ITEM_EVENT))
+            continue;
+        struct row_span rows = rows_beyond(&lane, *id, from, seek->direction);
+        if (seek->found.lane.kind != ITEM_NONE) {
+            struct row_span nearer = rows_beyond(&lane, *id, &seek->found,
+                                                 seek->direction == FORWARD ? BACKWARD : FORWARD);
+            rows = (struct row_span){MAX(rows.first, nearer.first), MIN(rows.end, nearer.end)};
+        }
+        uint32_t index;
+        if (rows.first < rows.end && find_in_rows(seek, searchers, *id, rows, &index))
+            seek->found = item_at(quest->trace, *id, index);
+    }
+}
+
+static void run_seek(struct job *job)
+{
+    struct seek *seek = CONTAINER_OF(job, struct seek, job);
+    const struct quest *quest = &seek->matches->quest;
+    struct searchers searchers;
+    matcher_init(&searchers.matcher, quest->trace, quest->filter, MATCH_SEARCH, &job->progress);
+    matcher_init(&searchers.within, quest->trace, quest->within, MATCH_FILTER, &job->progress);
+    find_nearest(seek, &searchers, &seek->from);
+    seek->wrapped = seek->found.lane.kind == ITEM_NONE;
+    if (seek->wrapped)
+        find_nearest(seek, &searchers,
+                     &(struct item){.range = {seek->direction == FORWARD ? NANOS_MIN : NANOS_MAX}});
+    matcher_finish(&searchers.matcher);
+    matcher_finish(&searchers.within);
+}
+
+void seek_start(struct seek *seek, const struct bell *bell)
+{
+    seek->found = (struct item){0};
+    job_start(&seek->job, run_seek, bell);
+}

@@ -1,0 +1,144 @@
+#include "workspace/selectors.h"
+
+#include "base/time_text.h"
+#include "query/filter/check.h"
+
+void selectors_finish(struct selectors *selectors)
+{
+    for (enum selector selector = 0; selector < SELECTORS; selector++)
+        array_finish(&selectors->given[selector]);
+}
+
+static void add_operand(struct buffer *text, struct text operand)
+{
+    struct filter *parsed = filter_parse(operand, &(struct error){0}, &(size_t){0});
+    buffer_printf(text, parsed && parsed->root->kind == NODE_ANY ? "(%.*s)" : "%.*s",
+                  TEXT_ARGS(operand));
+    filter_release(parsed);
+}
+
+void filter_text_narrow(struct buffer *text, struct text condition)
+{
+    struct buffer before = *text;
+    *text = (struct buffer){0};
+    if (before.size && condition.size) {
+        add_operand(text, buffer_text(&before));
+        buffer_add_string(text, " and ");
+        add_operand(text, condition);
+    } else {
+        buffer_add(text, before.size ? buffer_text(&before) : condition);
+    }
+    buffer_finish(&before);
+}
+
+/* Appends "NAME=a,b" for all the lists that were given, after "or" if there is text already. */
+static void add_list(struct buffer *text, const char *comparison, const struct selectors *selectors,
+                     enum selector selector)
+{
+    const char *separator = comparison;
+    buffer_add_string(text, text->size && selectors->given[selector].count ? " or " : "");
+    array_each(list, &selectors->given[selector]) {
+        struct text rest = text_from(*list);
+        do {
+            buffer_add_string(text, separator);
+            filter_quote(text_trim(text_split(&rest, ',')), text);
+            separator = ",";
+        } while (rest.size);
+    }
+}
+
+/* Beside event=, a plain name could mean that event's field, hence "thread.". */
+static void build_filter(const struct selectors *selectors, struct buffer *text)
+{
+    struct buffer part = {0};
+    add_list(text, "process=", selectors, SELECT_PROCESS);
+    add_list(text, "thread=", selectors, SELECT_THREAD);
+    add_list(text, "thread.uid=", selectors, SELECT_UID);
+    add_list(text, "thread.cgroup~", selectors, SELECT_CGROUP);
+    add_list(&part, "not (process=", selectors, SELECT_DROP);
+    add_list(&part, "thread=", selectors, SELECT_DROP);
+    buffer_add_string(&part, part.size ? ")" : "");
+    filter_text_narrow(text, buffer_text(&part));
+    part.size = 0;
+    add_list(&part, "thread.cpu=", selectors, SELECT_CPU);
+    filter_text_narrow(text, buffer_text(&part));
+    array_each(expression, &selectors->given[SELECT_EXPRESSION])
+        filter_text_narrow(text, text_trim(text_from(*expression)));
+    buffer_finish(&part);
+}
+
+/* One by one, so that a fault is shown in the text that was typed. `trace` may be NULL. */
+static bool check_expressions(const struct selectors *selectors, const struct trace *trace,
+                              struct selector_error *error)
+{
+    array_each(expression, &selectors->given[SELECT_EXPRESSION]) {
+        if (text_trim(text_from(*expression)).size == 0)
+            continue;
+        struct filter *filter = filter_parse(text_from(*expression), &error->error, &error->at);
+        bool right = filter && (!trace || filter_check(filter, trace, &error->error, &error->at));
+        filter_release(filter);
+        error->expression = *expression;
+        if (!right)
+            return false;
+    }
+    error->expression = NULL;
+    return true;
+}
+
+bool selectors_check(const struct selectors *selectors, struct selector_error *error)
+{
+    if (!check_expressions(selectors, NULL, error))
+        return false;
+    return !selectors->around || !(selectors->from || selectors->to) ||
+           FAIL(&error->error, "give --around, or --from and --to, not both");
+}
+
+bool selectors_apply_filter(const struct selectors *selectors, struct workspace *workspace,
+                            struct selector_error *error)
+{
+    struct buffer text = {0};
+    build_filter(selectors, &text);
+    bool applied = check_expressions(selectors, workspace->trace, error) &&
+                   workspace_set_filter(workspace, buffer_text(&text), &error->error, &error->at);
+    buffer_finish(&text);
+    return applied;
+}
+
+/* The duration is the whole width. */
+static bool parse_around(const struct workspace *workspace, struct text text, struct range *range,
+                         struct error *error)
+{
+    nanos middle, width;
+    if (!workspace_parse_time(workspace, text_split(&text, ','), &middle, error))
+        return false;
+    if (text.size == 0)
+        return FAIL(error, "give a time and a duration, such as 34.21,50ms");
+    if (!parse_duration(text, workspace->trace->unit, &width, error))
+        return false;
+    *range = (struct range){nanos_sub(middle, width / 2), nanos_add(middle, width - width / 2)};
+    return true;
+}
+
+static bool apply_times(const struct selectors *selectors, struct workspace *workspace,
+                        struct error *error)
+{
+    const struct trace *trace = workspace->trace;
+    struct range range = ALL_TIME;
+    if (selectors->around && !parse_around(workspace, text_from(selectors->around), &range, error))
+        return FAIL_WITHIN(error, "--around");
+    if (selectors->from && !parse_time(text_from(selectors->from), trace->unit, trace->bounds.start,
+                                       &range.start, error))
+        return FAIL_WITHIN(error, "--from");
+    if (selectors->to &&
+        !parse_time(text_from(selectors->to), trace->unit, trace->bounds.start, &range.end, error))
+        return FAIL_WITHIN(error, "--to");
+    return !(selectors->around || selectors->from || selectors->to) ||
+           workspace_set_range(workspace, range, error);
+}
+
+bool selectors_apply(const struct selectors *selectors, struct workspace *workspace,
+                     struct selector_error *error)
+{
+    return selectors_apply_filter(selectors, workspace, error) &&
+           apply_times(selectors, workspace, &error->error);
+}

@@ -1,0 +1,20 @@
+/* The small text files that belong to the user: views, marks, history, lists. */
+#pragma once
+
+#include "base/buffer.h"
+
+enum {
+    MAX_USER_FILE_SIZE = 16 << 20
+};
+
+/* Leaves out a byte order mark. */
+bool user_file_read(const char *path, struct buffer *text, struct error *error);
+/* By rename, so that the file is always either the old one or the new one, whole. A private one
+ * is readable by its owner only. */
+bool user_file_write(const char *path, struct text text, bool private, struct error *error);
+
+/* A file in ttv's folder under $XDG_STATE_HOME or ~/.local/state, which is made if `create`. The
+ * caller frees it. NULL if there is no such folder. */
+char *user_state_path(const char *name, bool create, struct error *error);
+/* With a leading ~/ replaced by the home folder. The caller frees it. */
+char *user_path(struct text typed);
