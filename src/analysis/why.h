@@ -1,0 +1,15 @@
+/* Why a thread was not running, and the chain of causes that leads to and from any item. */
+#pragma once
+
+#include "query/item.h"
+
+/* Appends lines of safe text, the most telling first; nothing for a running state. Its cost has a
+ * bound, however long the state. */
+void explain_state(struct event_reader *reader, const struct item *state, struct buffer *out);
+
+/* What woke or caused an item, as seen from the moment `at`. The found item is a state, a slice or
+ * an event, so that asking again goes one step further back. */
+bool find_cause(struct event_reader *reader, const struct item *from, nanos at, struct item *found);
+/* The other way: what the item next woke or caused. */
+bool find_effect(struct event_reader *reader, const struct item *from, nanos at,
+                 struct item *found);
