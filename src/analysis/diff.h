@@ -1,0 +1,27 @@
+/* What changed between two parts of a trace. For the same as a tree, see flame_compare(). */
+#pragma once
+
+#include "analysis/stats.h"
+
+/* The table has a column for each key, and then these. */
+enum diff_column {
+    DIFF_TYPE,
+    DIFF_COUNT_BEFORE,
+    DIFF_COUNT_AFTER,
+    DIFF_TOTAL_BEFORE,
+    DIFF_TOTAL_AFTER,
+    DIFF_CHANGE, /* of the total; of the count, for events and samples */
+    DIFF_SELF_CHANGE,
+    DIFF_INCOMPLETE,
+    DIFF_COLUMNS
+};
+
+struct diff {
+    struct table table; /* largest change first, whichever its sign */
+    int64_t incomplete; /* slices, on either side, that lack an edge or cross a gap */
+};
+
+/* Threads and processes are matched by name. Fails as stats_compute() does, with `diff` empty. */
+bool diff_compute(struct scope before, struct scope after, const struct stats_keys *keys,
+                  struct progress *progress, struct diff *diff, struct error *error);
+void diff_finish(struct diff *diff);

@@ -1,0 +1,52 @@
+/* Counts and times of slices, runs, events or samples, grouped by some keys and by type. */
+#pragma once
+
+#include "analysis/histogram.h"
+#include "analysis/stats_keys.h"
+#include "analysis/table.h"
+#include "base/job.h"
+#include "query/scope.h"
+
+/* The table has a column for each key, and then these. */
+enum stats_column {
+    STATS_TYPE,
+    STATS_COUNT,
+    STATS_TOTAL,
+    STATS_SELF,
+    STATS_CPU_DUR,
+    STATS_MIN,
+    STATS_P50,
+    STATS_P95,
+    STATS_P99,
+    STATS_MAX,
+    STATS_PERCENT,
+    STATS_INCOMPLETE, /* how many of its slices lack an edge or cross a gap */
+    STATS_INDEX,      /* of its histogram; not for showing */
+    STATS_COLUMNS
+};
+
+/* It borrows nothing. A zeroed one is empty. */
+struct stats {
+    struct table table; /* by total, then count, largest first; it may be sorted again */
+    size_t key_count;
+    ARRAY(struct histogram) histograms;
+    int64_t incomplete; /* the sum of that column */
+};
+
+/* Fails if the trace does not hold a key, if the filter fails, or when cancelled; `stats` is then
+ * empty. `progress` may be NULL. */
+bool stats_compute(struct scope scope, const struct stats_keys *keys, struct progress *progress,
+                   struct stats *stats, struct error *error);
+void stats_finish(struct stats *stats);
+
+static inline struct value stats_cell(const struct stats *stats, size_t row,
+                                      enum stats_column column)
+{
+    return table_row(&stats->table, row)[stats->key_count + column];
+}
+
+/* Of the row's complete slices. It is empty for events and samples. */
+static inline const struct histogram *stats_histogram(const struct stats *stats, size_t row)
+{
+    return &stats->histograms.items[stats_cell(stats, row, STATS_INDEX).integer];
+}

@@ -1,0 +1,31 @@
+/* What the rows of statistics are grouped by. */
+#pragma once
+
+#include "query/trace.h"
+
+enum stats_key {
+    KEY_NAME,
+    KEY_THREAD,
+    KEY_PROCESS,
+    KEY_CPU,
+    KEY_EVENT,
+    KEY_SYMBOL,
+    KEY_CGROUP,
+    KEY_UID,
+    STATS_KEYS
+};
+
+/* At least one, and none twice. */
+struct stats_keys {
+    enum stats_key items[STATS_KEYS];
+    size_t count;
+    bool merge_namesakes; /* threads and processes go by name alone, as between two recordings */
+};
+
+const char *stats_key_name(enum stats_key key);
+/* From "name,thread". */
+bool stats_keys_parse(struct text list, struct stats_keys *keys, struct error *error);
+bool stats_keys_have(const struct stats_keys *keys, enum stats_key key);
+/* Fails, and says what to record, if the trace holds nothing to group in this way. */
+bool stats_keys_check(const struct stats_keys *keys, const struct trace *trace,
+                      struct error *error);
