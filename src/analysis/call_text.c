@@ -26,10 +26,12 @@ event_id call_leaf_partner(struct event_reader *reader, const struct trace_event
     }
     struct trace_event neighbour = event_read(reader, event->file, id);
     struct call_record other = event_call_record(reader, &neighbour);
-    return other.step != CALL_NONE && other.step != own.step && other.function == own.function &&
-                   other.depth == own.depth
-               ? id
-               : NO_ID;
+    struct lane gaps = thread_lane(reader->trace, event->thread, LANE_GAPS);
+    struct range between = {MIN(event->row.ts, neighbour.row.ts),
+                            MAX(event->row.ts, neighbour.row.ts)};
+    bool paired = other.step != CALL_NONE && other.step != own.step &&
+                  other.function == own.function && other.depth == own.depth;
+    return paired && !lane_touches(&gaps, between) ? id : NO_ID;
 }
 
 /* Always microseconds, as the kernel prints them, so that a column of them can be compared. */

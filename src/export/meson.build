@@ -2,7 +2,10 @@ sources = files(
   'aligned.c',
   'csv.c',
   'json.c',
+  'report.c',
+  'report_gaps.c',
+  'report_line.c',
   'table_printer.c',
 )
-uses = ['base', 'query', 'analysis']
+uses = ['base', 'schema', 'query', 'analysis']
 libraries = [yajl]

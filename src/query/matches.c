@@ -216,6 +216,19 @@ static void sweep_rows(struct sweep *sweep, struct lane_matcher *lane, struct ro
     row_set_publish(set, set->rows, 0);
 }
 
+static void keep_whole_lane(struct matches *matches, struct item_lane id, struct row_set *set)
+{
+    const struct trace *trace = matches->quest.trace;
+    set->has_all = true;
+    row_set_publish(set, set->rows, set->rows);
+    matches->count += set->rows;
+    for (thread_id thread = 0; id.kind == ITEM_EVENT && thread < trace->threads.count; thread++)
+        if (trace->threads.items[thread].file->index == id.owner &&
+            (thread_lane(trace, thread, LANE_TICKS).count ||
+             thread_lane(trace, thread, LANE_USED).count))
+            note_thread(matches, thread);
+}
+
 static void sweep_lane(struct sweep *sweep, struct item_lane id, struct row_set *set)
 {
     struct matches *matches = sweep->matches;
@@ -223,9 +236,10 @@ static void sweep_lane(struct sweep *sweep, struct item_lane id, struct row_set 
     set->rows = item_lane_open(matches->quest.trace, id).count;
     if (set->rows && quest_covers(&matches->quest, id))
         lane_matcher_init(&lane, &sweep->matcher, id);
-    set->has_all = lane.truth == TRUTH_YES && matches->quest.mode == MATCH_FILTER;
-    if (set->has_all || lane.truth == TRUTH_NO)
-        row_set_publish(set, set->rows, set->has_all ? set->rows : 0);
+    if (lane.truth == TRUTH_YES && matches->quest.mode == MATCH_FILTER)
+        keep_whole_lane(matches, id, set);
+    else if (lane.truth == TRUTH_NO)
+        row_set_publish(set, set->rows, 0);
     else
         sweep_rows(sweep, &lane, set);
     if (set->count && id.kind != ITEM_EVENT && id.kind != ITEM_RUN)
@@ -249,7 +263,8 @@ static void sweep_all(struct job *job)
          i++) {
         matches->only_events_left = i >= matches->index.first_events;
         sweep_lane(&sweep, matches->index.lanes.items[i], &matches->sets[i]);
-        matches->failed = matcher_failed(&sweep.matcher, &matches->error);
+        matches->failed = matcher_failed(&sweep.matcher, &matches->error) ||
+                          matcher_failed(&sweep.within, &matches->error);
     }
     matcher_finish(&sweep.matcher);
     matcher_finish(&sweep.within);

@@ -1,6 +1,5 @@
 #include "query/filter/check.h"
 
-#include "base/nearest.h"
 #include "query/filter/subject.h"
 
 struct checker {
@@ -10,13 +9,12 @@ struct checker {
     size_t at;
 };
 
-static bool fail_with_nearest(struct checker *checker, const char *what,
-                              const struct nearest *nearest)
+bool fail_with_nearest(struct error *error, const char *lack, const struct nearest *nearest)
 {
     if (nearest->best.size)
-        return FAIL(checker->error, "this trace has no %s '%.*s'; did you mean %.*s?", what,
-                    TEXT_ARGS(nearest->typed), TEXT_ARGS(nearest->best));
-    return FAIL(checker->error, "this trace has no %s '%.*s'", what, TEXT_ARGS(nearest->typed));
+        return FAIL(error, "%s '%.*s'; did you mean %.*s?", lack, TEXT_ARGS(nearest->typed),
+                    TEXT_ARGS(nearest->best));
+    return FAIL(error, "%s '%.*s'", lack, TEXT_ARGS(nearest->typed));
 }
 
 static bool some_type_has_field(struct checker *checker, const struct term *term)
@@ -42,7 +40,7 @@ static bool check_field(struct checker *checker, const struct term *term)
                 nearest_offer(&nearest, text_from(type->fields[i].name));
         }
     }
-    return fail_with_nearest(checker, "field", &nearest);
+    return fail_with_nearest(checker->error, "this trace has no field", &nearest);
 }
 
 static bool check_event(struct checker *checker, const struct term *term)
@@ -55,7 +53,7 @@ static bool check_event(struct checker *checker, const struct term *term)
             nearest_offer(&nearest, file_type_name(file, id));
         }
     }
-    return fail_with_nearest(checker, "event", &nearest);
+    return fail_with_nearest(checker->error, "this trace has no event", &nearest);
 }
 
 static bool passes_thread(struct checker *checker, const struct term *term, thread_id thread)
@@ -85,7 +83,10 @@ static bool check_someone(struct checker *checker, const struct term *term)
     if (names_thread && term->question == ASK_PROCESS)
         return FAIL(checker->error,
                     "'%s' is a thread, not a process: use -t, or thread=", term->values->text.data);
-    return fail_with_nearest(checker, question_names[term->question], &nearest);
+    return fail_with_nearest(checker->error,
+                             term->question == ASK_PROCESS ? "this trace has no process"
+                                                           : "this trace has no thread",
+                             &nearest);
 }
 
 static bool check_cpu(struct checker *checker, const struct term *term)
@@ -107,7 +108,7 @@ static bool check_track(struct checker *checker, const struct term *term)
             return true;
         nearest_offer(&nearest, text_from(track_type_name(type)));
     }
-    return fail_with_nearest(checker, "type of track", &nearest);
+    return fail_with_nearest(checker->error, "this trace has no type of track", &nearest);
 }
 
 static bool check_recorded(struct checker *checker, const struct term *term)
@@ -155,6 +156,8 @@ static bool check_values(struct checker *checker, const struct term *term)
                         question == ASK_PID   ? "; process= takes names"
                         : question == ASK_TID ? "; thread= takes names"
                                               : "");
+        if (number_compare(literal->low, literal->high) > 0)
+            return FAIL(checker->error, "the range '%s' ends before it starts", literal->text.data);
     }
     return true;
 }
@@ -207,8 +210,9 @@ bool filter_check(const struct filter *filter, const struct trace *trace, struct
     while (term && check_term(&checker, term))
         term = term->next;
     *error_at = checker.at;
+    bool sound = !comparer_failed(&checker.judge.comparer, error) && term == NULL;
     checker_finish(&checker);
-    return term == NULL;
+    return sound;
 }
 
 bool filter_guesses_process(const struct filter *filter, const struct trace *trace)
@@ -218,7 +222,7 @@ bool filter_guesses_process(const struct filter *filter, const struct trace *tra
     checker_init(&checker, filter, trace, NULL);
     for (const struct term *term = filter->terms; term; term = term->next) {
         bool about_process = (term->question == ASK_PID || term->question == ASK_PROCESS) &&
-                             term->required && !term->negated && !term->prefer_field;
+                             !term->excluded && !term->negated && !term->prefer_field;
         for (thread_id id = 0; about_process && id < trace->threads.count; id++)
             guesses |= thread_pid(trace, id) == NO_NUMBER &&
                        trace->threads.items[id].idle_cpu == NO_ID &&

@@ -1,5 +1,7 @@
 #include "query/filter/compare.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <pcre2.h>
 
@@ -18,7 +20,31 @@ void comparer_finish(struct comparer *comparer)
     buffer_finish(&comparer->terminated);
 }
 
-static int compare_numbers(struct number a, struct number b)
+bool comparer_failed(const struct comparer *comparer, struct error *error)
+{
+    if (comparer->ran_away)
+        error_set(error, "the regular expression takes too many steps; avoid a repeat inside a "
+                         "repeat, as in (a+)+");
+    return comparer->ran_away;
+}
+
+bool number_parse(struct text text, struct number *number)
+{
+    int64_t value;
+    if (text_to_integer(text, &value)) {
+        *number = (struct number){(uint64_t)value, text.data[0] == '-' && value != 0};
+        return true;
+    }
+    /* It may lie beyond the signed ones. */
+    char *digits = text_duplicate(text), *end;
+    errno = 0;
+    *number = (struct number){strtoull(digits, &end, 10), false};
+    bool whole = !errno && !*end && isdigit((unsigned char)digits[0]);
+    free(digits);
+    return whole;
+}
+
+int number_compare(struct number a, struct number b)
 {
     return a.negative != b.negative ? COMPARE(b.negative, a.negative) : COMPARE(a.bits, b.bits);
 }
@@ -27,16 +53,16 @@ static bool relates(struct number value, enum relation relation, const struct li
 {
     switch (relation) {
     case IS_EQUAL:
-        return compare_numbers(value, literal->low) >= 0 &&
-               compare_numbers(value, literal->high) <= 0;
+        return number_compare(value, literal->low) >= 0 &&
+               number_compare(value, literal->high) <= 0;
     case IS_BELOW:
-        return compare_numbers(value, literal->low) < 0;
+        return number_compare(value, literal->low) < 0;
     case IS_AT_MOST:
-        return compare_numbers(value, literal->high) <= 0;
+        return number_compare(value, literal->high) <= 0;
     case IS_ABOVE:
-        return compare_numbers(value, literal->high) > 0;
+        return number_compare(value, literal->high) > 0;
     case IS_AT_LEAST:
-        return compare_numbers(value, literal->low) >= 0;
+        return number_compare(value, literal->low) >= 0;
     case HAS_BITS:
         return value.bits & literal->low.bits;
     default:

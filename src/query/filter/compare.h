@@ -12,11 +12,17 @@ struct comparer {
 };
 
 void comparer_finish(struct comparer *comparer);
+/* Whether it ran away, which is then the error. */
+bool comparer_failed(const struct comparer *comparer, struct error *error);
 
 static inline struct number signed_number(int64_t value)
 {
     return (struct number){(uint64_t)value, value < 0};
 }
+
+/* Decimal, or hexadecimal after 0x. */
+bool number_parse(struct text text, struct number *number);
+int number_compare(struct number a, struct number b);
 
 bool number_passes(const struct term *term, struct number value);
 /* For thread= and process=, a value may be a glob as well. */

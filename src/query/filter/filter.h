@@ -74,6 +74,7 @@ struct term {
     bool prefer_field; /* beside event=, so that event's own field of this name wins */
     bool explicit;     /* written as thread.NAME or field.NAME */
     bool required;     /* no row passes the filter without it */
+    bool excluded;     /* it is there to drop what it names, not to keep it */
     struct text name;
     struct literal *values;
     struct pcre2_real_code_8 *regex;

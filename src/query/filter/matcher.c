@@ -25,10 +25,7 @@ void matcher_finish(struct matcher *matcher)
 
 bool matcher_failed(const struct matcher *matcher, struct error *error)
 {
-    if (matcher->judge.comparer.ran_away)
-        error_set(error, "the regular expression takes too many steps; avoid a repeat inside a "
-                         "repeat, as in (a+)+");
-    return matcher->judge.comparer.ran_away;
+    return comparer_failed(&matcher->judge.comparer, error);
 }
 
 static enum truth judge_subject(struct matcher *matcher, struct subject *subject)
@@ -195,6 +192,12 @@ void lane_matcher_init(struct lane_matcher *lane, struct matcher *matcher, struc
     } else if (shape_is_interval(lane->cursor.lane.shape)) {
         lane->needs = needs_of(&matcher->judge, matcher->judge.filter->root, &lane->subject);
     }
+}
+
+void lane_matcher_need_tags(struct lane_matcher *lane, struct tag_set tags)
+{
+    for (size_t i = 0; i < COUNT_OF(tags.words); i++)
+        lane->needs.tags.words[i] &= tags.words[i];
 }
 
 static int compare_lives(const void *left, const void *right)

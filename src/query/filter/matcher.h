@@ -48,6 +48,8 @@ struct lane_matcher {
 };
 
 void lane_matcher_init(struct lane_matcher *lane, struct matcher *matcher, struct item_lane id);
+/* Lets lane_matcher_next() also pass over the blocks that hold none of these. */
+void lane_matcher_need_tags(struct lane_matcher *lane, struct tag_set tags);
 bool lane_matcher_test(struct lane_matcher *lane, uint32_t index);
 /* Takes the first match off one end of `rows`. False when there is none, or on cancellation. */
 bool lane_matcher_next(struct lane_matcher *lane, struct row_span *rows, enum direction direction,

@@ -3,11 +3,11 @@
  *   not  = ("not" | "!") not | "(" any ")" | term
  *   term = word | phrase | /regex/ | name relation value { "," value } */
 #include <ctype.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #include "base/memory.h"
 #include "base/time_text.h"
+#include "query/filter/compare.h"
 #include "query/filter/scanner.h"
 
 #define NAME_STOPS "=!<>~&(\""
@@ -46,7 +46,7 @@ static bool take_keyword(struct scanner *scanner, const char *keyword)
     size_t length = strlen(keyword);
     char after = *text_skip(rest, length).data;
     bool found = rest.size >= length && strncasecmp(rest.data, keyword, length) == 0 &&
-                 (!after || after == '(' || isspace((unsigned char)after));
+                 (!after || strchr("(\"", after) || isspace((unsigned char)after));
     scanner->at += found ? length : 0;
     return found;
 }
@@ -54,18 +54,8 @@ static bool take_keyword(struct scanner *scanner, const char *keyword)
 static bool read_number(struct text text, struct number *number, bool *has_unit)
 {
     int64_t value;
-    if (text_to_integer(text, &value)) {
-        *number = (struct number){(uint64_t)value, text.data[0] == '-' && value != 0};
+    if (number_parse(text, number))
         return true;
-    }
-    if (text.size == 20 || text.size == 19) { /* beyond the signed ones */
-        char *digits = text_duplicate(text), *end;
-        *number = (struct number){strtoull(digits, &end, 10), false};
-        bool whole = !*end && isdigit((unsigned char)digits[0]);
-        free(digits);
-        if (whole)
-            return true;
-    }
     if (!parse_duration(text, UNIT_NANOS, &value, &(struct error){0}))
         return false;
     *number = (struct number){(uint64_t)value, value < 0};
@@ -158,6 +148,8 @@ static void parse_term(struct scanner *scanner, struct term *term)
         scanner_fail(scanner, term->at,
                      first ? "expected a word or a field's name here"
                            : "something is missing at the end");
+    } else if (first == '|') {
+        scanner_fail(scanner, term->at, "write 'or' or ||; to look for the bar, quote it");
     } else if (symbol) {
         parse_comparison(scanner, term, symbol);
     } else {
@@ -167,7 +159,7 @@ static void parse_term(struct scanner *scanner, struct term *term)
         *term->values = (struct literal){.text = term->name, .at = term->at + 1};
     }
     if (term->relation == FITS_REGEX && !scanner->failed)
-        term->regex = scanner_compile(scanner, term->values->text, term->values->at, false);
+        term->regex = scanner_compile(scanner, term->values->text, term->values->at, 0);
 }
 
 static struct expression *new_node(struct parser *parser, enum node_kind kind,
@@ -254,17 +246,26 @@ static bool names_events(const struct expression *node)
     return node->kind == NODE_ANY;
 }
 
-static void mark_terms(struct expression *node, bool beside_event, bool required)
+/* What the expressions around a node make of it. */
+struct surroundings {
+    bool beside_event, required, excluded;
+};
+
+static void mark_terms(struct expression *node, struct surroundings around)
 {
     if (node->term) {
         enum question question = node->term->question;
-        node->term->prefer_field = beside_event && !node->term->explicit && question > ASK_FIELD &&
-                                   question != ASK_EVENT && question < ASK_THREAD;
-        node->term->required = required;
+        node->term->prefer_field = around.beside_event && !node->term->explicit &&
+                                   question > ASK_FIELD && question != ASK_EVENT &&
+                                   question < ASK_THREAD;
+        node->term->required = around.required;
+        node->term->excluded = around.excluded != node->term->negated;
     }
-    beside_event |= node->kind == NODE_ALL && names_events(node);
+    around.beside_event |= node->kind == NODE_ALL && names_events(node);
+    around.required &= node->kind == NODE_ALL;
+    around.excluded ^= node->kind == NODE_NOT;
     for (struct expression *operand = node->first; operand; operand = operand->next)
-        mark_terms(operand, beside_event, required && node->kind == NODE_ALL);
+        mark_terms(operand, around);
 }
 
 struct filter *filter_parse(struct text source, struct error *error, size_t *error_at)
@@ -287,6 +288,6 @@ struct filter *filter_parse(struct text source, struct error *error, size_t *err
         filter_release(filter);
         return NULL;
     }
-    mark_terms(filter->root, false, true);
+    mark_terms(filter->root, (struct surroundings){.required = true});
     return filter;
 }

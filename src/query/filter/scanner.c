@@ -107,12 +107,12 @@ struct text scanner_slashed(struct scanner *scanner)
     return take_enclosed(scanner, "regular expression");
 }
 
-pcre2_code *scanner_compile(struct scanner *scanner, struct text pattern, size_t at, bool any_case)
+pcre2_code *scanner_compile(struct scanner *scanner, struct text pattern, size_t at,
+                            uint32_t options)
 {
     int code;
     size_t offset;
-    uint32_t options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C |
-                       (any_case ? PCRE2_CASELESS : 0);
+    options |= PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C;
     pcre2_code *regex =
         pcre2_compile(text_as_bytes(pattern).data, pattern.size, options, &code, &offset, NULL);
     if (!regex) {

@@ -27,6 +27,6 @@ struct text scanner_quoted(struct scanner *scanner);
 /* Between the slashes that come next. */
 struct text scanner_slashed(struct scanner *scanner);
 
-/* NULL, having failed, if it is wrong. `at` is where its text starts. */
+/* NULL, having failed, if it is wrong. `at` is where its text starts; `options` are PCRE2's. */
 struct pcre2_real_code_8 *scanner_compile(struct scanner *scanner, struct text pattern, size_t at,
-                                          bool any_case);
+                                          uint32_t options);

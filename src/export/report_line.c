@@ -1,0 +1,227 @@
+#include "export/report_line.h"
+
+#include <inttypes.h>
+
+#include "analysis/call_text.h"
+#include "base/safe_text.h"
+#include "schema/digits.h"
+
+/* The widths of trace-cmd's columns. */
+enum {
+    TASK_WIDTH = 16,
+    CPU_DIGITS = 3,
+    SECONDS_WIDTH = 5,
+    TICKS_WIDTH = 12,
+    TYPE_WIDTH = 20
+};
+
+static void pad(struct buffer *out, size_t used, size_t width)
+{
+    if (used < width)
+        buffer_repeat(out, ' ', width - used);
+}
+
+static void add_right_aligned(struct buffer *out, struct text text, size_t width)
+{
+    pad(out, safe_text_width(text), width);
+    safe_text_add(out, text, KEEP_NO_CONTROLS);
+}
+
+/* The file's name if there are several, and the buffer's if it has one. Valid until `raw` changes.
+ */
+static struct text origin_name(struct line_printer *printer, const struct trace_file *file,
+                               uint32_t buffer)
+{
+    const struct catalog *catalog = &file->store->catalog;
+    struct text instance = buffer < catalog->buffers.count
+                               ? file_string(file, catalog->buffers.items[buffer].name)
+                               : TEXT("");
+    if (printer->events->trace->files.count == 1)
+        return instance;
+    printer->raw.size = 0;
+    buffer_add_string(&printer->raw, file_name(file));
+    buffer_add_string(&printer->raw, instance.size ? "/" : "");
+    buffer_add(&printer->raw, instance);
+    return buffer_text(&printer->raw);
+}
+
+void line_printer_init(struct line_printer *printer, struct event_reader *events,
+                       struct report_style style)
+{
+    const struct trace *trace = events->trace;
+    *printer = (struct line_printer){.events = events,
+                                     .style = style,
+                                     .tasks = NEW_ARRAY(struct kept_column, trace->threads.count),
+                                     .types = NEW_ARRAY(struct kept_column *, trace->files.count)};
+    array_each(file, &trace->files) {
+        const struct catalog *catalog = &file->store->catalog;
+        printer->types[file->index] = NEW_ARRAY(struct kept_column, catalog->types.count);
+        for (uint32_t buffer = 0; buffer < MAX(catalog->buffers.count, 1); buffer++) {
+            size_t width = safe_text_width(origin_name(printer, file, buffer));
+            printer->origin_width = MAX(printer->origin_width, width);
+        }
+    }
+}
+
+static void destroy_columns(struct kept_column *columns, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        buffer_finish(&columns[i].text);
+    free(columns);
+}
+
+void line_printer_finish(struct line_printer *printer)
+{
+    const struct trace *trace = printer->events->trace;
+    destroy_columns(printer->tasks, trace->threads.count);
+    array_each(file, &trace->files)
+        destroy_columns(printer->types[file->index], file->store->catalog.types.count);
+    free(printer->types);
+    buffer_finish(&printer->raw);
+    buffer_finish(&printer->lines);
+}
+
+static void add_origin(struct line_printer *printer, const struct trace_file *file, uint32_t buffer)
+{
+    struct text name = origin_name(printer, file, buffer);
+    add_right_aligned(&printer->lines, name, printer->origin_width);
+    buffer_add_string(&printer->lines, name.size ? ": " : "  ");
+}
+
+void print_heading_line(struct line_printer *printer, const struct trace_file *file)
+{
+    if (printer->events->trace->files.count > 1)
+        add_origin(printer, file, NO_ID);
+    buffer_printf(&printer->lines, "cpus=%zu\n", file->store->catalog.cpus.count);
+}
+
+void print_gap_line(struct line_printer *printer, const struct trace_file *file,
+                    const struct report_gap *gap)
+{
+    if (printer->origin_width) {
+        struct trace_event next = event_read(printer->events, file, gap->resumes);
+        add_origin(printer, file, payload_buffer(file->store, &next.row));
+    }
+    buffer_printf(&printer->lines, "CPU:%u [", gap->cpu);
+    if (gap->lost != NO_NUMBER)
+        buffer_printf(&printer->lines, "%" PRId64 " ", gap->lost);
+    buffer_add_string(&printer->lines, "EVENTS DROPPED]\n");
+}
+
+static struct text task_column(struct line_printer *printer, const struct trace_event *event)
+{
+    if (event->thread == NO_ID)
+        return TEXT("           <...>-?    ");
+    const struct trace *trace = printer->events->trace;
+    const struct trace_thread *thread = &trace->threads.items[event->thread];
+    struct text name = thread->idle_cpu != NO_ID
+                           ? TEXT("<idle>")
+                           : thread_name_at(trace, event->thread, event->row.ts);
+    struct kept_column *column = &printer->tasks[event->thread];
+    if (column->name != name.data) {
+        column->name = name.data;
+        column->text.size = 0;
+        add_right_aligned(&column->text, name.size ? name : TEXT("<...>"), TASK_WIDTH);
+        buffer_printf(&column->text, "-%-5" PRId64, thread->tid);
+    }
+    return buffer_text(&column->text);
+}
+
+static struct text type_column(struct line_printer *printer, const struct trace_event *event)
+{
+    if ((uint64_t)event->row.type >= event->file->store->catalog.types.count)
+        return TEXT(": ?: ");
+    struct buffer *column = &printer->types[event->file->index][event->row.type].text;
+    if (column->size == 0) {
+        struct text name = file_type_name(event->file, event->row.type);
+        buffer_add_string(column, ": ");
+        safe_text_add(column, name, KEEP_NO_CONTROLS);
+        buffer_add_string(column, ": ");
+        pad(column, safe_text_width(name), TYPE_WIDTH);
+    }
+    return buffer_text(column);
+}
+
+static void add_padded_number(struct buffer *out, bool negative, uint64_t value, size_t width)
+{
+    size_t used = 1 + negative;
+    for (uint64_t rest = value; rest >= 10; rest /= 10)
+        used++;
+    pad(out, used, width);
+    if (negative)
+        buffer_add_char(out, '-');
+    write_decimal(value, out);
+}
+
+static void add_time(struct line_printer *printer, nanos time)
+{
+    struct buffer *out = &printer->lines;
+    uint64_t size = time < 0 ? -(uint64_t)time : (uint64_t)time;
+    if (printer->events->trace->unit == UNIT_TICKS) {
+        add_padded_number(out, time < 0, size, TICKS_WIDTH);
+        return;
+    }
+    bool exact = printer->style.nanoseconds;
+    size += exact ? 0 : MICROSECOND / 2;
+    buffer_add_char(out, ' ');
+    add_padded_number(out, time < 0, size / SECOND, SECONDS_WIDTH);
+    buffer_add_char(out, '.');
+    write_digits(exact ? size % SECOND : size % SECOND / MICROSECOND, RADIX_DECIMAL, exact ? 9 : 6,
+                 out);
+}
+
+static bool breaks_lines(struct text text)
+{
+    return text_contains(text, TEXT("\n")) || text_contains(text, TEXT("\t"));
+}
+
+/* Whether the newlines and tabs in an event's text can only be those of its print format. */
+static bool format_breaks_lines(struct event_reader *events, const struct trace_event *event)
+{
+    const struct event_type *type = event_reader_type(events, event->file, event->row.type);
+    if (!type ||
+        !(text_contains(type->format, TEXT("\\n")) || text_contains(type->format, TEXT("\\t"))))
+        return false;
+    struct bytes payload = event_payload(events, event);
+    for (const struct field *field = type->fields; field < type->fields + type->field_count;
+         field++)
+        if (field->kind == FIELD_STRING && breaks_lines(field_string(field, payload)))
+            return false;
+    return true;
+}
+
+static void add_event_text(struct line_printer *printer, const struct trace_event *event,
+                           event_id leaf_exit)
+{
+    printer->raw.size = 0;
+    if (printer->style.plain_events ||
+        !print_call_record(printer->events, event, leaf_exit, &printer->raw))
+        event_print(printer->events, event, &printer->raw);
+    struct text raw = buffer_text(&printer->raw);
+    size_t start = printer->lines.size;
+    safe_text_add(&printer->lines, raw, KEEP_NO_CONTROLS);
+    bool escaped = printer->lines.size - start != raw.size;
+    if (escaped && format_breaks_lines(printer->events, event)) {
+        printer->lines.size = start;
+        safe_text_add(&printer->lines, raw, KEEP_LINES);
+    }
+}
+
+void print_event_line(struct line_printer *printer, const struct trace_event *event,
+                      event_id leaf_exit)
+{
+    struct buffer *out = &printer->lines;
+    if (printer->origin_width)
+        add_origin(printer, event->file, payload_buffer(event->file->store, &event->row));
+    buffer_add(out, task_column(printer, event));
+    buffer_add(out, TEXT(" ["));
+    if (event->cpu == NO_ID)
+        buffer_repeat(out, '-', CPU_DIGITS);
+    else
+        write_digits((uint64_t)event->row.cpu, RADIX_DECIMAL, CPU_DIGITS, out);
+    buffer_add_char(out, ']');
+    add_time(printer, event->ts);
+    buffer_add(out, type_column(printer, event));
+    add_event_text(printer, event, leaf_exit);
+    buffer_add_char(out, '\n');
+}

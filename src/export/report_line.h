@@ -1,0 +1,32 @@
+/* The lines of a report. All that is appended here is safe text. */
+#pragma once
+
+#include "export/report.h"
+#include "export/report_gaps.h"
+
+/* A column's text, kept for the lines to come. */
+struct kept_column {
+    struct buffer text;
+    const char *name; /* that it was made from */
+};
+
+struct line_printer {
+    struct event_reader *events;
+    struct report_style style;
+    size_t origin_width;        /* 0 if all events come from one buffer of one file */
+    struct kept_column *tasks;  /* by thread */
+    struct kept_column **types; /* by file, then type */
+    struct buffer raw;
+    struct buffer lines; /* the result, which the owner empties */
+};
+
+void line_printer_init(struct line_printer *printer, struct event_reader *events,
+                       struct report_style style);
+void line_printer_finish(struct line_printer *printer);
+
+void print_heading_line(struct line_printer *printer, const struct trace_file *file);
+void print_gap_line(struct line_printer *printer, const struct trace_file *file,
+                    const struct report_gap *gap);
+/* With `leaf_exit`, which may be NO_ID, a function's entry is shown as the whole call. */
+void print_event_line(struct line_printer *printer, const struct trace_event *event,
+                      event_id leaf_exit);

@@ -1,0 +1,159 @@
+#include "query/filter/event_filter.h"
+
+#include "query/filter/check.h"
+#include "query/filter/event_filter_clause.h"
+
+static size_t type_count(const struct trace_file *file)
+{
+    return file->store->catalog.types.count;
+}
+
+void event_filter_init(struct event_filter *filter, const struct trace *trace)
+{
+    *filter = (struct event_filter){.types = NEW_ARRAY(struct type_choices *, trace->files.count),
+                                    .keeps_all = true};
+    event_reader_init(&filter->events, trace);
+    array_each(file, &trace->files) {
+        filter->types[file->index] = NEW_ARRAY(struct type_choices, type_count(file));
+        for (type_id id = 0; id < type_count(file); id++)
+            filter->types[file->index][id].is_stack =
+                text_is(file_type_name(file, id), "kernel_stack");
+    }
+}
+
+void event_filter_finish(struct event_filter *filter)
+{
+    array_each(file, &filter->events.trace->files) {
+        for (type_id id = 0; id < type_count(file); id++)
+            array_finish(&filter->types[file->index][id].list);
+        free(filter->types[file->index]);
+    }
+    free(filter->types);
+    array_each(clause, &filter->clauses)
+        event_clause_destroy(*clause);
+    array_finish(&filter->clauses);
+    comparer_finish(&filter->comparer);
+    event_reader_finish(&filter->events);
+}
+
+static bool pattern_fits(struct comparer *comparer, const struct event_pattern *pattern,
+                         struct text system, struct text name)
+{
+    if (pattern->system)
+        return regex_finds(comparer, pattern->system, system) &&
+               regex_finds(comparer, pattern->name, name);
+    return regex_finds(comparer, pattern->name, system) ||
+           regex_finds(comparer, pattern->name, name);
+}
+
+/* Gives the choice to each type that the pattern names. */
+static bool choose_types(struct event_filter *filter, const struct event_pattern *pattern,
+                         struct event_choice choice, struct error *error)
+{
+    struct nearest nearest = {.typed = pattern->text};
+    bool found = false;
+    array_each(file, &filter->events.trace->files) {
+        for (type_id id = 0; id < type_count(file); id++) {
+            struct text system = file_string(file, file->store->catalog.types.items[id].system);
+            nearest_offer(&nearest, file_type_name(file, id));
+            if (pattern_fits(&filter->comparer, pattern, system, file_type_name(file, id))) {
+                array_push(&filter->types[file->index][id].list, choice);
+                found = true;
+            }
+        }
+    }
+    if (!found && pattern->system && text_equal(nearest.best, nearest.typed))
+        return FAIL(error, "%s belongs to another system", pattern->text.data);
+    return found || fail_with_nearest(error, "this trace has no event", &nearest);
+}
+
+/* Whether one of the types that were given the latest clause has the field. */
+static bool check_field(struct event_filter *filter, struct text name, struct error *error)
+{
+    struct nearest nearest = {.typed = name};
+    array_each(file, &filter->events.trace->files) {
+        for (type_id id = 0; id < type_count(file); id++) {
+            const struct type_choices *choices = &filter->types[file->index][id];
+            bool chosen = choices->list.count &&
+                          array_last(&choices->list)->clause == *array_last(&filter->clauses);
+            const struct event_type *type =
+                chosen ? event_reader_type(&filter->events, file, id) : NULL;
+            if (type && event_type_field(type, name))
+                return true;
+            for (size_t i = 0; type && i < type->field_count; i++)
+                nearest_offer(&nearest, text_from(type->fields[i].name));
+        }
+    }
+    return fail_with_nearest(error, "these events have no field", &nearest);
+}
+
+bool event_filter_add(struct event_filter *filter, struct text source, bool drops,
+                      struct error *error, size_t *error_at)
+{
+    struct event_clause *clause = event_clause_parse(source, error, error_at);
+    if (!clause)
+        return false;
+    array_push(&filter->clauses, clause);
+    filter->keeps_all &= drops;
+    array_each(pattern, &clause->patterns) {
+        *error_at = pattern->at;
+        if (!choose_types(filter, pattern, (struct event_choice){clause, drops}, error))
+            return false;
+    }
+    array_each(node, &clause->nodes) {
+        *error_at = (*node)->at;
+        if ((*node)->operation == OP_FIELD && !check_field(filter, (*node)->text, error))
+            return false;
+    }
+    return true;
+}
+
+struct tag_set event_filter_types(const struct event_filter *filter, const struct trace_file *file)
+{
+    struct tag_set tags = {{0}};
+    for (type_id id = 0; id < type_count(file); id++) {
+        const struct type_choices *choices = &filter->types[file->index][id];
+        if (filter->keeps_all || choices->list.count || choices->is_stack)
+            tag_set_add(&tags, id);
+    }
+    return tags;
+}
+
+static const struct type_choices *choices_for(const struct event_filter *filter,
+                                              const struct trace_event *event)
+{
+    static const struct type_choices none;
+    return (uint64_t)event->row.type < type_count(event->file)
+               ? &filter->types[event->file->index][event->row.type]
+               : &none;
+}
+
+static bool is_chosen(struct event_filter *filter, const struct trace_event *event)
+{
+    bool kept = filter->keeps_all;
+    array_each(choice, &choices_for(filter, event)->list) {
+        const struct condition *condition = choice->clause->condition;
+        if (condition && !condition_holds(condition, &filter->events, event, &filter->comparer))
+            continue;
+        if (choice->drops)
+            return false;
+        kept = true;
+    }
+    return kept;
+}
+
+bool event_filter_passes(struct event_filter *filter, const struct trace_event *event)
+{
+    const struct type_choices *choices = choices_for(filter, event);
+    if (!choices->is_stack || choices->list.count || filter->clauses.count == 0 ||
+        event->cpu == NO_ID)
+        return is_chosen(filter, event);
+    struct owned_events earlier;
+    owned_events_init(&earlier, event->file, filter->events.trace->cpus.items[event->cpu].lanes,
+                      (int64_t)event->id - 1, BACKWARD);
+    event_id id;
+    if (!owned_events_next(&earlier, &id))
+        return filter->keeps_all;
+    struct trace_event cause = event_read(&filter->events, event->file, id);
+    return is_chosen(filter, &cause);
+}
