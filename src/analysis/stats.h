@@ -39,6 +39,10 @@ bool stats_compute(struct scope scope, const struct stats_keys *keys, struct pro
                    struct stats *stats, struct error *error);
 void stats_finish(struct stats *stats);
 
+/* Starts a table with a column for each key, and then the others. */
+void stats_table_init(struct table *table, const struct stats_keys *keys,
+                      const struct column *others, size_t count);
+
 static inline struct value stats_cell(const struct stats *stats, size_t row,
                                       enum stats_column column)
 {

@@ -8,13 +8,16 @@ sources = files(
   'latency.c',
   'loading.c',
   'options.c',
+  'profile.c',
   'report.c',
+  'render.c',
   'screen.c',
+  'script.c',
   'session.c',
   'sql.c',
   'stats.c',
   'threads.c',
   'why.c',
 )
-uses = ['base', 'query', 'analysis', 'export', 'workspace']
+uses = ['base', 'query', 'analysis', 'export', 'workspace', 'ui']
 libraries = []

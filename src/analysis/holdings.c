@@ -1,0 +1,69 @@
+#include "analysis/holdings.h"
+
+static bool has_slices(const struct trace *trace)
+{
+    array_each(track, &trace->tracks)
+        if (track->type != TRACK_COUNTER && track->depths)
+            return true;
+    return false;
+}
+
+static bool has_scheduling(const struct trace *trace)
+{
+    array_each(file, &trace->files)
+        if (file->store->catalog.overview.has_scheduling)
+            return true;
+    return false;
+}
+
+static bool has_samples(const struct trace *trace)
+{
+    array_each(file, &trace->files)
+        if (file_lane(file, STORE_GROUP, LANE_SAMPLES).count)
+            return true;
+    return false;
+}
+
+static bool has_cgroups(const struct trace *trace)
+{
+    array_each(file, &trace->files) {
+        struct lane_cursor samples = {.lane = file_lane(file, STORE_GROUP, LANE_SAMPLES)};
+        for (uint32_t i = 0; i < samples.lane.count; i++)
+            if (lane_value(&samples, i, COLUMN(sample_row, cgroup)))
+                return true;
+    }
+    return false;
+}
+
+static bool has_uids(const struct trace *trace)
+{
+    array_each(process, &trace->processes)
+        if (process->uid != NO_NUMBER)
+            return true;
+    return false;
+}
+
+static const struct {
+    bool (*is_held)(const struct trace *trace);
+    const char *what, *remedy;
+} holdings[] = {
+    [HOLDS_SLICES] = {has_slices, "calls or other slices",
+                      "record with: trace-cmd record -p function_graph -e sched"},
+    [HOLDS_SCHEDULING] = {has_scheduling, "scheduling events",
+                          "record with: trace-cmd record -p function_graph -e sched"},
+    [HOLDS_SAMPLES] = {has_samples, "samples", "record with: perf record -g"},
+    [HOLDS_CGROUPS] = {has_cgroups, "cgroups", "record with: perf record -g --all-cgroups"},
+    [HOLDS_UIDS] = {has_uids, "uids",
+                    "record them with 'ps -eLo pid,tid,uid,comm > ps.txt' and add --ps ps.txt"},
+};
+
+bool trace_holds(const struct trace *trace, enum holding holding)
+{
+    return holdings[holding].is_held(trace);
+}
+
+bool trace_require(const struct trace *trace, enum holding holding, struct error *error)
+{
+    return trace_holds(trace, holding) || FAIL(error, "this trace holds no %s; %s",
+                                               holdings[holding].what, holdings[holding].remedy);
+}

@@ -1,0 +1,93 @@
+#include "analysis/rank.h"
+
+#include <inttypes.h>
+
+/* The strings of one file that spell the name. */
+struct spellings {
+    struct map strings;
+    struct tag_set tags;
+};
+
+struct ranking {
+    const struct trace *trace;
+    struct progress *progress;
+    struct text name;
+    enum track_type type;
+    nanos dur;
+    struct rank rank;
+};
+
+static struct spellings find_spellings(const struct ranking *ranking, const struct store *store)
+{
+    struct spellings found = {0};
+    struct lane_cursor strings = {.lane = store_lane(store, STORE_GROUP, LANE_STRINGS)};
+    for (string_id id = 0; id < strings.lane.count && !progress_cancelled(ranking->progress);
+         id++) {
+        struct string_row row = lane_cursor_row(&strings, id).string;
+        if (text_equal(store_string_at(store, row), ranking->name)) {
+            map_put(&found.strings, id, id);
+            tag_set_add(&found.tags, id);
+        }
+    }
+    return found;
+}
+
+static void count_in_lane(struct ranking *ranking, struct lane lane,
+                          const struct spellings *spellings)
+{
+    struct lane_cursor cursor = {.lane = lane};
+    struct row_span block = {0};
+    while (!progress_cancelled(ranking->progress) &&
+           lane_next_block(&lane, block.end, FORWARD, spellings->tags, &block))
+        for (uint32_t i = block.first; i < block.end; i++) {
+            uint64_t name = (uint64_t)lane_value(&cursor, i, COLUMN_TAG);
+            if (map_get(&spellings->strings, name) == NO_ID ||
+                lane_value(&cursor, i, COLUMN(slice_row, edges)) != EDGES_KNOWN)
+                continue;
+            ranking->rank.calls++;
+            ranking->rank.faster += lane_value(&cursor, i, COLUMN_DUR) < ranking->dur;
+        }
+}
+
+static void count_in_file(struct ranking *ranking, const struct trace_file *file)
+{
+    const struct trace *trace = ranking->trace;
+    struct spellings spellings = find_spellings(ranking, file->store);
+    for (track_id id = 0; id < trace->tracks.count; id++) {
+        const struct trace_track *track = &trace->tracks.items[id];
+        if (track->file != file || track->type != ranking->type)
+            continue;
+        for (lane_number depth = 0; depth < track->depths; depth++)
+            count_in_lane(ranking, track_lane(trace, id, depth), &spellings);
+        progress_set(ranking->progress, id + 1, trace->tracks.count);
+    }
+    map_finish(&spellings.strings);
+}
+
+bool rank_slice(const struct trace *trace, const struct slice *slice, struct progress *progress,
+                struct rank *rank)
+{
+    struct ranking ranking = {.trace = trace,
+                              .progress = progress,
+                              .name = slice_name(trace, slice),
+                              .type = trace->tracks.items[slice->track].type,
+                              .dur = slice->row.dur};
+    array_each(file, &trace->files)
+        count_in_file(&ranking, file);
+    *rank = ranking.rank;
+    return !progress_cancelled(progress);
+}
+
+void describe_rank(struct rank rank, struct buffer *out)
+{
+    struct label calls = format_count(rank.calls);
+    if (rank.calls <= 1)
+        buffer_printf(out, "%s complete call of this name", rank.calls ? "just one" : "no");
+    else if (rank.faster == 0)
+        buffer_printf(out, "the fastest of %s calls", calls.text);
+    else if (rank.faster == rank.calls - 1)
+        buffer_printf(out, "the slowest of %s calls", calls.text);
+    else
+        buffer_printf(out, "slower than %" PRId64 "%% of %s calls", 100 * rank.faster / rank.calls,
+                      calls.text);
+}

@@ -1,0 +1,27 @@
+/* Reads the samples of a scope. */
+#pragma once
+
+#include "analysis/survey.h"
+
+/* Zero all but `survey`. */
+struct sample_scan {
+    struct survey *survey;
+    file_index next_file;
+    struct lane_cursor cursor;
+    struct row_span rows;
+
+    /* The latest sample: */
+    const struct trace_file *file;
+    struct sample_row row;
+};
+
+/* Moves to the next that the filter keeps. False when there is none, or the survey is stopped. */
+bool sample_scan_next(struct sample_scan *scan);
+
+/* How many events it stands for. */
+static inline int64_t sample_period(const struct sample_row *row)
+{
+    return MAX(row->period, 1);
+}
+
+bool samples_differ_in_period(const struct trace *trace, struct range range);

@@ -1,0 +1,117 @@
+#include "analysis/stats.h"
+
+#include "analysis/stats_sources.h"
+
+static const struct column figures[STATS_COLUMNS] = {
+    [STATS_TYPE] = {"type", DISPLAY_PLAIN},
+    [STATS_COUNT] = {"count", DISPLAY_COUNT},
+    [STATS_TOTAL] = {"total", DISPLAY_DURATION},
+    [STATS_SELF] = {"self", DISPLAY_DURATION},
+    [STATS_CPU_DUR] = {"cpu_dur", DISPLAY_DURATION},
+    [STATS_MIN] = {"min", DISPLAY_DURATION},
+    [STATS_P50] = {"p50", DISPLAY_DURATION},
+    [STATS_P95] = {"p95", DISPLAY_DURATION},
+    [STATS_P99] = {"p99", DISPLAY_DURATION},
+    [STATS_MAX] = {"max", DISPLAY_DURATION},
+    [STATS_PERCENT] = {"percent", DISPLAY_PERCENT},
+    [STATS_INCOMPLETE] = {"incomplete", DISPLAY_COUNT},
+    [STATS_INDEX] = {"index", DISPLAY_PLAIN},
+};
+
+/* By the name of the type. The caller frees the array. */
+static double *sum_shares(const struct stats_groups *groups)
+{
+    double *sums = NEW_ARRAY(double, groups->names->texts.count);
+    array_each(group, &groups->list)
+        sums[group->origin.type] += (double)group->share;
+    return sums;
+}
+
+static void fill_durations(const struct histogram *durations, struct value *cells)
+{
+    cells[STATS_MIN] = known_value(durations->count ? durations->min : NO_TIME);
+    cells[STATS_P50] = known_value(histogram_percentile(durations, 50));
+    cells[STATS_P95] = known_value(histogram_percentile(durations, 95));
+    cells[STATS_P99] = known_value(histogram_percentile(durations, 99));
+    cells[STATS_MAX] = known_value(durations->count ? durations->max : NO_TIME);
+}
+
+static void fill_sums(const struct stats_group *group, double whole, struct value *cells)
+{
+    cells[STATS_COUNT] = integer_value(group->count);
+    cells[STATS_TOTAL] = known_value(group->total);
+    cells[STATS_SELF] = known_value(group->self);
+    cells[STATS_CPU_DUR] = known_value(group->cpu_dur);
+    cells[STATS_PERCENT] = real_value(whole > 0 ? 100 * (double)group->share / whole : 0);
+    cells[STATS_INCOMPLETE] = integer_value(group->incomplete);
+}
+
+/* Takes over the histograms. Threads are named as they were at `time`. */
+static void tabulate(const struct stats_groups *groups, nanos time, struct stats *stats)
+{
+    const struct stats_keys *keys = groups->keys;
+    struct buffer labels[STATS_KEYS] = {{0}};
+    double *wholes = sum_shares(groups);
+    stats_table_init(&stats->table, keys, figures, STATS_COLUMNS);
+    array_reserve(&stats->table.cells, groups->list.count * stats->table.column_count);
+    array_each(group, &groups->list) {
+        struct value row[STATS_KEYS + STATS_COLUMNS], *cells = row + keys->count;
+        for (size_t i = 0; i < keys->count; i++)
+            row[i] = stats_group_label(groups, group, keys->items[i], time, &labels[i]);
+        cells[STATS_TYPE] = text_value(groups->names->texts.items[group->origin.type]);
+        cells[STATS_INDEX] = integer_value(group - groups->list.items);
+        fill_sums(group, wholes[group->origin.type], cells);
+        histogram_settle(&group->durations);
+        fill_durations(&group->durations, cells);
+        table_add(&stats->table, row);
+        array_push(&stats->histograms, group->durations);
+        group->durations = (struct histogram){0};
+        stats->incomplete += group->incomplete;
+    }
+    for (size_t i = 0; i < keys->count; i++)
+        buffer_finish(&labels[i]);
+    free(wholes);
+}
+
+void stats_table_init(struct table *table, const struct stats_keys *keys,
+                      const struct column *others, size_t count)
+{
+    struct column *columns = NEW_ARRAY(struct column, keys->count + count);
+    for (size_t i = 0; i < keys->count; i++)
+        columns[i] = (struct column){stats_key_name(keys->items[i]), DISPLAY_PLAIN};
+    memcpy(columns + keys->count, others, count * sizeof *others);
+    table_init(table, columns, keys->count + count);
+    free(columns);
+}
+
+bool stats_compute(struct scope scope, const struct stats_keys *keys, struct progress *progress,
+                   struct stats *stats, struct error *error)
+{
+    *stats = (struct stats){.key_count = keys->count};
+    if (!stats_keys_check(keys, scope.trace, error))
+        return false;
+    struct lexicon names = {0};
+    struct stats_groups groups = {.trace = scope.trace, .keys = keys, .names = &names};
+    struct survey survey;
+    survey_init(&survey, scope, &names, progress);
+    stats_gather(&survey, &groups);
+    bool done = survey_finish(&survey, error);
+    if (done)
+        tabulate(&groups, nanos_sub(scope.range.end, 1), stats);
+    stats_groups_finish(&groups);
+    lexicon_finish(&names);
+    if (done) {
+        table_sort(&stats->table, keys->count + STATS_COUNT, true);
+        table_sort(&stats->table, keys->count + STATS_TOTAL, true);
+    }
+    return done;
+}
+
+void stats_finish(struct stats *stats)
+{
+    table_finish(&stats->table);
+    array_each(histogram, &stats->histograms)
+        histogram_finish(histogram);
+    array_finish(&stats->histograms);
+    *stats = (struct stats){0};
+}

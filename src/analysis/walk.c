@@ -1,0 +1,209 @@
+#include "analysis/walk.h"
+
+enum {
+    CALLS_BETWEEN_CHECKS = 4096
+};
+
+/* How much of a lane's intervals has gone by, at times that never go back. */
+struct odometer {
+    struct lane_cursor cursor;
+    uint32_t next;
+    struct range current; /* the first interval that is not wholly past */
+    nanos past;
+};
+
+/* One lane of the track. Starts are NANOS_MAX when no slice is left. */
+struct level {
+    struct lane_matcher lane;
+    struct row_span rows; /* still to visit */
+    nanos start;          /* of the first of them */
+    nanos earliest;       /* start on this lane or any deeper one */
+    struct call call;     /* the latest to be entered */
+};
+
+struct walk {
+    struct survey *survey;
+    struct call_visitor *visitor;
+    ARRAY(struct level) levels; /* and one more that stays empty */
+    struct odometer running, gaps;
+    bool always_on_cpu, stopped;
+    uint64_t visited, expected;
+};
+
+static void odometer_start(struct odometer *odometer, struct lane lane, nanos time)
+{
+    *odometer = (struct odometer){.cursor = {.lane = lane},
+                                  .next = lane_first_reaching(&lane, time),
+                                  .current = {NANOS_MIN, NANOS_MIN}};
+}
+
+static void odometer_advance(struct odometer *odometer, nanos time)
+{
+    while (odometer->current.end < time) {
+        odometer->past = nanos_add(odometer->past, range_length(odometer->current));
+        odometer->current = (struct range){NANOS_MAX, NANOS_MAX};
+        if (odometer->next < odometer->cursor.lane.count) {
+            union row row = lane_cursor_row(&odometer->cursor, odometer->next++);
+            odometer->current = interval_range(&row.interval);
+        }
+    }
+}
+
+static inline nanos odometer_read(struct odometer *odometer, nanos time)
+{
+    if (odometer->current.end < time)
+        odometer_advance(odometer, time);
+    return nanos_add(odometer->past, range_length((struct range){odometer->current.start, time}));
+}
+
+static inline void read_start(struct level *level)
+{
+    level->start = level->rows.first < level->rows.end
+                       ? lane_value(&level->lane.cursor, level->rows.first, COLUMN_KEY)
+                       : NANOS_MAX;
+}
+
+/* Makes the level's next slice its call. */
+static void take_call(struct walk *walk, struct level *level)
+{
+    struct call *call = &level->call;
+    struct lane_cursor *cursor = &level->lane.cursor;
+    uint32_t index = level->rows.first++;
+    call->item.index = index;
+    call->item.range = (struct range){
+        level->start, nanos_add(level->start, lane_value(cursor, index, COLUMN_DUR))};
+    call->name = lexicon_add_string(walk->survey->names, call->track->file,
+                                    lane_value(cursor, index, COLUMN_TAG));
+    call->whole = lane_value(cursor, index, COLUMN(slice_row, edges)) == EDGES_KNOWN;
+    call->kept = level->lane.truth == TRUTH_YES || lane_matcher_test(&level->lane, index);
+    call->callees = (struct call_times){0};
+    read_start(level);
+}
+
+static void add_times(struct call_times *sum, struct call_times more)
+{
+    sum->wall = nanos_add(sum->wall, more.wall);
+    sum->cpu = nanos_add(sum->cpu, more.cpu);
+    sum->lost = nanos_add(sum->lost, more.lost);
+}
+
+static void count_visit(struct walk *walk)
+{
+    if (++walk->visited % CALLS_BETWEEN_CHECKS == 0) {
+        progress_set(walk->survey->progress, walk->visited, walk->expected);
+        walk->stopped = survey_is_stopped(walk->survey);
+    }
+}
+
+static void walk_level(struct walk *walk, struct level *level, struct call *caller, nanos until);
+
+static void visit(struct walk *walk, struct level *level, struct call *caller, nanos until)
+{
+    struct call *call = &level->call;
+    take_call(walk, level);
+    call->caller = caller;
+    walk->visitor->enter(walk->visitor, call);
+
+    struct range part = range_intersect(call->item.range, walk->survey->range);
+    nanos ran_before = odometer_read(&walk->running, part.start);
+    nanos lost_before = odometer_read(&walk->gaps, part.start);
+    /* An instant at its very end is its callee too, unless the next call starts there. */
+    nanos callees_until = MIN(nanos_add(call->item.range.end, 1), MIN(level->start, until));
+    if (level[1].earliest < callees_until)
+        walk_level(walk, level + 1, call, callees_until);
+
+    nanos wall = range_length(part);
+    nanos ran = walk->always_on_cpu ? wall : odometer_read(&walk->running, part.end) - ran_before;
+    nanos lost = odometer_read(&walk->gaps, part.end) - lost_before;
+    call->total = (struct call_times){wall, CLAMP(ran, 0, wall), CLAMP(lost, 0, wall)};
+    walk->visitor->leave(walk->visitor, call);
+    if (caller)
+        add_times(&caller->callees, call->total);
+    count_visit(walk);
+}
+
+/* Visits what starts before `until`, on this level and below. A deeper slice comes first only
+ * where its caller on this level is missing from the trace. */
+static void walk_level(struct walk *walk, struct level *level, struct call *caller, nanos until)
+{
+    while (level->earliest < until && !walk->stopped) {
+        if (level->start <= level[1].earliest)
+            visit(walk, level, caller, until);
+        else
+            walk_level(walk, level + 1, caller, MIN(level->start, until));
+        level->earliest = MIN(level->start, level[1].earliest);
+    }
+}
+
+/* False if the filter can keep nothing of the track. */
+static bool open_levels(struct walk *walk, track_id id, bool knows_cpu)
+{
+    const struct trace_track *track = &walk->survey->trace->tracks.items[id];
+    bool wanted = false;
+    array_cover(&walk->levels, track->depths);
+    walk->levels.items[track->depths].earliest = NANOS_MAX;
+    for (lane_number depth = track->depths; depth-- > 0;) {
+        struct level *level = &walk->levels.items[depth];
+        struct item_lane lane = {ITEM_SLICE, id, depth};
+        lane_matcher_init(&level->lane, &walk->survey->matcher, lane);
+        level->rows = lane_rows_in(&level->lane.cursor.lane, walk->survey->range);
+        read_start(level);
+        level->earliest = MIN(level->start, level[1].earliest);
+        level->call = (struct call){.item.lane = lane,
+                                    .track = track,
+                                    .cursor = &level->lane.cursor,
+                                    .knows_cpu = knows_cpu};
+        wanted = wanted || (level->lane.truth != TRUTH_NO &&
+                            lane_next_block_with(&level->lane.cursor.lane, level->rows, FORWARD,
+                                                 level->lane.needs, &(struct row_span){0}));
+    }
+    return wanted;
+}
+
+static void walk_track(struct walk *walk, track_id id)
+{
+    const struct trace *trace = walk->survey->trace;
+    const struct trace_track *track = &trace->tracks.items[id];
+    struct lane running = {0}, gaps = {0};
+    if (track->thread != NO_ID) {
+        running = thread_running_lane(trace, track->thread);
+        gaps = thread_lane(trace, track->thread, LANE_GAPS);
+    } else if (track->cpu != NO_ID) {
+        gaps = cpu_lane(trace, track->cpu, LANE_GAPS);
+    }
+    walk->always_on_cpu = track->type == TRACK_IRQ || track->type == TRACK_SOFTIRQ;
+    if (!open_levels(walk, id, walk->always_on_cpu || running.count))
+        return;
+    odometer_start(&walk->running, running, walk->survey->range.start);
+    odometer_start(&walk->gaps, gaps, walk->survey->range.start);
+    walk_level(walk, walk->levels.items, NULL, NANOS_MAX);
+}
+
+/* 0 for a counter. */
+static uint64_t count_slices(const struct survey *survey, track_id id)
+{
+    const struct trace_track *track = &survey->trace->tracks.items[id];
+    uint64_t count = 0;
+    for (lane_number depth = 0; track->type != TRACK_COUNTER && depth < track->depths; depth++) {
+        struct lane lane = track_lane(survey->trace, id, depth);
+        struct row_span rows = lane_rows_in(&lane, survey->range);
+        count += rows.end - rows.first;
+    }
+    return count;
+}
+
+void walk_calls(struct survey *survey, struct call_visitor *visitor)
+{
+    struct walk walk = {.survey = survey, .visitor = visitor};
+    ARRAY(track_id) tracks = {0};
+    for (track_id id = 0; id < survey->trace->tracks.count; id++) {
+        uint64_t slices = count_slices(survey, id);
+        walk.expected += slices;
+        if (slices)
+            array_push(&tracks, id);
+    }
+    for (size_t i = 0; i < tracks.count && !survey_is_stopped(survey); i++)
+        walk_track(&walk, tracks.items[i]);
+    array_finish(&tracks);
+    array_finish(&walk.levels);
+}

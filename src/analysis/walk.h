@@ -1,0 +1,48 @@
+/* Visits the slices of a scope as nested calls, a track at a time, reading each row once. */
+#pragma once
+
+#include "analysis/survey.h"
+
+/* Parts of the scope's range. */
+struct call_times {
+    nanos wall, cpu;
+    nanos lost; /* in gaps, where callees may have gone unseen */
+};
+
+struct call {
+    struct item item; /* whole, whatever the range */
+    const struct trace_track *track;
+    struct lane_cursor *cursor; /* for the rest of its row */
+    struct call *caller;        /* the nearest enclosing slice, or NULL */
+    name_id name;
+    bool kept;      /* by the filter; the others are visited too, as ancestors and callees */
+    bool whole;     /* both its edges are known */
+    bool knows_cpu; /* else its times on CPU are 0 */
+    uint32_t mark;  /* for the visitor, from entering to leaving */
+    struct call_times total, callees; /* known on leaving */
+};
+
+/* Time in a gap is nobody's own. */
+static inline nanos call_self(const struct call *call)
+{
+    nanos seen = call->total.wall - call->total.lost;
+    return MAX(0, nanos_sub(seen, call->callees.wall - call->callees.lost));
+}
+
+static inline nanos call_self_cpu(const struct call *call)
+{
+    return MAX(0, call->total.cpu - call->callees.cpu);
+}
+
+static inline bool call_is_incomplete(const struct call *call)
+{
+    return !call->whole || call->total.lost > 0;
+}
+
+/* Embed it, and find what holds it by CONTAINER_OF. Every call that is entered is also left. */
+struct call_visitor {
+    void (*enter)(struct call_visitor *visitor, struct call *call);
+    void (*leave)(struct call_visitor *visitor, const struct call *call);
+};
+
+void walk_calls(struct survey *survey, struct call_visitor *visitor);
