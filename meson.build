@@ -39,6 +39,8 @@ yajl = dependency('yajl', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
 zstd = dependency('libzstd', include_type: 'system')
 
+subdir('themes')
+
 # The layers, lowest first. Each folder's meson.build sets `sources`, the layers that it `uses` and
 # its outside `libraries`. An include of any other layer fails the build.
 includes = include_directories('.', 'src')
@@ -54,8 +56,10 @@ foreach folder : [
   'src/analysis',
   'src/export',
   'src/workspace',
+  'ui',
   'src/cli',
 ]
+  generated = []
   subdir(folder)
   name = folder.split('/')[-1]
   needs = libraries
@@ -68,7 +72,7 @@ foreach folder : [
     command: [check_layer, meson.current_source_dir() / folder, name, uses],
     capture: true,
   )
-  library = static_library(name, sources, guard, include_directories: includes, dependencies: needs)
+  library = static_library(name, sources, generated, guard, include_directories: includes, dependencies: needs)
   layers += {name: declare_dependency(link_with: library, include_directories: includes, dependencies: needs)}
 endforeach
 

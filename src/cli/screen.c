@@ -1,2 +1,67 @@
-#include "cli/command.h"
-const struct command screen_command = {.name = ""}, render_command = {.name = "render"};
+#include <unistd.h>
+
+#include "cli/script.h"
+#include "cli/session.h"
+#include "query/filter/check.h"
+#include "ui/run.h"
+
+/* A fault is printed only after the terminal has been given back. */
+struct launch {
+    struct screen_setup setup;
+    const struct options *options;
+    struct selector_error selector_error;
+    struct script_error script_error;
+    bool selected;
+};
+
+static bool selects_anything(const struct selectors *selectors)
+{
+    for (enum selector selector = 0; selector < SELECTORS; selector++)
+        if (selectors->given[selector].count)
+            return true;
+    return selectors->from || selectors->to || selectors->around;
+}
+
+/* Times, commands and keys wait for the whole trace, and so does the word that a name is not in it.
+ */
+static bool on_loaded(struct screen_setup *setup, struct app *app)
+{
+    struct launch *launch = CONTAINER_OF(setup, struct launch, setup);
+    struct workspace *workspace = app->ui.workspace;
+    launch->selected =
+        !selects_anything(&launch->options->selectors) ||
+        selectors_apply(&launch->options->selectors, workspace, &launch->selector_error);
+    if (launch->selected && workspace->filter &&
+        filter_guesses_process(workspace->filter, workspace->trace))
+        ui_say(&app->ui, ROLE_WARNING, UNKNOWN_PROCESS_WARNING);
+    return launch->selected && script_run(app, launch->options, &launch->script_error);
+}
+
+static enum exit_status run(const struct options *options, struct workspace *workspace)
+{
+    if (!isatty(STDOUT_FILENO))
+        return render_command.run(options, workspace);
+    struct launch launch = {.setup = {wants_ascii(options), on_loaded}, .options = options};
+    struct error error;
+    selectors_apply_filter(&options->selectors, workspace,
+                           &launch.selector_error); /* for the snapshots; judged later */
+    switch (run_screen(workspace, &launch.setup, &error)) {
+    case SCREEN_FAILED:
+        return fail_with(EXIT_CANNOT, error.text);
+    case SCREEN_REFUSED_BY_SETUP:
+        return launch.selected ? fail_script(&launch.script_error)
+                               : fail_selectors(&launch.selector_error);
+    default:
+        return EXIT_DONE;
+    }
+}
+
+const struct command screen_command = {
+    "",
+    "[FILE...]",
+    "Show a trace as a timeline; press ? for the keys. FILE is trace.dat unless given; - is "
+    "standard input.",
+    TAKES_FILES | TAKES_SELECTORS | TAKES_SCREEN,
+    .run = run,
+    .live = true,
+};

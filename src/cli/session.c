@@ -4,6 +4,7 @@
 
 #include "base/safe_text.h"
 #include "cli/loading.h"
+#include "cli/script.h"
 #include "query/filter/check.h"
 #include "query/listing.h"
 #include "workspace/user_files.h"
@@ -12,6 +13,16 @@ enum exit_status fail_selectors(const struct selector_error *error)
 {
     return error->expression ? fail_at(error->error.text, text_from(error->expression), error->at)
                              : fail_with(EXIT_USAGE, error->error.text);
+}
+
+/* Commands can set the filter and the range for a subcommand too, as a saved view does. */
+static enum exit_status run_commands(const struct options *options, struct workspace *workspace)
+{
+    struct app *app = script_make_app(workspace, options);
+    struct script_error error;
+    bool done = script_run(app, options, &error);
+    app_destroy(app);
+    return done ? EXIT_DONE : fail_script(&error);
 }
 
 static enum exit_status run_on_whole_trace(const struct command *command,
@@ -25,7 +36,10 @@ static enum exit_status run_on_whole_trace(const struct command *command,
         return fail_selectors(&error);
     if (workspace->filter && filter_guesses_process(workspace->filter, workspace->trace))
         warn_user("warning: " UNKNOWN_PROCESS_WARNING);
-    return command->run(options, workspace);
+    enum exit_status status = options->commands.count && !(command->options & TAKES_SCREEN)
+                                  ? run_commands(options, workspace)
+                                  : EXIT_DONE;
+    return status == EXIT_DONE ? command->run(options, workspace) : status;
 }
 
 static enum exit_status open_and_run(const struct command *command, const struct options *options,

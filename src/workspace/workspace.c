@@ -1,5 +1,7 @@
 #include "workspace/workspace.h"
 
+#include <sys/stat.h>
+
 #include "base/time_text.h"
 #include "base/units.h"
 #include "query/filter/check.h"
@@ -51,6 +53,12 @@ bool workspace_is_loading(const struct workspace *workspace)
     return !workspace->trace->finished && !workspace_failure(workspace);
 }
 
+bool workspace_awaits_stream(const struct workspace *workspace)
+{
+    const struct opener *opener = &workspace->opener;
+    return opener->files[opener->current].input.size == 0 && opener->stage != STAGE_INDEXING;
+}
+
 const char *workspace_failure(const struct workspace *workspace)
 {
     return job_is_done(&workspace->opener.job) && workspace->opener.failed
@@ -96,11 +104,16 @@ static bool check_inside(const struct trace *trace, struct range range, const ch
                 format_time(nanos_sub(trace->bounds.end, 1), trace->unit).text);
 }
 
+bool workspace_check_range(const struct workspace *workspace, struct range range,
+                           struct error *error)
+{
+    return range.end > range.start ? check_inside(workspace->trace, range, "range", error)
+                                   : FAIL(error, "that range ends before it starts");
+}
+
 bool workspace_set_range(struct workspace *workspace, struct range range, struct error *error)
 {
-    if (range.end <= range.start)
-        return FAIL(error, "that range ends before it starts");
-    if (!check_inside(workspace->trace, range, "range", error))
+    if (!workspace_check_range(workspace, range, error))
         return false;
     workspace->range = range;
     return true;
@@ -122,4 +135,15 @@ bool workspace_parse_time(const struct workspace *workspace, struct text text, n
     const struct trace *trace = workspace->trace;
     return parse_time(text, trace->unit, trace->bounds.start, time, error) &&
            check_inside(trace, (struct range){*time, nanos_add(*time, 1)}, "time", error);
+}
+
+bool workspace_check_not_source(const struct workspace *workspace, const char *path,
+                                struct error *error)
+{
+    struct stat target, source;
+    for (size_t i = 0; i < workspace->opener.file_count && stat(path, &target) == 0; i++)
+        if (fstat(workspace->opener.files[i].input.file.descriptor, &source) == 0 &&
+            source.st_dev == target.st_dev && source.st_ino == target.st_ino)
+            return FAIL(error, "%s is the trace itself", path);
+    return true;
 }

@@ -24,6 +24,8 @@ void workspace_finish(struct workspace *workspace);
 bool workspace_update(struct workspace *workspace);
 
 bool workspace_is_loading(const struct workspace *workspace);
+/* Whether a pipe is still being read. */
+bool workspace_awaits_stream(const struct workspace *workspace);
 /* Once loading has ended: why it failed, or NULL. */
 const char *workspace_failure(const struct workspace *workspace);
 /* "indexing 42%" */
@@ -32,7 +34,9 @@ void workspace_describe_progress(const struct workspace *workspace, struct buffe
 /* Empty text clears it. On failure it stays as it was, and `error_at` is the byte at fault. */
 bool workspace_set_filter(struct workspace *workspace, struct text text, struct error *error,
                           size_t *error_at);
-/* Fails if it is empty, or wholly outside a trace that is fully indexed. */
+/* Both fail if it is empty, or wholly outside a trace that is fully indexed. */
+bool workspace_check_range(const struct workspace *workspace, struct range range,
+                           struct error *error);
 bool workspace_set_range(struct workspace *workspace, struct range range, struct error *error);
 bool workspace_has_range(const struct workspace *workspace);
 struct scope workspace_scope(const struct workspace *workspace);
@@ -40,3 +44,7 @@ struct scope workspace_scope(const struct workspace *workspace);
 /* A time as users type it, which must lie within a trace that is fully indexed. */
 bool workspace_parse_time(const struct workspace *workspace, struct text text, nanos *time,
                           struct error *error);
+
+/* Fails if the path is one of the open files: traces are never written to. */
+bool workspace_check_not_source(const struct workspace *workspace, const char *path,
+                                struct error *error);

@@ -1,0 +1,22 @@
+#include "cli/command.h"
+#include "cli/script.h"
+
+static enum exit_status run(const struct options *options, struct workspace *workspace)
+{
+    struct app *app = script_make_app(workspace, options);
+    struct script_error error;
+    struct buffer screen = {0};
+    bool done = script_run(app, options, &error);
+    if (done) {
+        app_settle(app);
+        canvas_print(&app->canvas, options->color, &screen);
+        fputs(buffer_string(&screen), stdout);
+    }
+    buffer_finish(&screen);
+    app_destroy(app);
+    return done ? EXIT_DONE : fail_script(&error);
+}
+
+const struct command render_command = {"render", "FILE...", "Print one screen; needs no terminal.",
+                                       TAKES_FILES | TAKES_SELECTORS | TAKES_SCREEN | TAKES_PICTURE,
+                                       .run = run};

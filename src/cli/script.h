@@ -1,0 +1,20 @@
+/* What -c and --keys ask of the screen, whether or not there is a terminal. */
+#pragma once
+
+#include "cli/options.h"
+#include "ui/app.h"
+
+/* A fault, and the command that it is in, if any. */
+struct script_error {
+    struct error error;
+    const char *command;
+    size_t at;
+};
+
+/* Shows the selectors' range, then runs the commands, then presses the keys. */
+bool script_run(struct app *app, const struct options *options, struct script_error *error);
+enum exit_status fail_script(const struct script_error *error);
+
+/* With a screen of the options' size that nobody sees. For the caller to destroy. */
+struct app *script_make_app(struct workspace *workspace, const struct options *options);
+bool wants_ascii(const struct options *options);

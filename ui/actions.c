@@ -1,0 +1,69 @@
+#include "ui/actions.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+
+#define HEADING_ENTRY(title) {ACTION_NONE, NULL, "", title},
+#define ACTION_ENTRY(id, command, keys, help) {ACTION_##id, command, keys, help},
+
+const struct action_entry action_entries[] = {EACH_ACTION(HEADING_ENTRY, ACTION_ENTRY)};
+const size_t action_entry_count = COUNT_OF(action_entries);
+
+enum action action_named(struct text command)
+{
+    for (size_t i = 0; i < action_entry_count; i++)
+        if (action_entries[i].command && text_is(command, action_entries[i].command))
+            return action_entries[i].action;
+    return ACTION_NONE;
+}
+
+const char *action_command(enum action action)
+{
+    size_t i = 0;
+    while (action_entries[i].action != action)
+        i++;
+    return action_entries[i].command;
+}
+
+static keypress take_key(struct text *keys)
+{
+    keypress key;
+    keys_take(keys, &key, &(struct error){0});
+    return key;
+}
+
+void keymap_init(struct keymap *keymap)
+{
+    *keymap = (struct keymap){0};
+    for (size_t i = 0; i < action_entry_count; i++)
+        for (struct text keys = text_from(action_entries[i].keys); keys.size;)
+            map_put(&keymap->actions, take_key(&keys), action_entries[i].action);
+}
+
+void keymap_finish(struct keymap *keymap)
+{
+    map_finish(&keymap->actions);
+}
+
+enum action keymap_action(const struct keymap *keymap, keypress key)
+{
+    uint32_t action = map_get(&keymap->actions, key);
+    return action == NO_ID ? ACTION_NONE : (enum action)action;
+}
+
+struct label keymap_keys(const struct keymap *keymap, enum action action, bool all)
+{
+    struct label label = {""};
+    for (size_t i = 0; i < action_entry_count; i++) {
+        for (struct text keys = text_from(action_entries[i].keys);
+             keys.size && action_entries[i].action == action;) {
+            keypress key = take_key(&keys);
+            size_t used = strlen(label.text);
+            if (keymap_action(keymap, key) == action && (all || !used))
+                snprintf(label.text + used, sizeof label.text - used, "%s%s", used ? " " : "",
+                         key_label(key).text);
+        }
+    }
+    return label;
+}

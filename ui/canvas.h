@@ -1,0 +1,67 @@
+/* A grid of cells. Views draw into it; the terminal, `ttv render` and tests show the same grid. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "ui/theme.h"
+
+typedef uint32_t codepoint;
+
+struct cell {
+    codepoint code; /* 0 in the right half of a wide character */
+    codepoint mark; /* a combining one on top of it, or 0 */
+    struct style style;
+};
+
+struct area {
+    int x, y, width, height;
+};
+
+struct canvas {
+    int width, height;
+    struct cell *cells;
+    const struct theme *theme;
+    bool ascii;           /* other characters are replaced by look-alikes as they are drawn */
+    int caret_x, caret_y; /* where typing goes; -1 if nowhere */
+    struct buffer safe, formatted;
+};
+
+/* Also empties it. Start with a zeroed canvas that has a theme. */
+void canvas_reset(struct canvas *canvas, int width, int height);
+void canvas_finish(struct canvas *canvas);
+
+/* NULL outside the grid. */
+struct cell *canvas_cell(const struct canvas *canvas, int x, int y);
+/* For characters of our own, which take one cell. Outside the grid it does nothing. */
+void canvas_put(struct canvas *canvas, int x, int y, codepoint code, struct style style);
+void canvas_fill(struct canvas *canvas, struct area area, codepoint code, struct style style);
+
+static inline struct style canvas_style(const struct canvas *canvas, enum role role)
+{
+    return canvas->theme->styles[role];
+}
+
+/* Each cuts that many rows off the area, as far as it has them, and returns them. */
+struct area area_take_top(struct area *area, int rows);
+struct area area_take_bottom(struct area *area, int rows);
+
+/* Writes along one row, and stops at `right`. */
+struct pen {
+    struct canvas *canvas;
+    int x, y, right;
+};
+
+/* At the start of one of the area's rows. Outside the area it writes nothing. */
+struct pen pen_at(struct canvas *canvas, struct area area, int row);
+
+/* The only way for a trace's text onto the grid. What does not fit ends in an ellipsis. */
+void pen_styled(struct pen *pen, struct text text, struct style style);
+void pen_text(struct pen *pen, enum role role, struct text text);
+void pen_printf(struct pen *pen, enum role role, const char *format, ...) PRINTF_LIKE(3);
+/* Against `right`, which then moves to the text's left. */
+void pen_right(struct pen *pen, enum role role, struct text text);
+/* Up to `right`. */
+void pen_fill(struct pen *pen, enum role role, codepoint code);
+
+/* Appends the grid as lines of text, with escape sequences for its styles if `styled`. */
+void canvas_print(const struct canvas *canvas, bool styled, struct buffer *out);

@@ -1,0 +1,153 @@
+#include "ui/lens.h"
+
+static void drop_search(struct lens *lens)
+{
+    job_cancel_and_wait(&lens->seek.job);
+    lens->seeking = false;
+    matches_destroy(lens->hits);
+    lens->hits = NULL;
+}
+
+static void drop_filter(struct lens *lens)
+{
+    matches_destroy(lens->kept);
+    free(lens->threads);
+    free(lens->cpus);
+    lens->kept = NULL;
+    lens->threads = lens->cpus = NULL;
+}
+
+void lens_finish(struct lens *lens)
+{
+    drop_search(lens);
+    drop_filter(lens);
+}
+
+struct filter *lens_search(const struct lens *lens)
+{
+    return lens->hits ? lens->hits->quest.filter : NULL;
+}
+
+static void judge_owners(struct lens *lens, const struct trace *trace, const struct filter *filter)
+{
+    struct matcher matcher;
+    matcher_init(&matcher, trace, filter, MATCH_FILTER, NULL);
+    lens->threads = NEW_ARRAY(enum truth, trace->threads.count);
+    lens->cpus = NEW_ARRAY(enum truth, trace->cpus.count);
+    for (thread_id thread = 0; thread < trace->threads.count; thread++)
+        lens->threads[thread] = matcher_thread(&matcher, thread);
+    for (cpu_index cpu = 0; cpu < trace->cpus.count; cpu++)
+        lens->cpus[cpu] = matcher_cpu(&matcher, cpu);
+    matcher_finish(&matcher);
+}
+
+void lens_set_filter(struct lens *lens, struct trace *trace, struct filter *filter)
+{
+    drop_filter(lens);
+    if (filter) {
+        judge_owners(lens, trace, filter);
+        lens->kept = matches_create((struct quest){trace, filter, NULL, MATCH_FILTER});
+        matches_start(lens->kept, lens->bell);
+    }
+    struct filter *search = filter_retain(lens_search(lens));
+    bool was_seeking = lens->seeking;
+    lens_set_search(lens, trace, search);
+    filter_release(search);
+    if (was_seeking)
+        lens_seek(lens, lens->seek.from, lens->seek.direction, lens->seek.events_only);
+    else
+        lens_count_hits(lens);
+}
+
+void lens_set_search(struct lens *lens, struct trace *trace, struct filter *search)
+{
+    drop_search(lens);
+    if (search)
+        lens->hits = matches_create((struct quest){
+            trace, search, lens->kept ? lens->kept->quest.filter : NULL, MATCH_SEARCH});
+}
+
+void lens_count_hits(struct lens *lens)
+{
+    if (lens->hits && !lens->hits->job.run)
+        matches_start(lens->hits, lens->bell);
+}
+
+void lens_seek(struct lens *lens, struct item from, enum direction direction, bool events_only)
+{
+    job_cancel_and_wait(&lens->seek.job);
+    lens->seek = (struct seek){
+        .matches = lens->hits, .from = from, .direction = direction, .events_only = events_only};
+    lens->seeking = true;
+    seek_start(&lens->seek, lens->bell);
+}
+
+bool lens_take_found(struct lens *lens, struct item *found, bool *wrapped)
+{
+    if (!lens->seeking || !job_is_done(&lens->seek.job))
+        return false;
+    job_wait(&lens->seek.job);
+    lens->seeking = false;
+    *found = lens->seek.found;
+    *wrapped = lens->seek.wrapped;
+    lens_count_hits(lens);
+    return true;
+}
+
+bool lens_is_filtering(const struct lens *lens)
+{
+    return lens->kept && !job_is_done(&lens->kept->job);
+}
+
+bool lens_is_searching(const struct lens *lens)
+{
+    return lens->hits && (lens->seeking || !job_is_done(&lens->hits->job));
+}
+
+bool lens_shows_thread(const struct lens *lens, thread_id thread)
+{
+    if (!lens->kept || lens->threads[thread] != TRUTH_MAYBE)
+        return !lens->kept || lens->threads[thread] == TRUTH_YES;
+    return !lens->kept->only_events_left || lens->kept->threads[thread];
+}
+
+bool lens_shows_cpu(const struct lens *lens, cpu_index cpu)
+{
+    return !lens->kept || lens->cpus[cpu] != TRUTH_NO;
+}
+
+bool lens_shows_track(const struct lens *lens, track_id id)
+{
+    if (!lens->kept)
+        return true;
+    const struct trace_track *track = &lens->kept->quest.trace->tracks.items[id];
+    if (track->thread != NO_ID && lens->threads[track->thread] != TRUTH_MAYBE)
+        return lens->threads[track->thread] == TRUTH_YES;
+    for (lane_number lane = 0; lane < track->depths && lens->kept->only_events_left; lane++)
+        if (matches_in(lens->kept, (struct item_lane){ITEM_SLICE, id, lane})->count)
+            return true;
+    return track->thread != NO_ID && !lens->kept->only_events_left;
+}
+
+static enum truth is_kept(const struct lens *lens, struct item_lane lane, struct row_span rows,
+                          thread_id thread)
+{
+    enum truth by_thread = thread == NO_ID ? TRUTH_MAYBE : lens->threads[thread];
+    if (by_thread == TRUTH_YES ||
+        (lane.kind == ITEM_STATE && !filter_asks(lens->kept->quest.filter, ASK_STATE) &&
+         !filter_asks(lens->kept->quest.filter, ASK_CPU)))
+        return TRUTH_YES;
+    enum truth by_rows = matches_any(lens->kept, lane, rows);
+    return by_rows == TRUTH_MAYBE ? by_thread : by_rows;
+}
+
+enum emphasis lens_emphasis(const struct lens *lens, struct item_lane lane, struct row_span rows,
+                            thread_id thread)
+{
+    if (lens->hits && matches_any(lens->hits, lane, rows) == TRUTH_YES)
+        return EMPHASIS_HIT;
+    enum truth kept = lens->kept ? is_kept(lens, lane, rows, thread) : TRUTH_YES;
+    return kept == TRUTH_YES  ? EMPHASIS_NONE
+           : kept == TRUTH_NO ? EMPHASIS_DIMMED
+                              : EMPHASIS_PENDING;
+}

@@ -1,0 +1,225 @@
+#include "ui/saved_view.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "ui/commands.h"
+#include "ui/views/timeline/labels.h"
+#include "workspace/user_files.h"
+
+enum {
+    VIEW_VERSION = 1,
+    MAX_VIEW_LINES = 100 * 1000
+};
+
+static void add_row_command(const struct app *app, const char *command,
+                            const struct timeline_row *row, struct buffer *out)
+{
+    struct buffer address = {0};
+    row_address(app->ui.trace, row, &address);
+    buffer_printf(out, "%s ", command);
+    filter_quote(buffer_text(&address), out);
+    buffer_add_char(out, '\n');
+    buffer_finish(&address);
+}
+
+static void add_range_command(const struct app *app, const char *command, struct range range,
+                              struct buffer *out)
+{
+    enum time_unit unit = app->ui.trace->unit;
+    range = range_intersect(range, app->ui.trace->bounds);
+    buffer_printf(out, "%s %s %s\n", command, format_time(range.start, unit).text,
+                  format_time(range.end, unit).text);
+}
+
+static void add_expression_command(const char *command, const struct filter *filter,
+                                   struct buffer *out)
+{
+    if (!filter)
+        return;
+    buffer_add_string(out, command);
+    for (struct text rest = filter->source; rest.size;) {
+        struct text line = text_trim(text_split(&rest, '\n'));
+        buffer_printf(out, " %.*s", TEXT_ARGS(line));
+    }
+    buffer_add_char(out, '\n');
+}
+
+static void add_marks(const struct app *app, struct buffer *out)
+{
+    array_each(mark, &app->ui.marks.list) {
+        buffer_printf(out, "bookmark %s ", format_time(mark->time, app->ui.trace->unit).text);
+        filter_quote(text_from(mark->row), out);
+        if (*mark->note) {
+            buffer_add_char(out, ' ');
+            filter_quote(text_from(mark->note), out);
+        }
+        buffer_add_char(out, '\n');
+    }
+}
+
+static void add_folds(const struct app *app, struct buffer *out)
+{
+    const struct folds *folds = &app->timeline->folds;
+    if (folds->otherwise != FOLD_TO_BUSIEST)
+        buffer_add_string(out, folds->otherwise == FOLD_NONE ? "unfold-all\n" : "fold-all\n");
+    for (size_t i = 0; i < folds->open.capacity; i++) {
+        const struct map_slot *slot = &folds->open.slots[i];
+        struct timeline_row row = row_of_key(slot->key);
+        if (slot->value_plus_one)
+            add_row_command(app, map_get(&folds->open, slot->key) ? "unfold" : "fold", &row, out);
+    }
+    array_each(pin, &folds->pins)
+        add_row_command(app, "pin", pin, out);
+}
+
+void view_describe(struct app *app, struct buffer *out)
+{
+    static const enum action numbered[] = {ACTION_VIEW_TIMELINE, ACTION_VIEW_EVENTS,
+                                           ACTION_VIEW_FLAME, ACTION_VIEW_STATS,
+                                           ACTION_VIEW_LATENCY};
+    const struct whereabouts *here = &app->timeline->place;
+    timeline_settle(app->timeline);
+    buffer_printf(
+        out, "version %d\n# A view for ttv. Open it with: ttv TRACE -c 'source THIS_FILE'\nreset\n",
+        VIEW_VERSION);
+    add_expression_command("filter", app->ui.workspace->filter, out);
+    add_expression_command("search", lens_search(&app->ui.lens), out);
+    if (workspace_has_range(app->ui.workspace))
+        add_range_command(app, "range", app->ui.workspace->range, out);
+    add_marks(app, out);
+    add_folds(app, out);
+    if (range_length(app->ui.trace->bounds)) {
+        add_range_command(app, "zoom", axis_range(here->viewport.axis), out);
+        buffer_printf(out, "goto %s\n",
+                      format_time(here->viewport.cursor, app->ui.trace->unit).text);
+    }
+    add_row_command(app, "row", &here->row, out);
+    if (app->current < COUNT_OF(numbered))
+        buffer_printf(out, "%s\n", action_command(numbered[app->current]));
+}
+
+/* The next line that says something. False at the end. */
+static bool next_command(struct text *rest, size_t *number, struct text *line)
+{
+    while (rest->size) {
+        ++*number;
+        *line = text_trim(text_split(rest, '\n'));
+        if (line->size && line->data[0] != '#')
+            return true;
+    }
+    return false;
+}
+
+static bool is_version(struct text line, int64_t *version)
+{
+    return text_is(text_split(&line, ' '), "version") && text_to_integer(text_trim(line), version);
+}
+
+static bool check_view(struct text text, struct error *error)
+{
+    struct text line;
+    int64_t version;
+    for (size_t number = 0; next_command(&text, &number, &line);) {
+        if (number > MAX_VIEW_LINES)
+            return FAIL(error, "it has over %d lines", MAX_VIEW_LINES);
+        if (is_version(line, &version) && version > VIEW_VERSION)
+            return FAIL(error, "it is of version %" PRId64 ", and this ttv reads up to %d", version,
+                        VIEW_VERSION);
+        if (!command_is_harmless(line))
+            return FAIL(error,
+                        "line %zu is refused, because a view may only change what is shown: %.*s",
+                        number, TEXT_ARGS(line));
+    }
+    return true;
+}
+
+static bool run_view(struct app *app, struct text text, struct error *error)
+{
+    bool right = true;
+    struct text line;
+    app->sourcing = true;
+    for (size_t number = 0; next_command(&text, &number, &line);) {
+        struct command_error fault;
+        if (!is_version(line, &(int64_t){0}) && !command_run(app, line, &fault) && right)
+            right = FAIL(error, "line %zu: %s", number, fault.error.text);
+        app->prompt.kind = PROMPT_NONE;
+    }
+    app->sourcing = false;
+    return right;
+}
+
+bool view_source(struct app *app, const char *path, struct error *error)
+{
+    struct buffer text = {0};
+    bool done =
+        user_file_read(path, &text, error) &&
+        ((check_view(buffer_text(&text), error) && run_view(app, buffer_text(&text), error)) ||
+         FAIL_WITHIN(error, "%s", path));
+    buffer_finish(&text);
+    return done;
+}
+
+void mark_cursor(struct app *app, struct text note)
+{
+    struct buffer address = {0};
+    timeline_settle(app->timeline);
+    row_address(app->ui.trace, &app->timeline->place.row, &address);
+    marks_put(&app->ui.marks, app->timeline->place.viewport.cursor, buffer_text(&address), note);
+    buffer_finish(&address);
+    ui_say(&app->ui, ROLE_TEXT, "%s; ' goes to it", note.size ? "noted" : "bookmarked");
+    marks_keep(app);
+}
+
+void go_to_mark(struct app *app, size_t index)
+{
+    const struct mark *mark = &app->ui.marks.list.items[index];
+    struct timeline_row row;
+    app_show(app, VIEW_TIMELINE);
+    timeline_remember(app->timeline);
+    timeline_go_to_time(app->timeline, mark->time);
+    if (row_at_address(app->ui.trace, text_from(mark->row), &row))
+        timeline_go_to_row(app->timeline, row);
+    ui_say(&app->ui, ROLE_HEADING, "%s", mark->note);
+}
+
+/* Named by what the trace holds, so that they follow it when it is moved or packed. */
+static char *marks_path(const struct app *app, bool create, struct error *error)
+{
+    const struct trace *trace = app->ui.trace;
+    uint64_t key = map_key(map_key((uint64_t)trace->bounds.start, (uint64_t)trace->bounds.end),
+                           (uint64_t)trace->event_count);
+    char *name = string_printf("marks-%016" PRIx64, key),
+         *path = user_state_path(name, create, error);
+    free(name);
+    return path;
+}
+
+void marks_restore(struct app *app)
+{
+    struct error error;
+    bool marked_meanwhile = app->ui.marks.list.count > 0;
+    char *path = marks_path(app, false, &error);
+    /* A file that could not be read whole must not be written over. */
+    app->marks_read = !path || access(path, F_OK) != 0 || view_source(app, path, &error);
+    if (!app->marks_read)
+        ui_say(&app->ui, ROLE_WARNING, "%s", error.text);
+    free(path);
+    if (marked_meanwhile)
+        marks_keep(app);
+}
+
+void marks_keep(struct app *app)
+{
+    if (!app->keeps_marks || !app->marks_read || app->sourcing)
+        return;
+    struct error error;
+    struct buffer text = {0};
+    buffer_printf(&text, "version %d\n", VIEW_VERSION);
+    add_marks(app, &text);
+    char *path = marks_path(app, true, &error);
+    if (!path || !user_file_write(path, buffer_text(&text), true, &error))
+        ui_say(&app->ui, ROLE_WARNING, "marks will not outlast this run: %s", error.text);
+    free(path);
+    buffer_finish(&text);
+}

@@ -1,0 +1,87 @@
+/* Views ask for a role, never a colour. The roles' colours come from a file under themes/. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* A number in the terminal's palette. */
+typedef int16_t colour;
+enum {
+    DEFAULT_COLOUR = -1
+};
+
+enum attribute {
+    STYLE_BOLD = 1,
+    STYLE_DIM = 2,
+    STYLE_UNDERLINE = 4,
+    STYLE_REVERSE = 8
+};
+
+struct style {
+    colour foreground, background;
+    uint8_t attributes;
+};
+
+#define PLAIN_STYLE ((struct style){DEFAULT_COLOUR, DEFAULT_COLOUR, 0})
+
+static inline bool styles_equal(struct style a, struct style b)
+{
+    return a.foreground == b.foreground && a.background == b.background &&
+           a.attributes == b.attributes;
+}
+
+enum colour_depth {
+    COLOURS_NONE,
+    COLOURS_8,
+    COLOURS_16,
+    COLOURS_256
+};
+
+enum role {
+    ROLE_TEXT,
+    ROLE_TITLE,
+    ROLE_TITLE_ACTIVE,
+    ROLE_TITLE_WARNING,
+    ROLE_HEADING,
+    ROLE_FAINT,
+    ROLE_KEY,
+    ROLE_WARNING,
+    ROLE_ERROR,
+    ROLE_SELECTED,
+    ROLE_SELECTED_ROW,
+    ROLE_CURSOR,
+    ROLE_HIT,
+    ROLE_MARKED,
+    ROLE_OVERVIEW,
+    ROLE_OVERVIEW_WINDOW,
+    ROLE_LOAD,
+    ROLE_RUNNING,
+    ROLE_RUNNABLE,
+    ROLE_BLOCKED,
+    ROLE_SLEEPING,
+    ROLE_GAP,
+    ROLE_TICK,
+    ROLE_COUNTER,
+    ROLE_DIMMED,
+    ROLE_BAR_LABEL,
+    ROLES,
+};
+
+enum {
+    MAX_BAR_COLOURS = 64
+};
+
+struct theme {
+    enum colour_depth depth;
+    struct style styles[ROLES];
+    colour bars[MAX_BAR_COLOURS];
+    size_t bar_count;
+};
+
+/* On failure the error names the line, and the theme has all that could be read. */
+bool theme_parse(struct theme *theme, const char *text, enum colour_depth depth,
+                 struct error *error);
+struct theme theme_built_in(enum colour_depth depth);
+
+/* Always the same for one name. DEFAULT_COLOUR without colours. */
+colour theme_colour_for(const struct theme *theme, struct text name);

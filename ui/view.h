@@ -1,0 +1,93 @@
+/* A view is a small table of callbacks over what all views share. */
+#pragma once
+
+#include "ui/actions.h"
+#include "ui/canvas.h"
+#include "ui/lens.h"
+#include "workspace/marks.h"
+#include "workspace/workspace.h"
+
+/* A place to show on the timeline: an item if it has a kind, else its range and maybe a thread. */
+struct destination {
+    struct item item;
+    thread_id thread;
+};
+
+struct ui {
+    struct workspace *workspace;
+    struct keymap keymap;
+    struct lens lens;
+    struct marks marks;
+    nanos range_anchor;         /* the one end of a range that has been set; else NO_TIME */
+    struct scope baseline;      /* what `D` set aside to compare with; it has no trace until then */
+    struct event_reader events; /* for this thread */
+    struct trace *trace;        /* the one that `events` and the views are on */
+
+    struct buffer message; /* shown until the next key */
+    enum role message_role;
+    bool wants_timeline; /* set with `destination` by a view, for the app to act on */
+    struct destination destination;
+};
+
+void ui_say(struct ui *ui, enum role role, const char *format, ...) PRINTF_LIKE(3);
+void ui_go_to(struct ui *ui, struct item item, thread_id thread);
+
+/* One or two keys, and what they do in this view. A list of them ends with an empty one. */
+struct hint {
+    enum action first, second;
+    const char *label;
+};
+
+/* What the views must take account of. The filter's change also stands for one of the range or
+ * the baseline. */
+enum change {
+    CHANGE_TRACE,
+    CHANGE_FILTER,
+    CHANGE_PROGRESS
+};
+
+struct view;
+
+/* All but `hints`, `draw`, `act` and `destroy` may be NULL. */
+struct view_type {
+    const struct hint *hints;
+    void (*draw)(struct view *view, struct canvas *canvas, struct area area, bool focused);
+    /* False if the action means nothing here. */
+    bool (*act)(struct view *view, enum action action);
+    void (*destroy)(struct view *view);
+    void (*changed)(struct view *view, enum change change);
+    struct item (*selection)(struct view *view);
+    /* Appends the selection as safe text, where that is no item. */
+    void (*copy)(struct view *view, struct buffer *out);
+    /* For a view that searches its own contents rather than the trace: moves to the next match,
+     * which may be where it is if `from_here`. False if there is none. */
+    bool (*find)(struct view *view, struct text word, enum direction direction, bool from_here);
+    /* Its job, while one is running. The app shows its progress, cancels it on Ctrl-C, and sends
+     * CHANGE_PROGRESS now and then and when it is done. */
+    struct job *(*job)(struct view *view);
+};
+
+struct view {
+    const struct view_type *type;
+    struct ui *ui;
+};
+
+/* A cursor in a list that is longer than its window. */
+struct scroller {
+    size_t count, cursor, top;
+    int height;
+};
+
+/* The keys that move among rows. False for any other action. */
+bool scroller_act(struct scroller *scroller, enum action action);
+/* Brings the cursor into a window of this height. */
+void scroller_fit(struct scroller *scroller, size_t count, int height);
+
+/* A line across the row, with a title in it. Returns a pen for more, before the line's end. */
+struct pen draw_rule(struct canvas *canvas, struct area area, struct text title, bool focused);
+/* In the middle of the area: why it is empty, and what to press. */
+void draw_notice(struct canvas *canvas, struct area area, const char *text);
+/* Gives a row that has been drawn the look of the selection. */
+void highlight_row(struct canvas *canvas, struct area area, int row, bool focused);
+/* Takes as much of a line of safe text as fits, breaking at a space if there is one. */
+struct text take_wrapped(struct text *line, int width);

@@ -1,0 +1,174 @@
+#include "ui/views/details.h"
+
+#include <sched.h>
+
+#include "analysis/details.h"
+#include "analysis/rank.h"
+#include "analysis/why.h"
+#include "base/safe_text.h"
+
+#define QUICK (2 * MILLISECOND)
+
+struct ranking {
+    struct job job;
+    const struct trace *trace; /* NULL while there is no job */
+    struct slice slice;
+    struct rank rank;
+};
+
+struct details {
+    struct view view;
+    struct item item;
+    struct ranking ranking;
+    struct buffer text, corner;
+    size_t top, lines; /* after wrapping */
+    int height;
+};
+
+static struct details *details_of(struct view *view)
+{
+    return CONTAINER_OF(view, struct details, view);
+}
+
+static void run_ranking(struct job *job)
+{
+    struct ranking *ranking = CONTAINER_OF(job, struct ranking, job);
+    rank_slice(ranking->trace, &ranking->slice, &job->progress, &ranking->rank);
+}
+
+static void stop_ranking(struct details *details)
+{
+    job_cancel_and_wait(&details->ranking.job);
+    details->ranking.trace = NULL;
+}
+
+static void start_ranking(struct details *details, enum rank_urgency urgency)
+{
+    const struct ui *ui = details->view.ui;
+    struct ranking *ranking = &details->ranking;
+    ranking->slice = item_slice(ui->trace, &details->item);
+    if (ranking->slice.row.edges != EDGES_KNOWN || !ui->trace->finished)
+        return;
+    ranking->trace = ui->trace;
+    job_start(&ranking->job, run_ranking, urgency == RANK_WHEN_READY ? &ui->workspace->bell : NULL);
+    for (nanos deadline = monotonic_time() + QUICK;
+         !job_is_done(&ranking->job) && monotonic_time() < deadline;)
+        sched_yield();
+}
+
+/* It goes at the end of the first line of facts, after the title. */
+static void add_rank(struct details *details)
+{
+    struct buffer before = details->text;
+    struct text rest = buffer_text(&before), title = text_split(&rest, '\n'),
+                facts = text_split(&rest, '\n');
+    details->text = (struct buffer){0};
+    buffer_printf(&details->text, "%.*s\n%.*s   ", TEXT_ARGS(title), TEXT_ARGS(facts));
+    describe_rank(details->ranking.rank, &details->text);
+    buffer_printf(&details->text, "\n%.*s", TEXT_ARGS(rest));
+    buffer_finish(&before);
+    stop_ranking(details);
+}
+
+static void describe(struct details *details)
+{
+    struct event_reader *events = &details->view.ui->events;
+    describe_item(events, &details->item, &details->text);
+    if (details->item.lane.kind == ITEM_STATE)
+        explain_state(events, &details->item, &details->text);
+}
+
+void details_view_show(struct view *view, const struct item *item, struct text otherwise,
+                       struct text corner, enum rank_urgency urgency)
+{
+    struct details *details = details_of(view);
+    details->corner.size = 0;
+    buffer_add(&details->corner, corner);
+    bool awaits_bell = urgency == RANK_WHEN_READY && details->ranking.trace &&
+                       !details->ranking.job.bell && !job_is_done(&details->ranking.job);
+    if (item->lane.kind == ITEM_NONE || !items_equal(item, &details->item) || awaits_bell) {
+        stop_ranking(details);
+        details->item = *item;
+        details->text.size = details->top = 0;
+        buffer_add(&details->text, item->lane.kind == ITEM_NONE ? otherwise : TEXT(""));
+        describe(details);
+        if (item->lane.kind == ITEM_SLICE)
+            start_ranking(details, urgency);
+    }
+    if (urgency == RANK_NOW)
+        job_wait(&details->ranking.job);
+    if (details->ranking.trace && job_is_done(&details->ranking.job))
+        add_rank(details);
+}
+
+/* Unfocused, each line is cut instead, so that the first few say as much as they can. */
+static void draw(struct view *view, struct canvas *canvas, struct area area, bool focused)
+{
+    struct details *details = details_of(view);
+    struct text rest = buffer_text(&details->text), title = text_split(&rest, '\n');
+    struct pen rule = draw_rule(canvas, area_take_top(&area, 1), title, focused);
+    struct area body = {area.x + 1, area.y, area.width - 1, area.height};
+    size_t top = focused ? details->top : 0, unwrapped = 0;
+    for (struct text lines = rest; lines.size; text_split(&lines, '\n'))
+        unwrapped++;
+    for (details->lines = 0; rest.size; unwrapped--) {
+        struct text line = text_split(&rest, '\n');
+        while (line.size) {
+            bool wraps = focused || details->lines + unwrapped < (size_t)body.height;
+            struct pen pen = pen_at(canvas, body, (int)details->lines++ - (int)top);
+            pen_text(&pen, ROLE_TEXT,
+                     wraps ? take_wrapped(&line, body.width) : text_split(&line, '\n'));
+        }
+    }
+    details->height = body.height;
+    char *corner = string_printf(" %s%s ", buffer_string(&details->corner),
+                                 details->lines <= top + (size_t)body.height ? ""
+                                 : focused                                   ? "  more below"
+                                                                             : "  Tab for more");
+    if (strlen(corner) > 2 && (int)safe_text_width(text_from(corner)) < rule.right - rule.x)
+        pen_right(&rule, ROLE_FAINT, text_from(corner));
+    free(corner);
+}
+
+static bool act(struct view *view, enum action action)
+{
+    struct details *details = details_of(view);
+    size_t hidden = details->lines - MIN(details->lines, (size_t)details->height);
+    struct scroller positions = {hidden + 1, details->top, 0, details->height};
+    bool taken = scroller_act(&positions, action);
+    details->top = positions.cursor;
+    return taken;
+}
+
+static void changed(struct view *view, enum change change)
+{
+    if (change == CHANGE_TRACE)
+        details_of(view)->item = (struct item){0};
+}
+
+static struct item selection(struct view *view)
+{
+    return details_of(view)->item;
+}
+
+static void destroy(struct view *view)
+{
+    stop_ranking(details_of(view));
+    buffer_finish(&details_of(view)->text);
+    buffer_finish(&details_of(view)->corner);
+    free(details_of(view));
+}
+
+static const struct hint hints[] = {{ACTION_DOWN, ACTION_UP, "scroll"},
+                                    {ACTION_NEXT_PANE, 0, "next pane"},
+                                    {ACTION_COPY, 0, "copy"},
+                                    {0}};
+
+struct view *details_view_create(struct ui *ui)
+{
+    static const struct view_type type = {
+        hints, draw, act, destroy, .changed = changed, .selection = selection};
+    struct details *details = NEW(struct details);
+    details->view = (struct view){&type, ui};
+    return &details->view;
+}

@@ -1,0 +1,18 @@
+/* The pane that describes the selection. Its first row is a rule with the title. */
+#pragma once
+
+#include "ui/view.h"
+
+struct view *details_view_create(struct ui *ui);
+
+/* How a slice ranks among its namesakes takes a job to find out. */
+enum rank_urgency {
+    RANK_IF_QUICK,   /* else it shows with some later frame: a passing cursor causes no redraws */
+    RANK_WHEN_READY, /* the bell rings for it */
+    RANK_NOW,
+};
+
+/* `otherwise` is the title and the lines for an item of no kind. `corner` goes on the rule's right.
+ */
+void details_view_show(struct view *view, const struct item *item, struct text otherwise,
+                       struct text corner, enum rank_urgency urgency);

@@ -1,0 +1,335 @@
+#include "ui/views/events.h"
+
+#include "analysis/call_text.h"
+#include "analysis/names.h"
+#include "base/safe_text.h"
+
+enum {
+    SIDEWAYS_STEP = 16,
+    NARROW = 100,
+    WIDE = 140
+};
+
+/* Only the cursor is kept. The rows around it are walked anew for each frame, so the number of
+ * events does not matter. */
+struct event_list {
+    struct view view;
+    struct item cursor; /* of no kind while it has only a time */
+    int line, height;   /* the cursor's, and the list's, on screen */
+    size_t sideways;
+    struct buffer text;
+};
+
+static struct event_list *list_of(struct view *view)
+{
+    return CONTAINER_OF(view, struct event_list, view);
+}
+
+static struct item_lane lane_of(const struct trace_file *file)
+{
+    return (struct item_lane){ITEM_EVENT, file->index, 0};
+}
+
+static bool find_kept(const struct ui *ui, const struct trace_file *file, struct row_span rows,
+                      enum direction direction, event_id *id)
+{
+    struct row_span in_range = file_events_in(file, ui->workspace->range);
+    rows = (struct row_span){MAX(rows.first, in_range.first), MIN(rows.end, in_range.end)};
+    *id = direction == FORWARD ? rows.first : rows.end - 1;
+    return rows.first < rows.end &&
+           (!ui->lens.kept ||
+            row_set_find(matches_in(ui->lens.kept, lane_of(file)), rows, direction, id));
+}
+
+static struct trace_event event_of(struct ui *ui, const struct item *item)
+{
+    return event_read(&ui->events, item_lane_file(ui->trace, item->lane), item->index);
+}
+
+/* The other half of a call that is shown as one line; else NO_ID. */
+static event_id kept_partner(struct ui *ui, const struct trace_event *event)
+{
+    event_id partner = call_leaf_partner(&ui->events, event);
+    return partner != NO_ID && find_kept(ui, event->file, (struct row_span){partner, partner + 1},
+                                         FORWARD, &(event_id){0})
+               ? partner
+               : NO_ID;
+}
+
+static struct item neighbour(struct ui *ui, struct item from, enum direction direction)
+{
+    struct item best = {0};
+    array_each(file, &ui->trace->files) {
+        event_id id;
+        if (!find_kept(ui, file, rows_beyond(&file->events, lane_of(file), &from, direction),
+                       direction, &id))
+            continue;
+        struct item item = item_of_event(ui->trace, file, id);
+        if (best.lane.kind == ITEM_NONE ||
+            (direction == FORWARD ? item.range.start < best.range.start
+                                  : item.range.start >= best.range.start))
+            best = item;
+    }
+    return best;
+}
+
+/* The next that has a line of its own. */
+static struct item next_line(struct ui *ui, struct item from, enum direction direction)
+{
+    for (;;) {
+        from = neighbour(ui, from, direction);
+        if (from.lane.kind == ITEM_NONE)
+            return from;
+        struct trace_event event = event_of(ui, &from);
+        if (kept_partner(ui, &event) > event.id)
+            return from;
+    }
+}
+
+static void move(struct event_list *list, int lines)
+{
+    for (enum direction direction = lines > 0 ? FORWARD : BACKWARD; lines != 0;
+         lines -= direction) {
+        struct item next = next_line(list->view.ui, list->cursor, direction);
+        if (next.lane.kind == ITEM_NONE)
+            return;
+        list->cursor = next;
+        list->line += direction;
+    }
+}
+
+/* Puts the cursor on a line, if there is any: its own, else the next, else the one before. */
+static bool settle(struct event_list *list)
+{
+    struct ui *ui = list->view.ui;
+    if (list->cursor.lane.kind == ITEM_EVENT) {
+        struct trace_event event = event_of(ui, &list->cursor);
+        event_id shown = MIN(event.id, kept_partner(ui, &event));
+        if (find_kept(ui, event.file, (struct row_span){shown, shown + 1}, FORWARD, &shown)) {
+            list->cursor = item_of_event(ui->trace, event.file, shown);
+            return true;
+        }
+    }
+    struct item found = next_line(ui, list->cursor, FORWARD);
+    if (found.lane.kind == ITEM_NONE && !lens_is_filtering(&ui->lens))
+        found = next_line(ui, list->cursor, BACKWARD);
+    if (found.lane.kind != ITEM_NONE)
+        list->cursor = found;
+    return found.lane.kind != ITEM_NONE;
+}
+
+void events_view_follow(struct view *view, const struct item *item, thread_id thread, nanos time)
+{
+    const struct trace *trace = view->ui->trace;
+    struct event_list *list = list_of(view);
+    list->line = list->height / 3;
+    list->cursor = item->lane.kind == ITEM_EVENT ? *item : (struct item){.range = {time, time}};
+    if (item->lane.kind == ITEM_SLICE && item_row(trace, item).slice.event >= 0) {
+        list->cursor = item_of_event(trace, item_lane_file(trace, item->lane),
+                                     (event_id)item_row(trace, item).slice.event);
+    } else if (item->lane.kind != ITEM_EVENT && thread != NO_ID) {
+        const struct trace_thread *owner = &trace->threads.items[thread];
+        struct owned_events own;
+        event_id id;
+        owned_events_init(&own, owner->file, owner->lanes,
+                          lane_first_reaching(&owner->file->events, time), FORWARD);
+        if (owned_events_next(&own, &id) &&
+            item_of_event(trace, owner->file, id).range.start <= item->range.end)
+            list->cursor = item_of_event(trace, owner->file, id);
+    }
+}
+
+void events_view_describe_position(struct view *view, struct buffer *out)
+{
+    const struct ui *ui = view->ui;
+    int64_t before = 0, all = 0;
+    array_each(file, &ui->trace->files) {
+        struct row_span range = file_events_in(file, ui->workspace->range);
+        uint32_t split =
+            rows_beyond(&file->events, lane_of(file), &list_of(view)->cursor, BACKWARD).end;
+        const struct row_set *kept =
+            ui->lens.kept ? matches_in(ui->lens.kept, lane_of(file)) : NULL;
+        uint32_t rows[] = {range.first, CLAMP(split, range.first, range.end), range.end};
+        for (size_t i = 0; kept && i < COUNT_OF(rows); i++)
+            rows[i] = row_set_rank(kept, rows[i]);
+        before += rows[1] - rows[0];
+        all += rows[2] - rows[0];
+    }
+    buffer_printf(out, "%s of %s%s", format_count(MIN(before + 1, all)).text,
+                  format_count(all).text, lens_is_filtering(&ui->lens) ? " so far" : "");
+}
+
+/* Returns how much of the text is the event's name. */
+static size_t print_body(struct event_list *list, const struct trace_event *event)
+{
+    struct ui *ui = list->view.ui;
+    list->text.size = 0;
+    if (print_call_record(&ui->events, event, kept_partner(ui, event), &list->text))
+        return 0;
+    buffer_printf(&list->text, "%.*s: ", TEXT_ARGS(file_type_name(event->file, event->row.type)));
+    size_t name = list->text.size;
+    event_print(&ui->events, event, &list->text);
+    return name;
+}
+
+static bool is_hit(struct ui *ui, const struct trace_event *event)
+{
+    struct slice slice;
+    if (!ui->lens.hits)
+        return false;
+    return matches_any(ui->lens.hits, lane_of(event->file),
+                       (struct row_span){event->id, event->id + 1}) == TRUTH_YES ||
+           (event_find_slice(&ui->events, event, &slice) &&
+            matches_any(ui->lens.hits, item_of_slice(&slice).lane,
+                        (struct row_span){slice.index, slice.index + 1}) == TRUTH_YES);
+}
+
+static void draw_column(struct pen *pen, int width, enum role role, struct text text)
+{
+    struct pen own = *pen;
+    own.right = MIN(pen->x + width, pen->right);
+    pen_text(&own, role, text);
+    pen->x += width + 1;
+}
+
+static void draw_line(struct event_list *list, struct pen pen, const struct item *item)
+{
+    struct ui *ui = list->view.ui;
+    struct trace_event event = event_of(ui, item);
+    int width = pen.right - pen.x;
+    struct label time = format_time(event.ts, ui->trace->unit);
+    pen.x += 2;
+    draw_column(&pen, (int)strlen(format_time(ui->trace->bounds.end, ui->trace->unit).text),
+                is_hit(ui, &event) ? ROLE_HIT : ROLE_FAINT, text_from(time.text));
+    if (event.cpu != NO_ID)
+        pen_printf(&pen, ROLE_FAINT, "[%0*u] ",
+                   ui->trace->cpus.count > 100  ? 3
+                   : ui->trace->cpus.count > 10 ? 2
+                                                : 1,
+                   ui->trace->cpus.items[event.cpu].number);
+    list->text.size = 0;
+    name_thread(ui->trace, event.thread, event.ts, &list->text);
+    draw_column(&pen, width < NARROW ? 16 : 22, ROLE_TEXT, buffer_text(&list->text));
+    if (width >= WIDE)
+        draw_column(&pen, 5, ROLE_FAINT, text_from(event_flags_label(event.row.flags).text));
+
+    size_t name = print_body(list, &event), skipped = MIN(list->sideways, list->text.size);
+    struct text body = buffer_text(&list->text);
+    pen_text(&pen, ROLE_KEY, text_skip((struct text){body.data, name}, skipped));
+    pen_text(&pen, ROLE_TEXT, text_skip(body, MAX(name, skipped)));
+}
+
+static void draw(struct view *view, struct canvas *canvas, struct area area, bool focused)
+{
+    struct event_list *list = list_of(view);
+    struct ui *ui = view->ui;
+    list->line = list->height ? list->line : area.height / 3;
+    list->height = area.height;
+    if (area.height == 0 || !settle(list)) {
+        draw_notice(
+            canvas, area,
+            lens_is_filtering(&ui->lens) ? "Filtering…"
+            : ui->trace->event_count
+                ? "No event passes the filter and the range.\nX clears the filter, M the range."
+                : "This trace holds no events.");
+        return;
+    }
+    /* The lines after the cursor decide how many must come before it to fill the screen. */
+    int after = 0, line = CLAMP(list->line, 0, area.height - 1);
+    for (struct item item = list->cursor;
+         line + after + 1 < area.height &&
+         (item = next_line(ui, item, FORWARD)).lane.kind != ITEM_NONE;)
+        after++;
+    struct item first = list->cursor;
+    list->line = 0;
+    for (struct item item = first; list->line + after + 1 < area.height &&
+                                   (item = next_line(ui, item, BACKWARD)).lane.kind != ITEM_NONE;
+         list->line++)
+        first = item;
+    for (int row = 0; row < area.height && first.lane.kind != ITEM_NONE;
+         row++, first = next_line(ui, first, FORWARD))
+        draw_line(list, pen_at(canvas, area, row), &first);
+    highlight_row(canvas, area, list->line, focused);
+}
+
+/* To the thread's own next line, as `,` and `.` keep to a row of the timeline. */
+static void step_in_thread(struct event_list *list, enum direction direction)
+{
+    enum {
+        MOST_PASSED = 100 * 1000
+    };
+    struct ui *ui = list->view.ui;
+    struct trace_event from = event_of(ui, &list->cursor);
+    struct owned_events own;
+    owned_events_init(&own, from.file,
+                      from.thread == NO_ID ? NO_ID : ui->trace->threads.items[from.thread].lanes,
+                      (int64_t)from.id + direction, direction);
+    event_id id;
+    for (int passed = 0; passed < MOST_PASSED && owned_events_next(&own, &id); passed++) {
+        struct trace_event event = event_read(&ui->events, from.file, id);
+        if (find_kept(ui, from.file, (struct row_span){id, id + 1}, FORWARD, &id) &&
+            kept_partner(ui, &event) > id) {
+            list->cursor = item_of_event(ui->trace, from.file, id);
+            return;
+        }
+    }
+}
+
+static bool act(struct view *view, enum action action)
+{
+    struct event_list *list = list_of(view);
+    bool any = settle(list);
+    int page = MAX(list->height - 1, 1), line = list->line;
+    if (action == ACTION_DOWN || action == ACTION_UP) {
+        move(list, action == ACTION_DOWN ? 1 : -1);
+    } else if (action == ACTION_PAGE_DOWN || action == ACTION_PAGE_UP) {
+        move(list, action == ACTION_PAGE_DOWN ? page : -page);
+        list->line = line;
+    } else if (action == ACTION_TOP || action == ACTION_START || action == ACTION_BOTTOM ||
+               action == ACTION_END) {
+        list->cursor = (struct item){
+            .range = {action == ACTION_TOP || action == ACTION_START ? NANOS_MIN : NANOS_MAX}};
+    } else if (action == ACTION_RIGHT || action == ACTION_PAN_RIGHT) {
+        list->sideways += SIDEWAYS_STEP;
+    } else if (action == ACTION_LEFT || action == ACTION_PAN_LEFT) {
+        list->sideways -= MIN(list->sideways, SIDEWAYS_STEP);
+    } else if (any && (action == ACTION_NEXT_ITEM || action == ACTION_PREVIOUS_ITEM)) {
+        step_in_thread(list, action == ACTION_NEXT_ITEM ? FORWARD : BACKWARD);
+    } else if (any && action == ACTION_ENTER) {
+        ui_go_to(view->ui, list->cursor, NO_ID);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static struct item selection(struct view *view)
+{
+    return settle(list_of(view)) ? list_of(view)->cursor : (struct item){0};
+}
+
+static void destroy(struct view *view)
+{
+    buffer_finish(&list_of(view)->text);
+    free(list_of(view));
+}
+
+static const struct hint hints[] = {
+    {ACTION_DOWN, ACTION_UP, "move"},
+    {ACTION_ENTER, 0, "timeline"},
+    {ACTION_SEARCH, 0, "search"},
+    {ACTION_FILTER, 0, "filter"},
+    {ACTION_ONLY, 0, "only this"},
+    {ACTION_PREVIOUS_ITEM, ACTION_NEXT_ITEM, "in thread"},
+    {ACTION_LEFT, ACTION_RIGHT, "sideways"},
+    {ACTION_COPY, 0, "copy"},
+    {0},
+};
+
+struct view *events_view_create(struct ui *ui)
+{
+    static const struct view_type type = {hints, draw, act, destroy, .selection = selection};
+    struct event_list *list = NEW(struct event_list);
+    *list = (struct event_list){.view = {&type, ui}, .cursor = {.range = {NANOS_MIN}}};
+    return &list->view;
+}

@@ -1,0 +1,138 @@
+#include "ui/views/info.h"
+
+#include "export/info_text.h"
+
+struct info {
+    struct view view;
+    char *text; /* NULL until it is next drawn */
+    ARRAY(struct text) lines;
+    struct scroller rows;
+    size_t sideways;
+};
+
+static struct info *info_of(struct view *view)
+{
+    return CONTAINER_OF(view, struct info, view);
+}
+
+static void gather(struct info *info)
+{
+    if (info->text)
+        return;
+    struct text rest;
+    FILE *out = memory_require(open_memstream(&info->text, &rest.size));
+    print_info(out, info->view.ui->trace);
+    fclose(out);
+    info->lines.count = 0;
+    for (rest.data = memory_require(info->text); rest.size;)
+        array_push(&info->lines, text_split(&rest, '\n'));
+    info->rows.count = info->lines.count;
+}
+
+/* A section is a title and a header, after an empty line. */
+static bool is_heading(const struct info *info, size_t line)
+{
+    const struct text *lines = info->lines.items;
+    return (line >= 1 && lines[line - 1].size == 0) ||
+           (line >= 2 && lines[line - 2].size == 0 &&
+            !memchr(lines[line - 1].data, ' ', lines[line - 1].size));
+}
+
+static void draw(struct view *view, struct canvas *canvas, struct area area, bool focused)
+{
+    struct info *info = info_of(view);
+    gather(info);
+    scroller_fit(&info->rows, info->lines.count, area.height);
+    for (size_t line = info->rows.top;
+         line < info->lines.count && line - info->rows.top < (size_t)area.height; line++) {
+        struct pen pen = pen_at(canvas, area, (int)(line - info->rows.top));
+        pen.x += 2;
+        pen_text(&pen, is_heading(info, line) ? ROLE_HEADING : ROLE_TEXT,
+                 text_skip(info->lines.items[line], info->sideways));
+    }
+    highlight_row(canvas, area, (int)(info->rows.cursor - info->rows.top), focused);
+}
+
+static void go_to_time_in_line(struct info *info)
+{
+    struct ui *ui = info->view.ui;
+    for (struct text rest = info->lines.items[info->rows.cursor]; rest.size;) {
+        struct text word = text_split(&rest, ' ');
+        nanos time;
+        if (workspace_parse_time(ui->workspace, word, &time, &(struct error){0}) &&
+            text_is(word, format_time(time, ui->trace->unit).text)) {
+            ui_go_to(ui, (struct item){.range = {time, time}}, NO_ID);
+            return;
+        }
+    }
+    ui_say(ui, ROLE_TEXT, "this line has no time to go to");
+}
+
+static bool act(struct view *view, enum action action)
+{
+    enum {
+        SIDEWAYS_STEP = 20
+    };
+    struct info *info = info_of(view);
+    gather(info);
+    if (action == ACTION_ENTER && info->rows.cursor < info->lines.count)
+        go_to_time_in_line(info);
+    else if (action == ACTION_RIGHT || action == ACTION_PAN_RIGHT)
+        info->sideways += SIDEWAYS_STEP;
+    else if (action == ACTION_LEFT || action == ACTION_PAN_LEFT)
+        info->sideways -= MIN(info->sideways, SIDEWAYS_STEP);
+    else
+        return scroller_act(&info->rows, action);
+    return true;
+}
+
+static bool find(struct view *view, struct text word, enum direction direction, bool from_here)
+{
+    struct info *info = info_of(view);
+    gather(info);
+    for (size_t tried = from_here ? 0 : 1, count = info->lines.count; tried <= count && count;
+         tried++) {
+        size_t line = (info->rows.cursor + (direction == FORWARD ? tried : count - tried)) % count;
+        if (text_contains_smart_case(info->lines.items[line], word)) {
+            info->rows.cursor = line;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void copy(struct view *view, struct buffer *out)
+{
+    gather(info_of(view));
+    buffer_add_string(out, info_of(view)->text);
+}
+
+static void changed(struct view *view, enum change change)
+{
+    if (change != CHANGE_TRACE)
+        return;
+    free(info_of(view)->text);
+    info_of(view)->text = NULL;
+}
+
+static void destroy(struct view *view)
+{
+    free(info_of(view)->text);
+    array_finish(&info_of(view)->lines);
+    free(info_of(view));
+}
+
+static const struct hint hints[] = {
+    {ACTION_DOWN, ACTION_UP, "move"},    {ACTION_LEFT, ACTION_RIGHT, "sideways"},
+    {ACTION_ENTER, 0, "go to its time"}, {ACTION_COPY, 0, "copy all"},
+    {ACTION_CLOSE, 0, "close"},          {0},
+};
+
+struct view *info_view_create(struct ui *ui)
+{
+    static const struct view_type type = {
+        hints, draw, act, destroy, .changed = changed, .copy = copy, .find = find};
+    struct info *info = NEW(struct info);
+    info->view = (struct view){&type, ui};
+    return &info->view;
+}

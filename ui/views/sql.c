@@ -1,0 +1,272 @@
+#include "ui/views/sql.h"
+
+#include "query/sql/sql.h"
+#include "ui/views/table_view.h"
+
+/* The screen holds its result in memory. `ttv sql` prints one of any size. */
+enum {
+    MAX_CELLS = 1000 * 1000,
+    MAX_TEXT = 32 << 20
+};
+
+struct running_query {
+    struct job job;
+    struct scope scope; /* it holds references to both */
+    struct sql *sql;
+    struct sql_query query;
+    struct table table;
+    enum sql_step last_step;
+    struct error error;
+};
+
+struct sql_view {
+    struct view view;
+    struct running_query *running;
+    struct table_view result;
+    struct buffer text, outcome;
+    bool shows_tables;
+};
+
+static struct sql_view *sql_view_of(struct view *view)
+{
+    return CONTAINER_OF(view, struct sql_view, view);
+}
+
+static void collect_rows(struct job *job)
+{
+    struct running_query *running = CONTAINER_OF(job, struct running_query, job);
+    size_t text = 0;
+    table_init(&running->table, running->query.columns, running->query.column_count);
+    while ((running->last_step = sql_query_step(&running->query, &running->error)) == SQL_ROW &&
+           running->table.cells.count < MAX_CELLS && text < MAX_TEXT) {
+        table_add(&running->table, running->query.row);
+        for (size_t i = 0; i < running->query.column_count; i++)
+            text += running->query.row[i].kind == VALUE_TEXT ? running->query.row[i].text.size : 0;
+    }
+}
+
+static void discard(struct running_query *running)
+{
+    if (!running)
+        return;
+    job_cancel_and_wait(&running->job);
+    sql_query_finish(&running->query);
+    if (running->sql)
+        sql_destroy(running->sql);
+    table_finish(&running->table);
+    trace_release(running->scope.trace);
+    filter_release(running->scope.filter);
+    free(running);
+}
+
+bool sql_view_run(struct view *view, struct text query, struct error *error, size_t *error_at)
+{
+    struct sql_view *own = sql_view_of(view);
+    struct running_query *running = NEW(struct running_query);
+    running->scope = workspace_scope(view->ui->workspace);
+    trace_retain(running->scope.trace);
+    filter_retain(running->scope.filter);
+    running->sql = sql_create(running->scope, &running->job.progress, error);
+    *error_at = query.size;
+    if (!running->sql || !sql_query_init(&running->query, running->sql, query, error, error_at)) {
+        discard(running);
+        return false;
+    }
+    discard(own->running);
+    own->running = running;
+    own->text.size = own->outcome.size = 0;
+    buffer_add(&own->text, query);
+    table_view_finish(&own->result);
+    job_start(&running->job, collect_rows, &view->ui->workspace->bell);
+    return true;
+}
+
+void sql_view_show_tables(struct view *view, bool show)
+{
+    sql_view_of(view)->shows_tables = show;
+}
+
+static void take_result(struct sql_view *own)
+{
+    struct running_query *running = own->running;
+    int64_t rows = (int64_t)running->table.row_count;
+    if (progress_cancelled(&running->job.progress))
+        buffer_printf(&own->outcome, "cancelled after %s row%s", format_count(rows).text,
+                      plural(rows));
+    else if (running->last_step == SQL_FAILED)
+        buffer_printf(&own->outcome, "failed: %s", running->error.text);
+    else if (running->last_step == SQL_ROW)
+        buffer_printf(&own->outcome, "the first %s rows; ttv sql prints them all",
+                      format_count(rows).text);
+    else
+        buffer_printf(&own->outcome, "%s row%s%s", format_count(rows).text, plural(rows),
+                      running->scope.trace->finished ? "" : " of what was indexed by then");
+    table_view_set(&own->result, running->table, running->table.column_count, UNIT_NANOS);
+    running->table = (struct table){0};
+    discard(running);
+    own->running = NULL;
+}
+
+static void changed(struct view *view, enum change change)
+{
+    (void)change;
+    if (sql_view_of(view)->running && job_is_done(&sql_view_of(view)->running->job))
+        take_result(sql_view_of(view));
+}
+
+static void draw_tables(struct canvas *canvas, struct area area)
+{
+    struct buffer tables = {0};
+    sql_describe_tables(&tables);
+    buffer_add_string(&tables,
+                      "field         field(event.id, 'next_pid') reads an event's field\narg       "
+                      "    arg(slice.id, 'ret') reads a slice's argument\n");
+    draw_rule(canvas, area_take_top(&area, 1), TEXT("tables"), false);
+    int row = 0;
+    for (struct text rest = buffer_text(&tables); rest.size; row++) {
+        struct text columns = text_split(&rest, '\n'), name = text_split(&columns, ' ');
+        struct pen pen = pen_at(canvas, area, row);
+        pen_printf(&pen, ROLE_KEY, " %-14.*s", TEXT_ARGS(name));
+        pen_text(&pen, ROLE_TEXT, text_trim(columns));
+    }
+    buffer_finish(&tables);
+}
+
+static void draw(struct view *view, struct canvas *canvas, struct area area, bool focused)
+{
+    enum {
+        TABLES_HEIGHT = 19
+    };
+    struct sql_view *own = sql_view_of(view);
+    if (own->shows_tables || own->text.size == 0)
+        draw_tables(canvas, own->text.size ? area_take_bottom(&area, TABLES_HEIGHT)
+                                           : area_take_top(&area, TABLES_HEIGHT));
+    if (own->text.size == 0) {
+        draw_notice(canvas, area,
+                    "Press ; and type a query, such as\nSELECT ts, dur, name, track_id FROM slice "
+                    "ORDER BY dur DESC LIMIT 20");
+        return;
+    }
+    struct pen pen = pen_at(canvas, area_take_top(&area, 1), 0);
+    pen.x += 2;
+    pen_printf(&pen, ROLE_HEADING, "%s   ",
+               own->running ? "running; Ctrl-C cancels" : buffer_string(&own->outcome));
+    pen_text(&pen, ROLE_FAINT, buffer_text(&own->text));
+    table_view_draw(&own->result, canvas, area, UNIT_NANOS, focused);
+}
+
+static int64_t integer_in(const struct sql_view *own, const char *column, int64_t otherwise)
+{
+    struct value value = table_view_value(&own->result, column);
+    return value.kind == VALUE_INTEGER ? value.integer : otherwise;
+}
+
+/* The column ts, or else the first number that is a time within the trace. */
+static nanos time_of_row(const struct sql_view *own)
+{
+    const struct value *row = table_view_row(&own->result);
+    nanos time = integer_in(own, "ts", integer_in(own, "start_ts", NO_TIME));
+    for (size_t i = 0; row && i < own->result.table.column_count && time == NO_TIME; i++)
+        if (row[i].kind == VALUE_INTEGER &&
+            range_holds(own->view.ui->trace->bounds, row[i].integer))
+            time = row[i].integer;
+    return time;
+}
+
+/* A row need not say which slice it is: its start and length, on whatever track, tell. */
+static struct item slice_at(const struct trace *trace, struct range range, track_id only)
+{
+    for (track_id id = 0; id < trace->tracks.count; id++) {
+        const struct trace_track *track = &trace->tracks.items[id];
+        for (lane_number lane = 0;
+             lane < track->depths && track->type != TRACK_COUNTER && (only == NO_ID || only == id);
+             lane++) {
+            struct slice slice;
+            if (slice_enclosing(trace, id, lane, range, &slice) && slice.row.start == range.start &&
+                (range.end == range.start || slice_range(&slice).end == range.end))
+                return item_of_slice(&slice);
+        }
+    }
+    return (struct item){.range = range};
+}
+
+static thread_id thread_of_row(const struct sql_view *own, nanos time)
+{
+    const struct trace *trace = own->view.ui->trace;
+    int64_t utid = integer_in(own, "utid", -1), tid = integer_in(own, "tid", NO_NUMBER);
+    thread_id found = (uint64_t)utid < trace->threads.count ? (thread_id)utid : NO_ID;
+    for (thread_id id = 0; id < trace->threads.count && utid < 0; id++)
+        found = trace->threads.items[id].tid == tid && trace->threads.items[id].start <= time
+                    ? id
+                    : found;
+    return found;
+}
+
+static void go_to_row(struct sql_view *own)
+{
+    struct ui *ui = own->view.ui;
+    nanos time = time_of_row(own);
+    if (time == NO_TIME) {
+        ui_say(ui, ROLE_TEXT, "this row has no time to go to; select ts too");
+        return;
+    }
+    struct range range = {time, nanos_add(time, MAX(integer_in(own, "dur", 0), 0))};
+    ui_go_to(ui, slice_at(ui->trace, range, (track_id)integer_in(own, "track_id", NO_ID)),
+             thread_of_row(own, time));
+}
+
+static bool act(struct view *view, enum action action)
+{
+    struct sql_view *own = sql_view_of(view);
+    if (action == ACTION_ENTER)
+        go_to_row(own);
+    else if (action == ACTION_NEXT_MODE)
+        own->shows_tables = !own->shows_tables;
+    else
+        return table_view_act(&own->result, action);
+    return true;
+}
+
+static void copy(struct view *view, struct buffer *out)
+{
+    table_view_copy(&sql_view_of(view)->result, UNIT_NANOS, out);
+}
+
+static bool find(struct view *view, struct text word, enum direction direction, bool from_here)
+{
+    return table_view_find(&sql_view_of(view)->result, word, direction, from_here);
+}
+
+static struct job *job(struct view *view)
+{
+    return sql_view_of(view)->running ? &sql_view_of(view)->running->job : NULL;
+}
+
+static void destroy(struct view *view)
+{
+    struct sql_view *own = sql_view_of(view);
+    discard(own->running);
+    table_view_finish(&own->result);
+    buffer_finish(&own->text);
+    buffer_finish(&own->outcome);
+    free(own);
+}
+
+static const struct hint hints[] = {
+    {ACTION_SQL, 0, "query"},
+    {ACTION_ENTER, 0, "go to its time"},
+    {ACTION_SORT_LEFT, ACTION_SORT_RIGHT, "sort"},
+    {ACTION_NEXT_MODE, 0, "tables"},
+    {ACTION_LEFT, ACTION_RIGHT, "sideways"},
+    {ACTION_CLOSE, 0, "close"},
+    {0},
+};
+
+struct view *sql_view_create(struct ui *ui)
+{
+    static const struct view_type type = {
+        hints, draw, act, destroy, .changed = changed, .copy = copy, .find = find, .job = job};
+    struct sql_view *own = NEW(struct sql_view);
+    own->view = (struct view){&type, ui};
+    return &own->view;
+}

@@ -1,0 +1,21 @@
+/* What rows are called: on the screen, when found by name, and in a saved view. */
+#pragma once
+
+#include "ui/canvas.h"
+#include "ui/views/timeline/row.h"
+
+/* Names are those at `time`. A row that only stands for others may write on past `pen->right`,
+ * up to `right_edge`. */
+void draw_row_label(struct pen *pen, int right_edge, const struct trace *trace,
+                    const struct timeline_row *row, nanos time, bool selected);
+
+/* With its owner: "enc-2 186 kernel". */
+void name_row(const struct trace *trace, const struct timeline_row *row, nanos time,
+              struct buffer *out);
+
+/* A name that means the same row in any copy of the trace: "thread:186@8.7/Funcgraph:3". */
+void row_address(const struct trace *trace, const struct timeline_row *row, struct buffer *out);
+bool row_at_address(const struct trace *trace, struct text address, struct timeline_row *row);
+
+/* Steps through every CPU, process, thread and track. Start `*position` at 0. */
+bool next_named_row(const struct trace *trace, size_t *position, struct timeline_row *row);

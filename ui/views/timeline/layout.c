@@ -1,0 +1,172 @@
+/* Keeps the timeline's rows in step with its place, and draws them. */
+#include "ui/views/timeline/labels.h"
+#include "ui/views/timeline/painter.h"
+#include "ui/views/timeline/scales.h"
+#include "ui/views/timeline/timeline.h"
+
+enum {
+    NARROWEST_LABELS = 19,
+    WIDEST_LABELS = 30
+};
+
+/* The busiest thread that is shown, in the middle of its longest run: zooming in finds work. */
+static void choose_first_place(struct timeline *timeline)
+{
+    const struct ui *ui = timeline->view.ui;
+    struct viewport *viewport = &timeline->place.viewport;
+    thread_id thread = timeline->roster.busiest;
+    array_each(member, &timeline->roster.members)
+        if (thread == NO_ID || !lens_shows_thread(&ui->lens, thread))
+            thread = member->id;
+    bool found = thread != NO_ID && lens_shows_thread(&ui->lens, thread);
+    timeline->place.row =
+        (struct timeline_row){.kind = found ? ROW_THREAD : ROW_CPUS, .id = found ? thread : 0};
+
+    struct range range = range_intersect(axis_range(viewport->axis), viewport->bounds);
+    struct lane running = found ? thread_lane(ui->trace, thread, LANE_RUNNING) : (struct lane){0};
+    struct coverage coverage = lane_measure(&running, range);
+    if (coverage.count) {
+        union row longest = lane_row(&running, coverage.longest_index);
+        range = range_intersect(range, interval_range(&longest.interval));
+    }
+    viewport_go_to(viewport, nanos_add(range.start, range_length(range) / 2));
+}
+
+static size_t scrolling_rows(const struct timeline *timeline)
+{
+    return (size_t)MAX(timeline->height - (int)timeline->outline.pinned, 1);
+}
+
+/* The cursor's row may have been folded away, or filtered out: then its owner, or a neighbour. */
+static size_t find_cursor(const struct timeline *timeline)
+{
+    const struct trace *trace = timeline->view.ui->trace;
+    const struct timeline_row *row = &timeline->place.row;
+    const struct timeline_row choices[] = {
+        *row,
+        {.kind = row->kind, .id = row->id, .lane = row->lane},
+        {.kind = ROW_THREAD, .id = row_thread(trace, row)},
+        {.kind = ROW_PROCESS, .id = row_process(trace, row)},
+        {.kind = ROW_CPU, .id = row_cpu(trace, row)},
+    };
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        if (outline_find(&timeline->outline, &choices[i]) < timeline->outline.rows.count)
+            return outline_find(&timeline->outline, &choices[i]);
+    return MIN(timeline->cursor, timeline->outline.rows.count - 1);
+}
+
+static void rebuild_outline(struct timeline *timeline)
+{
+    const struct ui *ui = timeline->view.ui;
+    bool steady = timeline->staleness == OUTLINE_MOVED && timeline->cursor >= timeline->top &&
+                  timeline->cursor < timeline->outline.rows.count;
+    size_t above = steady ? timeline->cursor - timeline->top : 0;
+    struct timeline_row *wanted = NEW_ARRAY(struct timeline_row, above + 1);
+    for (size_t i = 0; i < above; i++)
+        wanted[i] = timeline->outline.rows.items[timeline->top + i];
+    wanted[above] = timeline->place.row;
+
+    outline_build(&timeline->outline, &(struct outline_request){
+                                          ui->trace,
+                                          &timeline->roster,
+                                          &timeline->folds,
+                                          &ui->lens,
+                                          axis_range(timeline->place.viewport.axis),
+                                          timeline->height,
+                                          wanted,
+                                          above + 1,
+                                      });
+    free(wanted);
+    timeline->cursor = find_cursor(timeline);
+    timeline->place.row = timeline->outline.rows.items[timeline->cursor];
+    size_t count = timeline->outline.rows.count;
+    timeline->top = steady ? timeline->cursor - MIN(above, timeline->cursor)
+                           : MIN(timeline->top, count - MIN(count, scrolling_rows(timeline)));
+    timeline->staleness = OUTLINE_CURRENT;
+}
+
+void timeline_settle(struct timeline *timeline)
+{
+    if (timeline->staleness != OUTLINE_CURRENT && timeline->untouched)
+        choose_first_place(timeline);
+    if (timeline->staleness != OUTLINE_CURRENT)
+        rebuild_outline(timeline);
+    size_t rows = scrolling_rows(timeline), cursor = timeline->cursor;
+    if (cursor >= timeline->outline.pinned)
+        timeline->top = CLAMP(timeline->top, cursor - MIN(cursor, rows - 1), cursor);
+    timeline->top = MAX(timeline->top, timeline->outline.pinned);
+}
+
+/* The line leaves labels and heights as they are: it shows only where a cell has nothing to say. */
+static void draw_cursor(struct painter *painter, size_t cell, bool on_this_row)
+{
+    const struct cell *drawn = canvas_cell(painter->canvas, painter->x + (int)cell, painter->y);
+    if (!drawn)
+        return;
+    struct style style = canvas_style(painter->canvas, ROLE_CURSOR);
+    bool empty =
+        cell_is_blank(painter, cell) || drawn->code == (painter->canvas->ascii ? '.' : U'·');
+    if (drawn->code == ' ' && !empty)
+        style = drawn->style;
+    else if (!empty)
+        return;
+    paint_cell(painter, cell, on_this_row ? U'┃' : U'│', style);
+}
+
+static void draw_rows(struct timeline *timeline, struct canvas *canvas, struct area area,
+                      int margin, bool focused)
+{
+    const struct ui *ui = timeline->view.ui;
+    const struct viewport *viewport = &timeline->place.viewport;
+    struct painter painter;
+    painter_init(&painter, canvas, ui->trace, &ui->lens, viewport->axis, area.x + margin);
+    for (int line = 0; line < area.height; line++) {
+        size_t index = (size_t)line < timeline->outline.pinned
+                           ? (size_t)line
+                           : timeline->top + (size_t)line - timeline->outline.pinned;
+        if (index >= timeline->outline.rows.count)
+            break;
+        const struct timeline_row *row = &timeline->outline.rows.items[index];
+        painter.y = area.y + line;
+        painter.selection =
+            index == timeline->cursor ? timeline_selection(timeline) : (struct item){0};
+        paint_row(&painter, row);
+        draw_cursor(&painter, viewport_cursor_cell(viewport), index == timeline->cursor);
+        struct pen pen =
+            pen_at(canvas, (struct area){area.x, area.y, margin - 1, area.height}, line);
+        draw_row_label(&pen, area.x + area.width, ui->trace, row,
+                       nanos_sub(axis_range(viewport->axis).end, 1),
+                       focused && index == timeline->cursor);
+    }
+    painter_finish(&painter);
+}
+
+void timeline_draw(struct view *view, struct canvas *canvas, struct area area, bool focused)
+{
+    struct timeline *timeline = CONTAINER_OF(view, struct timeline, view);
+    struct viewport *viewport = &timeline->place.viewport;
+    const struct trace *trace = view->ui->trace;
+    int margin = MIN(CLAMP(area.width / 6, NARROWEST_LABELS, WIDEST_LABELS), area.width / 2);
+    struct area whole = area, overview = area_take_top(&area, area.height >= 8),
+                ruler = area_take_top(&area, area.height >= 3);
+    if (area.height != timeline->height ||
+        viewport->axis.count != (size_t)MAX(area.width - margin, 1)) {
+        viewport_resize(viewport, trace->bounds, (size_t)(area.width - margin));
+        timeline->height = area.height;
+        timeline->staleness = OUTLINE_CHANGED;
+    }
+    timeline_settle(timeline);
+    if (range_length(trace->bounds) == 0) {
+        draw_notice(
+            canvas, whole,
+            trace->finished
+                ? "This trace holds no events.\n7 says what there is to know about it; q quits."
+                : "Reading the trace…");
+        return;
+    }
+    if (overview.height)
+        draw_overview(canvas, overview, margin, view->ui, viewport);
+    if (ruler.height)
+        draw_ruler(canvas, ruler, margin, view->ui, viewport);
+    draw_rows(timeline, canvas, area, margin, focused);
+}

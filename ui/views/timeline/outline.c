@@ -1,0 +1,350 @@
+#include "ui/views/timeline/outline.h"
+
+enum {
+    MOST_THREADS_UNFOLDED = 16, /* when a filter keeps no more, they all start unfolded */
+    LEAST_DEPTHS = 3,
+};
+
+struct builder {
+    struct outline *outline;
+    const struct outline_request *request;
+    const struct trace *trace;
+    struct map wanted; /* by the key of a track's first row, its deepest lane; else by row key */
+    size_t filtered_threads; /* that the filter shows; 0 if there is none, or they are too many */
+    lane_number depth_limit; /* of a stack that the user did not unfold */
+};
+
+static uint64_t key_of(enum row_kind kind, uint32_t id)
+{
+    return row_key(&(struct timeline_row){.kind = kind, .id = id});
+}
+
+static bool is_wanted(const struct builder *builder, enum row_kind kind, uint32_t id)
+{
+    return map_get(&builder->wanted, key_of(kind, id)) != NO_ID;
+}
+
+static void want(struct builder *builder, enum row_kind kind, uint32_t id, lane_number lane)
+{
+    uint32_t before = map_get(&builder->wanted, key_of(kind, id));
+    if (id != NO_ID || kind == ROW_IDLE)
+        map_put(&builder->wanted, key_of(kind, id), before == NO_ID ? lane : MAX(before, lane));
+}
+
+static void note_wanted(struct builder *builder)
+{
+    for (size_t i = 0; i < builder->request->wanted_count; i++) {
+        const struct timeline_row *row = &builder->request->wanted[i];
+        if (row->pinned)
+            continue;
+        want(builder, row->kind, row->id, row->lane);
+        if (row->kind == ROW_DEEPER)
+            want(builder, ROW_TRACK, row->id, row->lane - 1);
+        want(builder, ROW_THREAD, row_thread(builder->trace, row), 0);
+        want(builder, ROW_PROCESS, row_process(builder->trace, row), 0);
+        want(builder, ROW_CPU, row_cpu(builder->trace, row), 0);
+    }
+}
+
+static bool is_open(const struct builder *builder, enum row_kind kind, uint32_t id, bool otherwise)
+{
+    uint32_t chosen = map_get(&builder->request->folds->open, key_of(kind, id));
+    return chosen == NO_ID ? otherwise : chosen;
+}
+
+static bool unfolds_all(const struct builder *builder)
+{
+    return builder->request->folds->otherwise == FOLD_NONE;
+}
+
+static void add(struct builder *builder, struct timeline_row row)
+{
+    array_push(&builder->outline->rows, row);
+}
+
+static bool events_touch(const struct builder *builder, const struct trace_file *file,
+                         group_id owner, lane_number number)
+{
+    struct lane ids = file_lane(file, owner, number);
+    struct row_span in_view =
+        ids.count ? file_events_in(file, builder->request->range) : (struct row_span){0, 0};
+    return lane_touches(&ids, (struct range){in_view.first, in_view.end}) &&
+           in_view.first < in_view.end;
+}
+
+/* Down to the deepest lane that has something in view. */
+static lane_number depths_in_view(const struct builder *builder, track_id id)
+{
+    const struct trace_track *track = &builder->trace->tracks.items[id];
+    lane_number depths = track->depths;
+    for (; depths > 0; depths--) {
+        struct lane lane = track_lane(builder->trace, id, depths - 1);
+        struct range range = {track->type == TRACK_COUNTER ? NANOS_MIN
+                                                           : builder->request->range.start,
+                              builder->request->range.end};
+        if (lane_touches(&lane, range))
+            break;
+    }
+    return depths;
+}
+
+static void add_track(struct builder *builder, track_id id, uint8_t indent, lane_number limit)
+{
+    if (!lens_shows_track(builder->request->lens, id) &&
+        row_cpu(builder->trace, &(struct timeline_row){.kind = ROW_TRACK, .id = id}) == NO_ID)
+        return;
+    lane_number wanted = map_get(&builder->wanted, key_of(ROW_TRACK, id)) + 1,
+                depths = MAX(depths_in_view(builder, id), wanted);
+    limit = is_open(builder, ROW_DEEPER, id, false) ? MAX_DEPTH : MAX(limit, wanted);
+    bool cut = depths > limit + 1 || is_wanted(builder, ROW_DEEPER, id);
+    lane_number shown = cut ? MIN(limit, depths) : depths;
+    for (lane_number lane = 0; lane < shown; lane++)
+        add(builder,
+            (struct timeline_row){.kind = ROW_TRACK, .id = id, .lane = lane, .indent = indent});
+    if (cut && limit != MAX_DEPTH)
+        add(builder, (struct timeline_row){.kind = ROW_DEEPER,
+                                           .id = id,
+                                           .lane = shown,
+                                           .hidden = depths - shown,
+                                           .indent = indent,
+                                           .foldable = true});
+}
+
+static void add_tracks(struct builder *builder, struct id_list tracks, uint8_t indent,
+                       lane_number limit)
+{
+    for (size_t i = 0; i < tracks.count; i++)
+        add_track(builder, tracks.items[i], indent, limit);
+}
+
+static void add_events(struct builder *builder, enum row_kind kind, uint32_t id, uint8_t indent)
+{
+    struct timeline_row row = {.kind = kind, .id = id, .indent = indent};
+    struct row_events events = row_events_of(builder->trace, &row);
+    if (is_wanted(builder, kind, id) ||
+        events_touch(builder, events.file, events.owner, LANE_TICKS))
+        add(builder, row);
+}
+
+static void add_cpu(struct builder *builder, cpu_index id)
+{
+    const struct trace_cpu *cpu = &builder->trace->cpus.items[id];
+    struct id_list idle_tracks =
+        cpu->idle == NO_ID ? (struct id_list){0} : builder->trace->threads.items[cpu->idle].tracks;
+    bool foldable =
+        cpu->tracks.count || idle_tracks.count || cpu_lane(builder->trace, id, LANE_TICKS).count;
+    bool open = foldable && is_open(builder, ROW_CPU, id, unfolds_all(builder));
+    add(builder, (struct timeline_row){
+                     .kind = ROW_CPU, .id = id, .indent = 1, .foldable = foldable, .open = open});
+    if (!open)
+        return;
+    add_tracks(builder, cpu->tracks, 2, MAX_DEPTH);
+    add_events(builder, ROW_CPU_EVENTS, id, 2);
+    add_tracks(builder, idle_tracks, 2, unfolds_all(builder) ? MAX_DEPTH : builder->depth_limit);
+}
+
+/* They take at most a third of the screen, until the user asks for the rest. */
+static void add_cpus(struct builder *builder)
+{
+    const struct outline_request *request = builder->request;
+    bool *listed = NEW_ARRAY(bool, builder->trace->cpus.count),
+         open = is_open(builder, ROW_CPUS, 0, true);
+    size_t shown = 0, room = (size_t)MAX(request->height / 3, 3) - 1;
+    array_each(cpu, &request->roster->cpus)
+        shown += lens_shows_cpu(request->lens, cpu->id);
+    size_t places = shown <= room || is_open(builder, ROW_MORE_CPUS, 0, unfolds_all(builder))
+                        ? shown
+                        : room - 1;
+    array_each(cpu, &request->roster->cpus) {
+        listed[cpu->id] = lens_shows_cpu(request->lens, cpu->id) &&
+                          (places || is_wanted(builder, ROW_CPU, cpu->id));
+        places -= places && listed[cpu->id];
+        shown -= listed[cpu->id];
+    }
+    add(builder, (struct timeline_row){
+                     .kind = ROW_CPUS, .hidden = (uint32_t)shown, .foldable = true, .open = open});
+    for (cpu_index id = 0; open && id < builder->trace->cpus.count; id++)
+        if (listed[id])
+            add_cpu(builder, id);
+    if (open && shown)
+        add(builder,
+            (struct timeline_row){
+                .kind = ROW_MORE_CPUS, .hidden = (uint32_t)shown, .indent = 1, .foldable = true});
+    free(listed);
+}
+
+static bool thread_is_open(const struct builder *builder, thread_id id)
+{
+    const struct outline_request *request = builder->request;
+    bool featured = request->folds->otherwise == FOLD_TO_BUSIEST &&
+                    (builder->filtered_threads || id == request->roster->busiest);
+    return is_open(builder, ROW_THREAD, id, featured || unfolds_all(builder));
+}
+
+static bool tracks_touch(const struct builder *builder, struct id_list tracks)
+{
+    for (size_t i = 0; i < tracks.count; i++)
+        if (depths_in_view(builder, tracks.items[i]) &&
+            lens_shows_track(builder->request->lens, tracks.items[i]))
+            return true;
+    return false;
+}
+
+/* Sleep is not activity, nor is a stack that is merely open, unless it is on show. */
+static bool thread_is_active(const struct builder *builder, thread_id id)
+{
+    const struct trace_thread *thread = &builder->trace->threads.items[id];
+    if (is_wanted(builder, ROW_THREAD, id))
+        return true;
+    if (!range_overlaps(builder->request->roster->lifetimes[id], builder->request->range))
+        return false;
+    for (lane_number number = LANE_RUNNING; number < LANE_SLEEPING; number++) {
+        struct lane lane = thread_lane(builder->trace, id, number);
+        if (lane_touches(&lane, builder->request->range))
+            return true;
+    }
+    return events_touch(builder, thread->file, thread->lanes, LANE_USED) ||
+           events_touch(builder, thread->file, thread->lanes, LANE_TICKS) ||
+           ((thread_is_open(builder, id) || !thread_has_scheduling(builder->trace, id)) &&
+            tracks_touch(builder, thread->tracks));
+}
+
+static void add_thread(struct builder *builder, thread_id id, uint8_t indent)
+{
+    const struct trace_thread *thread = &builder->trace->threads.items[id];
+    bool foldable = thread->tracks.count || thread_lane(builder->trace, id, LANE_TICKS).count,
+         open = foldable && thread_is_open(builder, id);
+    add(builder,
+        (struct timeline_row){
+            .kind = ROW_THREAD, .id = id, .indent = indent, .foldable = foldable, .open = open});
+    if (!open)
+        return;
+    add_events(builder, ROW_THREAD_EVENTS, id, indent + 1U);
+    add_tracks(builder, thread->tracks, indent + 1U,
+               is_open(builder, ROW_THREAD, id, unfolds_all(builder)) ? MAX_DEPTH
+                                                                      : builder->depth_limit);
+}
+
+struct headcount {
+    uint32_t active, idle;
+};
+
+static struct headcount count_members(const struct builder *builder, const struct party *party)
+{
+    struct headcount count = {0};
+    for (size_t i = 0; i < party->count; i++) {
+        thread_id id = builder->request->roster->members.items[party->first + i].id;
+        if (lens_shows_thread(builder->request->lens, id))
+            ++*(thread_is_active(builder, id) ? &count.active : &count.idle);
+    }
+    return count;
+}
+
+static void add_members(struct builder *builder, const struct party *party, bool active,
+                        uint8_t indent)
+{
+    for (size_t i = 0; i < party->count; i++) {
+        thread_id id = builder->request->roster->members.items[party->first + i].id;
+        if (lens_shows_thread(builder->request->lens, id) &&
+            thread_is_active(builder, id) == active)
+            add_thread(builder, id, indent);
+    }
+}
+
+/* Returns whether the rows that it stands for should follow. */
+static bool add_idle_row(struct builder *builder, process_id process, uint32_t count,
+                         uint8_t indent)
+{
+    bool open = is_open(builder, ROW_IDLE, process, false);
+    if (count || is_wanted(builder, ROW_IDLE, process))
+        add(builder, (struct timeline_row){.kind = ROW_IDLE,
+                                           .id = process,
+                                           .hidden = count,
+                                           .indent = indent,
+                                           .foldable = true,
+                                           .open = open});
+    return open && count;
+}
+
+static void add_party(struct builder *builder, const struct party *party, struct headcount count)
+{
+    if (party->process == NO_ID) {
+        add_members(builder, party, count.active > 0, 0);
+        return;
+    }
+    bool featured = party == builder->request->roster->parties.items || builder->filtered_threads;
+    bool open = is_open(builder, ROW_PROCESS, party->process, featured || unfolds_all(builder));
+    add(builder, (struct timeline_row){.kind = ROW_PROCESS,
+                                       .id = party->process,
+                                       .hidden = count.active + count.idle,
+                                       .foldable = true,
+                                       .open = open});
+    if (!open)
+        return;
+    add_members(builder, party, true, 1);
+    if (add_idle_row(builder, party->process, count.idle, 1))
+        add_members(builder, party, false, 1);
+    add_tracks(builder, builder->trace->processes.items[party->process].tracks, 1, MAX_DEPTH);
+}
+
+/* Adds the parties that are active in view, or the others. Returns how many of the others exist. */
+static uint32_t add_parties(struct builder *builder, bool active)
+{
+    uint32_t idle = 0;
+    array_each(party, &builder->request->roster->parties) {
+        struct headcount count = count_members(builder, party);
+        bool own_rows = party->process != NO_ID && (count.idle || !party->count) &&
+                        is_wanted(builder, ROW_PROCESS, party->process);
+        bool is_active =
+            count.active || own_rows ||
+            (party->process != NO_ID && !party->count &&
+             tracks_touch(builder, builder->trace->processes.items[party->process].tracks));
+        if (!is_active && !count.idle)
+            continue;
+        idle += !is_active;
+        if (is_active == active)
+            add_party(builder, party, count);
+    }
+    return idle;
+}
+
+static void choose_depth_limit(struct builder *builder)
+{
+    const struct outline_request *request = builder->request;
+    array_each(member, &request->roster->members)
+        builder->filtered_threads +=
+            request->lens->kept && lens_shows_thread(request->lens, member->id);
+    if (builder->filtered_threads > MOST_THREADS_UNFOLDED)
+        builder->filtered_threads = 0;
+    size_t shares = builder->filtered_threads ? builder->filtered_threads + 1 : 3;
+    builder->depth_limit =
+        builder->filtered_threads == 1
+            ? MAX_DEPTH
+            : (lane_number)MAX((size_t)MAX(request->height, 0) / shares, LEAST_DEPTHS);
+}
+
+void outline_build(struct outline *outline, const struct outline_request *request)
+{
+    struct builder builder = {.outline = outline, .request = request, .trace = request->trace};
+    note_wanted(&builder);
+    choose_depth_limit(&builder);
+    outline->rows.count = 0;
+    outline->pinned = MIN(request->folds->pins.count, (size_t)MAX(request->height, 0) / 2);
+    for (size_t i = 0; i < outline->pinned; i++)
+        add(&builder, request->folds->pins.items[i]);
+    add_cpus(&builder);
+    uint32_t idle = add_parties(&builder, true);
+    add_tracks(&builder, request->trace->loose_tracks, 0, MAX_DEPTH);
+    if (add_idle_row(&builder, NO_ID, idle, 0))
+        add_parties(&builder, false);
+    map_finish(&builder.wanted);
+}
+
+size_t outline_find(const struct outline *outline, const struct timeline_row *row)
+{
+    size_t index = 0;
+    while (index < outline->rows.count && (row_key(&outline->rows.items[index]) != row_key(row) ||
+                                           outline->rows.items[index].pinned != row->pinned))
+        index++;
+    return index;
+}

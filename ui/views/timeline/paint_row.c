@@ -1,0 +1,353 @@
+/* How each kind of row is drawn. */
+#include "analysis/names.h"
+#include "base/safe_text.h"
+#include "ui/views/timeline/painter.h"
+
+/* So many events of a cell are looked at, at most, to see whether one is kept or found. */
+enum {
+    EVENTS_SAMPLED = 64
+};
+
+static size_t cell_count(const struct painter *painter)
+{
+    return painter->ruled.axis.count;
+}
+
+static struct coverage *measure(struct painter *painter, const struct lane *lane, size_t slot)
+{
+    lane_measure_cells(lane, painter->ruled.edges, cell_count(painter), painter->coverage[slot]);
+    return painter->coverage[slot];
+}
+
+static codepoint occupancy(const struct painter *painter, nanos covered)
+{
+    return height_glyph((double)covered / (double)painter->ruled.axis.step);
+}
+
+static struct style ink(colour foreground)
+{
+    return (struct style){foreground, DEFAULT_COLOUR, 0};
+}
+
+/* Threads of one process share a colour. */
+static colour colour_of_thread(const struct painter *painter, thread_id thread)
+{
+    if (thread == NO_ID)
+        return DEFAULT_COLOUR;
+    process_id process = painter->trace->threads.items[thread].process;
+    return theme_colour_for(painter->canvas->theme,
+                            process == NO_ID ? painter->trace->threads.items[thread].name
+                                             : painter->trace->processes.items[process].name);
+}
+
+/* Slices, or the runs of a CPU. */
+static void paint_intervals(struct painter *painter, struct item_lane id)
+{
+    const struct trace_file *file = item_lane_file(painter->trace, id);
+    struct lane_cursor rows = {.lane = item_lane_open(painter->trace, id)};
+    const struct coverage *cells = measure(painter, &rows.lane, 0);
+    for (size_t cell = 0, end; cell < cell_count(painter); cell = end) {
+        const struct coverage *here = &cells[cell];
+        end = is_solid(painter, here) ? bar_end(painter, cells, cell) : cell + 1;
+        if (here->count == 0)
+            continue;
+        thread_id thread = id.kind == ITEM_RUN ? file_thread(file, here->longest_tag)
+                                               : painter->trace->tracks.items[id.owner].thread;
+        struct bar bar = {cell, end,
+                          .look = look_of_cell(painter, id, &rows.lane, cell, here, thread)};
+        bar.label = id.kind == ITEM_RUN ? TEXT("") : file_string(file, here->longest_tag);
+        if (id.kind == ITEM_RUN)
+            bar.colour = colour_of_thread(painter, thread);
+        else
+            bar.colour = theme_colour_for(painter->canvas->theme, bar.label);
+        if (!is_solid(painter, here)) {
+            paint_cell(painter, cell, occupancy(painter, here->covered),
+                       ink_for(painter, ink(bar.colour), bar.look));
+            continue;
+        }
+        bar.row = lane_cursor_row(&rows, here->longest_index).interval;
+        if (id.kind == ITEM_RUN) {
+            painter->label.size = 0;
+            name_thread(painter->trace, thread,
+                        MIN(interval_range(&bar.row).end, axis_range(painter->ruled.axis).end) - 1,
+                        &painter->label);
+            bar.label = buffer_text(&painter->label);
+        }
+        paint_bar(painter, &bar);
+    }
+}
+
+static const struct state_mark {
+    codepoint glyph;
+    enum role role;
+} state_marks[THREAD_LANES] = {
+    [LANE_RUNNING] = {U'█', ROLE_RUNNING},
+    [LANE_RUNNABLE] = {U'▒', ROLE_RUNNABLE},
+    [LANE_BLOCKED] = {U'▓', ROLE_BLOCKED},
+    [LANE_SLEEPING] = {U'·', ROLE_SLEEPING},
+};
+
+/* A long state says what it is, and keeps some of its glyphs in sight. */
+static void label_state(struct painter *painter, struct item_lane id, struct bar *bar,
+                        uint32_t index)
+{
+    const struct trace_file *file = item_lane_file(painter->trace, id);
+    struct lane lane = item_lane_open(painter->trace, id);
+    union row row = lane_row(&lane, index);
+    struct style own = canvas_style(painter->canvas, state_marks[id.number].role);
+    struct style style = id.number == LANE_SLEEPING ? ink_for(painter, own, bar->look)
+                                                    : fill_for(painter, own.foreground, bar->look);
+    bar->row = row.interval;
+    struct pen pen = paint_open_edges(painter, bar, style);
+    painter->label.size = 0;
+    if (id.number == LANE_RUNNING)
+        buffer_printf(&painter->label, "CPU %d", (int)row.state.cpu);
+    else if (id.number != LANE_SLEEPING)
+        buffer_printf(&painter->label, "%s %s", name_state(file_string(file, row.state.state)),
+                      format_duration(row.state.dur, painter->trace->unit).text);
+    pen.x++;
+    if ((int)safe_text_width(buffer_text(&painter->label)) + 3 <= pen.right - pen.x)
+        pen_styled(&pen, buffer_text(&painter->label), style);
+}
+
+static void paint_states(struct painter *painter, thread_id thread)
+{
+    struct lane lanes[STATE_LANES];
+    for (size_t i = 0; i < STATE_LANES; i++) {
+        lanes[i] = thread_lane(painter->trace, thread, (lane_number)(LANE_RUNNING + i));
+        measure(painter, &lanes[i], i);
+    }
+    for (size_t cell = 0, end; cell < cell_count(painter); cell = end) {
+        struct coverage here[STATE_LANES];
+        for (size_t i = 0; i < STATE_LANES; i++)
+            here[i] = painter->coverage[i][cell];
+        struct item_lane id = {ITEM_STATE, thread, state_of_cell(here, painter->ruled.axis.step)};
+        end = cell + 1;
+        if (id.number == THREAD_LANES)
+            continue;
+        size_t slot = id.number - LANE_RUNNING;
+        end =
+            is_solid(painter, &here[slot]) ? bar_end(painter, painter->coverage[slot], cell) : end;
+        struct bar bar = {
+            cell, end, .look = look_of_cell(painter, id, &lanes[slot], cell, &here[slot], thread)};
+        bool by_height =
+            id.number == LANE_RUNNING ||
+            (id.number != LANE_SLEEPING && here[slot].covered <= painter->ruled.axis.step / 3);
+        struct style style =
+            ink_for(painter, canvas_style(painter->canvas, state_marks[id.number].role), bar.look);
+        for (size_t each = cell; each < end; each++)
+            paint_cell(painter, each,
+                       by_height ? occupancy(painter, here[slot].covered)
+                                 : state_marks[id.number].glyph,
+                       style);
+        if (is_solid(painter, &here[slot]))
+            label_state(painter, id, &bar, here[slot].longest_index);
+    }
+}
+
+/* The events of one cell, from the one or two lanes of ids. */
+struct tick {
+    uint32_t count;
+    event_id first;
+    enum look look;
+};
+
+static void add_to_tick(struct painter *painter, const struct trace_file *file,
+                        struct lane_cursor *ids, struct row_span rows, struct tick *tick)
+{
+    struct item_lane lane = {ITEM_EVENT, file->index, 0};
+    size_t sampled = lens_is_active(painter->lens) ? EVENTS_SAMPLED : 1;
+    for (uint32_t row = rows.first; row < rows.end && row - rows.first < sampled; row++) {
+        event_id id = (event_id)lane_value(ids, row, COLUMN_KEY);
+        enum look look =
+            (enum look)lens_emphasis(painter->lens, lane, (struct row_span){id, id + 1}, NO_ID);
+        bool first = tick->first == NO_ID;
+        tick->look = first || look == LOOK_HIT || (look == LOOK_PLAIN && tick->look != LOOK_HIT)
+                         ? look
+                         : tick->look;
+        tick->first = MIN(tick->first, id);
+    }
+    tick->count += rows.end - rows.first;
+}
+
+/* A tick for each cell, for the caller to free. */
+static struct tick *measure_ticks(struct painter *painter, struct row_events events)
+{
+    struct tick *ticks = NEW_ARRAY(struct tick, cell_count(painter));
+    for (size_t cell = 0; cell < cell_count(painter); cell++)
+        ticks[cell].first = NO_ID;
+    for (lane_number number = LANE_TICKS; number <= events.last; number++) {
+        struct lane_cursor ids = {.lane = file_lane(events.file, events.owner, number)};
+        cells_of_event_ids(&painter->ruled, events.file, &ids.lane, painter->ids);
+        for (size_t cell = 0; cell < cell_count(painter); cell++)
+            add_to_tick(painter, events.file, &ids, painter->ids[cell], &ticks[cell]);
+    }
+    return ticks;
+}
+
+/* On a thread's own row, a tick goes only where it hides nothing: on a plain run, or on sleep. */
+static void paint_ticks_over_states(struct painter *painter, thread_id thread)
+{
+    const struct trace_thread *owner = &painter->trace->threads.items[thread];
+    struct tick *ticks =
+        measure_ticks(painter, (struct row_events){owner->file, owner->lanes, LANE_TICKS});
+    for (size_t cell = 0; cell < cell_count(painter); cell++) {
+        const struct cell *drawn = canvas_cell(painter->canvas, painter->x + (int)cell, painter->y);
+        if (ticks[cell].count == 0 || !drawn)
+            continue;
+        struct style on_run = drawn->style;
+        on_run.attributes = STYLE_REVERSE;
+        if (is_solid(painter, &painter->coverage[0][cell]) &&
+            drawn->code == (painter->canvas->ascii ? '#' : U'█'))
+            paint_cell(painter, cell, U'╷',
+                       ticks[cell].look == LOOK_HIT ? canvas_style(painter->canvas, ROLE_HIT)
+                                                    : on_run);
+        else if (cell_is_blank(painter, cell) ||
+                 is_solid(painter, &painter->coverage[LANE_SLEEPING - LANE_RUNNING][cell]))
+            paint_cell(
+                painter, cell, U'╷',
+                ink_for(painter, canvas_style(painter->canvas, ROLE_TICK), ticks[cell].look));
+    }
+    free(ticks);
+}
+
+/* A lone event is named, if there is room before the next. */
+static void paint_events(struct painter *painter, struct row_events events, bool by_thread)
+{
+    struct tick *ticks = measure_ticks(painter, events);
+    struct lane_cursor rows = {.lane = events.file->events};
+    for (size_t cell = 0, next; cell < cell_count(painter); cell = next) {
+        for (next = cell + 1; next < cell_count(painter) && ticks[next].count == 0;)
+            next++;
+        if (ticks[cell].count == 0)
+            continue;
+        struct event_row first = lane_cursor_row(&rows, ticks[cell].first).event;
+        struct text name = file_type_name(events.file, first.type);
+        colour own = theme_colour_for(painter->canvas->theme, name);
+        if (by_thread)
+            own = colour_of_thread(painter, file_thread(events.file, first.thread));
+        struct style style = ink_for(painter, ink(own), ticks[cell].look);
+        paint_cell(painter, cell, ticks[cell].count > 1 ? U'┃' : U'╷', style);
+        struct pen pen = {painter->canvas, painter->x + (int)cell + 1, painter->y,
+                          painter->x + (int)next};
+        if (ticks[cell].count == 1 && next - cell > 6)
+            pen_text(&pen, ROLE_FAINT, name);
+    }
+    free(ticks);
+}
+
+/* The height is the highest value in the cell, between zero and the counter's extremes. */
+static void paint_counter(struct painter *painter, track_id track)
+{
+    struct lane lane = track_lane(painter->trace, track, 0);
+    struct value_cell *cells = NEW_ARRAY(struct value_cell, cell_count(painter));
+    cells_of_counter(&painter->ruled, &lane, cells);
+    double low = lane.count ? MIN(lane.root->values.low, 0) : 0,
+           high = lane.count ? MAX(lane.root->values.high, low) : 0;
+    size_t end = (size_t)MIN(axis_cell_at(painter->ruled.axis, painter->trace->bounds.end) + 1,
+                             (int64_t)cell_count(painter));
+    for (size_t cell = 0, next; cell < end; cell = next) {
+        for (next = cell + 1; next < end && cells[next].changes.first == cells[next].changes.end;)
+            next++;
+        bool selected = painter->selection.lane.kind == ITEM_VALUE &&
+                        painter->selection.index + 1 == cells[cell].changes.end;
+        struct style style = ink_for(painter, canvas_style(painter->canvas, ROLE_COUNTER),
+                                     selected ? LOOK_SELECTED : LOOK_PLAIN);
+        for (size_t each = cell; each < next && cells[cell].known; each++)
+            paint_cell(
+                painter, each,
+                height_glyph(high > low ? (cells[each].values.high - low) / (high - low) : 0),
+                style);
+        struct label value = format_real(cells[cell].values.last);
+        struct pen pen = {painter->canvas, painter->x + (int)cell + 1, painter->y,
+                          painter->x + (int)next};
+        if (cells[cell].known && next - cell > strlen(value.text) + 4)
+            pen_styled(&pen, text_from(value.text), style);
+    }
+    free(cells);
+}
+
+/* Adds up the time on CPU of several lanes, of which `full` can be busy at once. */
+struct load {
+    nanos *covered;
+    double full;
+};
+
+static void add_load(struct painter *painter, struct load *load, struct lane lane)
+{
+    if (!lane_touches(&lane, axis_range(painter->ruled.axis)))
+        return;
+    const struct coverage *cells = measure(painter, &lane, 0);
+    for (size_t cell = 0; cell < cell_count(painter); cell++)
+        load->covered[cell] =
+            nanos_add(load->covered[cell], MAX(cells[cell].covered, cells[cell].count > 0));
+}
+
+static void paint_load(struct painter *painter, struct load *load, struct style style)
+{
+    for (size_t cell = 0; cell < cell_count(painter); cell++)
+        if (load->covered[cell])
+            paint_cell(painter, cell,
+                       height_glyph((double)load->covered[cell] / load->full /
+                                    (double)painter->ruled.axis.step),
+                       style);
+    free(load->covered);
+}
+
+static void paint_total_load(struct painter *painter)
+{
+    struct load load = {NEW_ARRAY(nanos, cell_count(painter)), 0};
+    for (cpu_index cpu = 0; cpu < painter->trace->cpus.count; cpu++) {
+        load.full += lens_shows_cpu(painter->lens, cpu);
+        if (lens_shows_cpu(painter->lens, cpu))
+            add_load(painter, &load, cpu_lane(painter->trace, cpu, LANE_BUSY));
+    }
+    paint_load(painter, &load, canvas_style(painter->canvas, ROLE_LOAD));
+}
+
+/* Full height is every thread running, or every CPU if those are fewer. */
+static void paint_process(struct painter *painter, process_id id)
+{
+    const struct trace_process *process = &painter->trace->processes.items[id];
+    struct load load = {
+        NEW_ARRAY(nanos, cell_count(painter)),
+        (double)MAX(MIN(process->threads.count, process->file->store->catalog.cpus.count), 1)};
+    for (size_t i = 0; i < process->threads.count; i++)
+        if (lens_shows_thread(painter->lens, process->threads.items[i]))
+            add_load(painter, &load,
+                     thread_lane(painter->trace, process->threads.items[i], LANE_RUNNING));
+    paint_load(painter, &load, ink(theme_colour_for(painter->canvas->theme, process->name)));
+}
+
+static void paint_contents(struct painter *painter, const struct timeline_row *row)
+{
+    struct row_events events = row_events_of(painter->trace, row);
+    if (events.file) {
+        paint_events(painter, events, row->kind == ROW_CPU);
+    } else if (row->kind == ROW_CPUS && (row->hidden || !row->open)) {
+        paint_total_load(painter);
+    } else if (row->kind == ROW_CPU) {
+        paint_intervals(painter, (struct item_lane){ITEM_RUN, row->id, LANE_BUSY});
+    } else if (row->kind == ROW_PROCESS && !row->open) {
+        paint_process(painter, row->id);
+    } else if (row->kind == ROW_THREAD) {
+        paint_states(painter, row->id);
+        paint_ticks_over_states(painter, row->id);
+    } else if (row->kind == ROW_TRACK &&
+               painter->trace->tracks.items[row->id].type == TRACK_COUNTER) {
+        paint_counter(painter, row->id);
+    } else if (row->kind == ROW_TRACK || row->kind == ROW_DEEPER) {
+        paint_intervals(painter, (struct item_lane){ITEM_SLICE, row->id, row->lane});
+    }
+}
+
+void paint_row(struct painter *painter, const struct timeline_row *row)
+{
+    paint_contents(painter, row);
+    if (row->kind == ROW_CPU)
+        paint_gaps(painter, cpu_lane(painter->trace, row->id, LANE_GAPS));
+    else if (row_thread(painter->trace, row) != NO_ID && row->lane == 0 &&
+             row->kind != ROW_THREAD_EVENTS)
+        paint_gaps(painter,
+                   thread_lane(painter->trace, row_thread(painter->trace, row), LANE_GAPS));
+}

@@ -1,0 +1,178 @@
+#include "ui/views/timeline/painter.h"
+
+#include "base/safe_text.h"
+
+/* A label with less room than this says nothing. */
+enum {
+    SHORTEST_LABEL = 3
+};
+
+void painter_init(struct painter *painter, struct canvas *canvas, const struct trace *trace,
+                  const struct lens *lens, struct axis axis, int x)
+{
+    *painter = (struct painter){.canvas = canvas, .trace = trace, .lens = lens, .x = x};
+    ruled_axis_init(&painter->ruled, trace, axis);
+    for (size_t i = 0; i < COUNT_OF(painter->coverage); i++)
+        painter->coverage[i] = NEW_ARRAY(struct coverage, axis.count);
+    painter->ids = NEW_ARRAY(struct row_span, axis.count);
+}
+
+void painter_finish(struct painter *painter)
+{
+    for (size_t i = 0; i < COUNT_OF(painter->coverage); i++)
+        free(painter->coverage[i]);
+    free(painter->ids);
+    ruled_axis_finish(&painter->ruled);
+    buffer_finish(&painter->label);
+}
+
+enum look look_of_cell(const struct painter *painter, struct item_lane id, const struct lane *lane,
+                       size_t cell, const struct coverage *coverage, thread_id thread)
+{
+    const struct item *selection = &painter->selection;
+    struct range occupied = {
+        selection->range.start,
+        interval_reach(selection->range.start, range_length(selection->range))};
+    if (item_lanes_equal(selection->lane, id) &&
+        range_overlaps(occupied, axis_cell(painter->ruled.axis, cell)))
+        return LOOK_SELECTED;
+    if (!lens_is_active(painter->lens))
+        return LOOK_PLAIN;
+    uint32_t first = coverage->count == 1 ? coverage->longest_index
+                                          : lane_first_reaching(lane, painter->ruled.edges[cell]);
+    return (enum look)lens_emphasis(painter->lens, id,
+                                    (struct row_span){first, first + coverage->count}, thread);
+}
+
+struct style ink_for(const struct painter *painter, struct style own, enum look look)
+{
+    struct style hit = canvas_style(painter->canvas, ROLE_HIT), ink = own;
+    if (look == LOOK_DIMMED || look == LOOK_PENDING)
+        ink = canvas_style(painter->canvas, look == LOOK_DIMMED ? ROLE_DIMMED : ROLE_FAINT);
+    else if (look == LOOK_HIT)
+        ink = (struct style){hit.background, DEFAULT_COLOUR, hit.attributes};
+    else if (look == LOOK_SELECTED)
+        ink = canvas_style(painter->canvas, ROLE_HEADING);
+    return ink;
+}
+
+struct style fill_for(const struct painter *painter, colour own, enum look look)
+{
+    if (look == LOOK_HIT || look == LOOK_SELECTED)
+        return canvas_style(painter->canvas, look == LOOK_HIT ? ROLE_HIT : ROLE_SELECTED);
+    struct style fill = canvas_style(painter->canvas, ROLE_BAR_LABEL);
+    fill.background = ink_for(painter, (struct style){own, DEFAULT_COLOUR, 0}, look).foreground;
+    if (fill.background == DEFAULT_COLOUR)
+        fill = look == LOOK_PLAIN ? PLAIN_STYLE : canvas_style(painter->canvas, ROLE_FAINT);
+    return fill;
+}
+
+size_t bar_end(const struct painter *painter, const struct coverage *cells, size_t first)
+{
+    size_t end = first + 1;
+    while (end < painter->ruled.axis.count && is_solid(painter, &cells[end]) &&
+           cells[end].longest_index == cells[first].longest_index)
+        end++;
+    return end;
+}
+
+codepoint height_glyph(double share)
+{
+    int eighths = (int)(share * 8 + 0.5);
+    return U'▁' + (codepoint)(share >= 1 ? 7 : CLAMP(eighths, 1, 7) - 1);
+}
+
+void paint_cell(struct painter *painter, size_t cell, codepoint code, struct style style)
+{
+    canvas_put(painter->canvas, painter->x + (int)cell, painter->y, code, style);
+}
+
+bool cell_is_blank(const struct painter *painter, size_t cell)
+{
+    const struct cell *drawn = canvas_cell(painter->canvas, painter->x + (int)cell, painter->y);
+    return drawn && drawn->code == ' ' &&
+           styles_equal(drawn->style, canvas_style(painter->canvas, ROLE_TEXT));
+}
+
+static bool starts_in_view(const struct painter *painter, const struct bar *bar)
+{
+    return bar->row.start >= painter->ruled.axis.start;
+}
+
+static bool ends_in_view(const struct painter *painter, const struct bar *bar)
+{
+    return interval_range(&bar->row).end <= axis_range(painter->ruled.axis).end;
+}
+
+struct pen paint_open_edges(struct painter *painter, const struct bar *bar, struct style style)
+{
+    struct pen pen = {painter->canvas, painter->x + (int)bar->first, painter->y,
+                      painter->x + (int)bar->end};
+    if ((bar->row.edges & START_UNKNOWN) && starts_in_view(painter, bar))
+        canvas_put(painter->canvas, pen.x++, pen.y, U'«', style);
+    if ((bar->row.edges & END_UNKNOWN) && ends_in_view(painter, bar))
+        canvas_put(painter->canvas, --pen.right, pen.y, U'»', style);
+    return pen;
+}
+
+/* [name---], filled differently for each look, so that a screen pasted as text still reads. */
+static void paint_bracketed(struct painter *painter, const struct bar *bar)
+{
+    static const char fills[] = {[LOOK_PLAIN] = '-',
+                                 [LOOK_DIMMED] = '.',
+                                 [LOOK_PENDING] = '?',
+                                 [LOOK_HIT] = '*',
+                                 [LOOK_SELECTED] = '='};
+    struct style style = fill_for(painter, DEFAULT_COLOUR, bar->look);
+    for (size_t cell = bar->first; cell < bar->end; cell++)
+        paint_cell(painter, cell, (codepoint)fills[bar->look], style);
+    struct pen pen = paint_open_edges(painter, bar, style);
+    if (starts_in_view(painter, bar) && !(bar->row.edges & START_UNKNOWN))
+        canvas_put(painter->canvas, pen.x++, pen.y, '[', style);
+    if (ends_in_view(painter, bar) && !(bar->row.edges & END_UNKNOWN))
+        canvas_put(painter->canvas, --pen.right, pen.y, ']', style);
+    if (pen.right - pen.x >= (int)MIN(safe_text_width(bar->label), SHORTEST_LABEL))
+        pen_styled(&pen, bar->label, style);
+}
+
+/* Whether the cell before would run into a bar of this colour unseen. */
+static bool joins_neighbour(const struct painter *painter, const struct bar *bar, colour own)
+{
+    const struct cell *before =
+        bar->first ? canvas_cell(painter->canvas, painter->x + (int)bar->first - 1, painter->y)
+                   : NULL;
+    return before && (before->style.background == own ||
+                      (before->code == U'█' && before->style.foreground == own));
+}
+
+void paint_bar(struct painter *painter, const struct bar *bar)
+{
+    if (painter->canvas->theme->depth == COLOURS_NONE && bar->end - bar->first == 1) {
+        paint_cell(painter, bar->first, U'█', ink_for(painter, PLAIN_STYLE, bar->look));
+        return;
+    }
+    if (painter->canvas->theme->depth == COLOURS_NONE) {
+        paint_bracketed(painter, bar);
+        return;
+    }
+    struct style style = fill_for(painter, bar->colour, bar->look);
+    for (size_t cell = bar->first; cell < bar->end; cell++)
+        paint_cell(painter, cell, ' ', style);
+    struct pen pen = paint_open_edges(painter, bar, style);
+    if (bar->look != LOOK_SELECTED && !(bar->row.edges & START_UNKNOWN) &&
+        joins_neighbour(painter, bar, style.background))
+        canvas_put(painter->canvas, pen.x++, pen.y, U'▏', style);
+    if (pen.right - pen.x >= (int)MIN(safe_text_width(bar->label), SHORTEST_LABEL))
+        pen_styled(&pen, bar->label, style);
+}
+
+void paint_gaps(struct painter *painter, struct lane gaps)
+{
+    if (gaps.count == 0)
+        return;
+    lane_measure_cells(&gaps, painter->ruled.edges, painter->ruled.axis.count,
+                       painter->coverage[0]);
+    for (size_t cell = 0; cell < painter->ruled.axis.count; cell++)
+        if (painter->coverage[0][cell].count && cell_is_blank(painter, cell))
+            paint_cell(painter, cell, U'╱', canvas_style(painter->canvas, ROLE_GAP));
+}

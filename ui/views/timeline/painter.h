@@ -1,0 +1,70 @@
+/* The marks that rows are drawn with, and the rules that keep a grid of cells truthful: a cell
+ * that one item covers is solid; any other shows its exact occupancy as a height. */
+#pragma once
+
+#include "ui/canvas.h"
+#include "ui/lens.h"
+#include "ui/views/timeline/row.h"
+
+struct painter {
+    struct canvas *canvas;
+    const struct trace *trace;
+    const struct lens *lens;
+    struct ruled_axis ruled;
+    int x, y;              /* of the row's first cell */
+    struct item selection; /* none unless it is on this row */
+    struct buffer label;
+    /* Room for one row's measurements: */
+    struct coverage *coverage[STATE_LANES];
+    struct row_span *ids;
+};
+
+void painter_init(struct painter *painter, struct canvas *canvas, const struct trace *trace,
+                  const struct lens *lens, struct axis axis, int x);
+void painter_finish(struct painter *painter);
+
+/* How an item stands out: as the lens has it, or as the selection. */
+enum look {
+    LOOK_PLAIN = EMPHASIS_NONE,
+    LOOK_DIMMED = EMPHASIS_DIMMED,
+    LOOK_PENDING = EMPHASIS_PENDING,
+    LOOK_HIT = EMPHASIS_HIT,
+    LOOK_SELECTED
+};
+
+/* Of what a lane has in a cell. `thread` is that of the longest item, or NO_ID. */
+enum look look_of_cell(const struct painter *painter, struct item_lane id, const struct lane *lane,
+                       size_t cell, const struct coverage *coverage, thread_id thread);
+/* For a glyph in that colour, and for text on it. */
+struct style ink_for(const struct painter *painter, struct style own, enum look look);
+struct style fill_for(const struct painter *painter, colour own, enum look look);
+
+static inline bool is_solid(const struct painter *painter, const struct coverage *coverage)
+{
+    return coverage->longest >= painter->ruled.axis.step;
+}
+
+/* The first cell after this one that the same item does not cover. */
+size_t bar_end(const struct painter *painter, const struct coverage *cells, size_t first);
+
+struct bar {
+    size_t first, end; /* cells */
+    struct interval_row row;
+    colour colour;
+    enum look look;
+    struct text label;
+};
+
+void paint_bar(struct painter *painter, const struct bar *bar);
+/* Marks a start or an end that is in view and was not recorded. Returns where a label may go. */
+struct pen paint_open_edges(struct painter *painter, const struct bar *bar, struct style style);
+
+/* From ▁ for any share at all to █ for the whole. */
+codepoint height_glyph(double share);
+void paint_cell(struct painter *painter, size_t cell, codepoint code, struct style style);
+bool cell_is_blank(const struct painter *painter, size_t cell);
+/* Hatches the blank cells in which the lane has a gap. */
+void paint_gaps(struct painter *painter, struct lane gaps);
+
+/* Everything of the row but its label. */
+void paint_row(struct painter *painter, const struct timeline_row *row);

@@ -1,0 +1,137 @@
+#include "ui/views/timeline/scales.h"
+
+#include "base/safe_text.h"
+#include "ui/views/timeline/painter.h"
+
+enum {
+    CELLS_BETWEEN_TICKS = 11
+};
+
+static bool has_hit(const struct ui *ui, struct range range)
+{
+    struct axis buckets = axis_covering(ui->trace->bounds, MATCH_BUCKETS);
+    /* A bucket counts for the cell that holds its start, so that one hit marks one cell. */
+    int64_t last = MIN(axis_cell_at(buckets, nanos_sub(range.end, 1)), MATCH_BUCKETS - 1);
+    for (int64_t bucket = axis_cell_at(buckets, nanos_sub(range.start, 1)) + 1;
+         ui->lens.hits && bucket <= last; bucket++)
+        if (ui->lens.hits->buckets[bucket])
+            return true;
+    return false;
+}
+
+static void draw_marks(struct canvas *canvas, struct area area, int margin, const struct ui *ui,
+                       struct axis axis)
+{
+    array_each(mark, &ui->marks.list)
+        if (range_holds(axis_range(axis), mark->time))
+            canvas_put(canvas, area.x + margin + (int)axis_cell_at(axis, mark->time), area.y, U'◆',
+                       canvas_style(canvas, ROLE_KEY));
+}
+
+/* The height is the number of events, against the fullest cell. */
+void draw_overview(struct canvas *canvas, struct area area, int margin, const struct ui *ui,
+                   const struct viewport *viewport)
+{
+    struct ruled_axis whole;
+    ruled_axis_init(&whole, ui->trace, axis_covering(viewport->bounds, viewport->axis.count));
+    uint64_t *counts = NEW_ARRAY(uint64_t, whole.axis.count), most = 1;
+    for (size_t cell = 0; cell < whole.axis.count; cell++) {
+        array_each(file, &ui->trace->files)
+            counts[cell] +=
+                cell_events(&whole, file, cell).end - cell_events(&whole, file, cell).first;
+        most = MAX(most, counts[cell]);
+    }
+    struct range window = axis_range(viewport->axis);
+    int64_t first = axis_cell_at(whole.axis, window.start),
+            last = axis_cell_at(whole.axis, nanos_sub(window.end, 1));
+    for (size_t cell = 0; cell < whole.axis.count; cell++) {
+        bool inside = (int64_t)cell >= first && (int64_t)cell <= last,
+             hit = has_hit(ui, axis_cell(whole.axis, cell));
+        codepoint glyph = counts[cell] ? height_glyph((double)counts[cell] / (double)most) : ' ';
+        struct style style =
+            canvas_style(canvas, inside && !viewport->whole ? ROLE_OVERVIEW_WINDOW : ROLE_OVERVIEW);
+        canvas_put(canvas, area.x + margin + (int)cell, area.y, hit ? '*' : glyph,
+                   hit ? canvas_style(canvas, ROLE_HIT) : style);
+    }
+    draw_marks(canvas, area, margin, ui, whole.axis);
+    if (!viewport->whole) {
+        canvas_put(canvas, area.x + margin + (int)first - 1, area.y, '[',
+                   canvas_style(canvas, ROLE_KEY));
+        canvas_put(canvas, MIN(area.x + margin + (int)last + 1, area.x + area.width - 1), area.y,
+                   ']', canvas_style(canvas, ROLE_KEY));
+    }
+    struct pen pen = pen_at(canvas, (struct area){area.x + 1, area.y, margin - 2, area.height}, 0);
+    if (viewport->whole)
+        pen_text(&pen, ROLE_FAINT, TEXT("whole trace"));
+    else
+        pen_printf(&pen, ROLE_FAINT, "%s shown",
+                   format_duration(range_length(window), ui->trace->unit).text);
+    free(counts);
+    ruled_axis_finish(&whole);
+}
+
+/* The least of 1, 2 or 5 times a power of ten that is at least this long. */
+static nanos round_step(nanos least)
+{
+    nanos power = 1;
+    while (power < least / 5 + (least % 5 != 0) && power <= NANOS_MAX / 100)
+        power *= 10;
+    return power >= least ? power : 2 * power >= least ? 2 * power : 5 * power;
+}
+
+static nanos round_down(nanos time, nanos unit)
+{
+    return nanos_sub(time, (time % unit + unit) % unit);
+}
+
+static void mark_range(struct canvas *canvas, struct area area, int margin, const struct ui *ui,
+                       const struct viewport *viewport)
+{
+    struct range range = ui->workspace->range;
+    if (ui->range_anchor != NO_TIME)
+        range = (struct range){MIN(ui->range_anchor, viewport->cursor),
+                               nanos_add(MAX(ui->range_anchor, viewport->cursor), 1)};
+    else if (!workspace_has_range(ui->workspace))
+        return;
+    for (size_t cell = 0; cell < viewport->axis.count; cell++) {
+        const struct cell *drawn = canvas_cell(canvas, area.x + margin + (int)cell, area.y);
+        if (drawn && range_overlaps(range, axis_cell(viewport->axis, cell)))
+            canvas_put(canvas, area.x + margin + (int)cell, area.y,
+                       drawn->code == ' ' ? U'─' : drawn->code, canvas_style(canvas, ROLE_MARKED));
+    }
+}
+
+/* Times are a round base, shown once on the left, plus a short offset at each tick. */
+void draw_ruler(struct canvas *canvas, struct area area, int margin, const struct ui *ui,
+                const struct viewport *viewport)
+{
+    enum time_unit unit = ui->trace->unit;
+    struct range range = axis_range(viewport->axis);
+    nanos step = round_step(nanos_times(viewport->axis.step, CELLS_BETWEEN_TICKS)), grain = 1;
+    while (grain < step && grain <= NANOS_MAX / 1000)
+        grain *= 1000;
+    nanos base = round_down(range.start, grain);
+
+    struct pen pen = pen_at(canvas, (struct area){area.x + 1, area.y, margin - 1, area.height}, 0);
+    char *origin = string_printf("%s%s +", format_grouped_time(base, grain, unit).text,
+                                 unit == UNIT_NANOS ? " s" : "");
+    size_t excess = strlen(origin) - MIN(strlen(origin), (size_t)MAX(margin - 1, 0));
+    pen_printf(&pen, ROLE_FAINT, "%s%s", excess ? "…" : "",
+               text_skip(text_from(origin), excess + (excess > 0)).data);
+    free(origin);
+
+    int cursor = area.x + margin + (int)viewport_cursor_cell(viewport);
+    for (nanos tick = round_down(nanos_add(range.start, step - 1), step); tick < range.end;
+         tick = nanos_add(tick, step)) {
+        struct label offset = format_exact_duration(nanos_sub(tick, base), unit);
+        pen = pen_at(canvas, area, 0);
+        pen.x += margin + (int)axis_cell_at(viewport->axis, tick);
+        /* Half a number would mislead. */
+        int last = pen.x + (int)safe_text_width(text_from(offset.text));
+        pen_printf(&pen, ROLE_FAINT, "╷%s",
+                   last < pen.right && (cursor <= pen.x || cursor > last) ? offset.text : "");
+    }
+    mark_range(canvas, area, margin, ui, viewport);
+    draw_marks(canvas, area, margin, ui, viewport->axis);
+    canvas_put(canvas, cursor, area.y, U'▼', canvas_style(canvas, ROLE_CURSOR));
+}

@@ -1,0 +1,426 @@
+/* What the keys do on the timeline. */
+#include "ui/views/timeline/timeline.h"
+
+#include "query/calls.h"
+
+enum {
+    MAX_HISTORY = 256,
+    SMALLEST_SHOWN = 4, /* cells: an item that is jumped to is made at least this wide */
+};
+
+static struct timeline *timeline_of(struct view *view)
+{
+    return CONTAINER_OF(view, struct timeline, view);
+}
+
+static const struct trace *trace_of(const struct timeline *timeline)
+{
+    return timeline->view.ui->trace;
+}
+
+static struct range cursor_cell(const struct timeline *timeline)
+{
+    return axis_cell(timeline->place.viewport.axis,
+                     viewport_cursor_cell(&timeline->place.viewport));
+}
+
+struct item timeline_selection(struct timeline *timeline)
+{
+    if (timeline->deselected || timeline->place.chosen.lane.kind != ITEM_NONE)
+        return timeline->deselected ? (struct item){0} : timeline->place.chosen;
+    return row_item_in(trace_of(timeline), &timeline->place.row, cursor_cell(timeline));
+}
+
+static void mark_stale(struct timeline *timeline, enum staleness staleness)
+{
+    timeline->staleness = MAX(timeline->staleness, staleness);
+    timeline->untouched = timeline->deselected = false;
+}
+
+void timeline_invalidate(struct timeline *timeline)
+{
+    viewport_resize(&timeline->place.viewport, trace_of(timeline)->bounds,
+                    timeline->place.viewport.axis.count);
+    mark_stale(timeline, OUTLINE_CHANGED);
+}
+
+void timeline_remember(struct timeline *timeline)
+{
+    if (timeline->history.count == MAX_HISTORY)
+        memmove(timeline->history.items, timeline->history.items + 1,
+                --timeline->history.count * sizeof(struct whereabouts));
+    array_push(&timeline->history, timeline->place);
+    timeline->last_action = ACTION_NONE;
+}
+
+static void go_back(struct timeline *timeline)
+{
+    if (timeline->history.count == 0) {
+        ui_say(timeline->view.ui, ROLE_TEXT, "there is nowhere to go back to");
+        return;
+    }
+    size_t cells = timeline->place.viewport.axis.count;
+    timeline->place = timeline->history.items[--timeline->history.count];
+    viewport_resize(&timeline->place.viewport, trace_of(timeline)->bounds, cells);
+    folds_reveal(&timeline->folds, trace_of(timeline), &timeline->place.row);
+    mark_stale(timeline, OUTLINE_CHANGED);
+}
+
+void timeline_go_to_row(struct timeline *timeline, struct timeline_row row)
+{
+    size_t top = timeline->top;
+    folds_reveal(&timeline->folds, trace_of(timeline), &row);
+    timeline->place.row = row;
+    timeline->place.chosen = (struct item){0};
+    mark_stale(timeline, OUTLINE_CHANGED);
+    timeline_settle(timeline);
+    /* After a long way, what is around the row matters more than what was on screen. */
+    size_t count = timeline->outline.rows.count, height = (size_t)MAX(timeline->height, 1),
+           centred = timeline->cursor - MIN(timeline->cursor, height / 2);
+    if (timeline->top != top)
+        timeline->top = MIN(centred, count - MIN(count, height));
+}
+
+void timeline_go_to_time(struct timeline *timeline, nanos time)
+{
+    viewport_go_to(&timeline->place.viewport, time);
+    timeline->place.chosen = (struct item){0};
+    mark_stale(timeline, OUTLINE_MOVED);
+}
+
+void timeline_go_to_item(struct timeline *timeline, const struct item *item)
+{
+    struct timeline_row row = row_of_item(trace_of(timeline), item);
+    thread_id thread = row_thread(trace_of(timeline), &row);
+    /* An event of a thread that is filtered out may still be kept, as a switch to a kept one is. */
+    if (item->lane.kind == ITEM_EVENT && thread != NO_ID &&
+        !lens_shows_thread(&timeline->view.ui->lens, thread))
+        row = (struct timeline_row){.kind = ROW_CPU,
+                                    .id = file_cpu(item_lane_file(trace_of(timeline), item->lane),
+                                                   item_row(trace_of(timeline), item).event.cpu)};
+    timeline_go_to_time(timeline, item->range.start);
+    if (row.id != NO_ID)
+        timeline_go_to_row(timeline, row);
+    timeline->place.chosen = *item;
+}
+
+/* An instant has no width to fit, so the items around it are fitted instead. */
+static struct range range_to_fit(const struct timeline *timeline, const struct item *item)
+{
+    if (range_length(item->range) > 0 || item->lane.kind == ITEM_NONE)
+        return item->range;
+    nanos room = MILLISECOND;
+    for (enum direction direction = BACKWARD; direction <= FORWARD; direction += 2) {
+        struct item neighbour = row_step(trace_of(timeline), &timeline->place.row, item, direction);
+        nanos distance = direction * nanos_sub(neighbour.range.start, item->range.start);
+        room = neighbour.lane.kind == ITEM_NONE || distance <= 0
+                   ? room
+                   : MIN(room, nanos_times(distance, 4));
+    }
+    return (struct range){nanos_sub(item->range.start, room), nanos_add(item->range.start, room)};
+}
+
+void timeline_show(struct timeline *timeline, const struct destination *destination)
+{
+    struct item item = destination->item;
+    struct viewport *viewport = &timeline->place.viewport;
+    timeline_remember(timeline);
+    if (item.lane.kind == ITEM_EVENT) {
+        struct trace_event event = event_read(
+            &timeline->view.ui->events, item_lane_file(trace_of(timeline), item.lane), item.index);
+        struct slice slice;
+        if (event_find_slice(&timeline->view.ui->events, &event, &slice))
+            item = item_of_slice(&slice);
+    }
+    if (item.lane.kind != ITEM_NONE)
+        timeline_go_to_item(timeline, &item);
+    else
+        timeline_go_to_time(timeline, item.range.start);
+    if (item.lane.kind == ITEM_NONE && destination->thread != NO_ID &&
+        trace_of(timeline)->threads.items[destination->thread].idle_cpu == NO_ID)
+        timeline_go_to_row(timeline,
+                           (struct timeline_row){.kind = ROW_THREAD, .id = destination->thread});
+
+    nanos length = range_length(item.range);
+    if (length > 0 && (length / SMALLEST_SHOWN < viewport->axis.step ||
+                       !range_holds(axis_range(viewport->axis), item.range.end))) {
+        viewport_fit(viewport, (struct range){nanos_sub(item.range.start, length / 2),
+                                              nanos_add(item.range.end, length / 2)});
+        mark_stale(timeline, OUTLINE_MOVED);
+    }
+}
+
+void timeline_show_range(struct timeline *timeline, struct range range)
+{
+    bool untouched = timeline->untouched;
+    viewport_show(&timeline->place.viewport, range_intersect(range, trace_of(timeline)->bounds));
+    timeline->place.chosen = (struct item){0};
+    mark_stale(timeline, OUTLINE_MOVED);
+    timeline->untouched = untouched;
+}
+
+static void fit(struct timeline *timeline)
+{
+    struct item item = timeline_selection(timeline);
+    const struct workspace *workspace = timeline->view.ui->workspace;
+    if (item.lane.kind == ITEM_NONE && !workspace_has_range(workspace)) {
+        ui_say(timeline->view.ui, ROLE_TEXT,
+               "nothing is under the cursor; , and . step to the nearest item");
+        return;
+    }
+    timeline_remember(timeline);
+    viewport_fit(&timeline->place.viewport,
+                 item.lane.kind == ITEM_NONE
+                     ? range_intersect(workspace->range, trace_of(timeline)->bounds)
+                     : range_to_fit(timeline, &item));
+    timeline->place.chosen = item;
+    mark_stale(timeline, OUTLINE_MOVED);
+}
+
+/* An item narrower than a cell would slip away from a cursor that is only near it. */
+static void zoom(struct timeline *timeline, bool in)
+{
+    struct viewport *viewport = &timeline->place.viewport;
+    struct item item = timeline_selection(timeline);
+    struct range near = range_intersect(item.range, cursor_cell(timeline));
+    if (in && item.lane.kind != ITEM_NONE && near.start <= near.end &&
+        !range_holds(item.range, viewport->cursor))
+        viewport->cursor = nanos_add(near.start, range_length(near) / 2);
+    viewport_zoom(viewport, in);
+    mark_stale(timeline, OUTLINE_MOVED);
+}
+
+static void step(struct timeline *timeline, enum direction direction)
+{
+    struct item from = timeline_selection(timeline);
+    if (from.lane.kind == ITEM_NONE)
+        from.range.start = timeline->place.viewport.cursor;
+    struct item next = row_step(trace_of(timeline), &timeline->place.row, &from, direction);
+    if (next.lane.kind == ITEM_NONE) {
+        ui_say(timeline->view.ui, ROLE_TEXT, "this row has nothing %s",
+               direction == FORWARD ? "later" : "earlier");
+        return;
+    }
+    timeline_go_to_time(timeline, next.range.start);
+    timeline->place.chosen = next;
+}
+
+/* Down from a slice is its callee: the one under the cursor, else the longest in view. */
+static struct item relative_on(const struct timeline *timeline, const struct item *from,
+                               const struct timeline_row *row)
+{
+    const struct trace *trace = trace_of(timeline);
+    if (from->lane.kind != ITEM_SLICE || row->kind != ROW_TRACK || row->id != from->lane.owner)
+        return (struct item){0};
+    struct slice caller;
+    if (row->lane + 1 == from->lane.number &&
+        slice_enclosing(trace, row->id, row->lane, from->range, &caller))
+        return item_of_slice(&caller);
+    if (row->lane != from->lane.number + 1)
+        return (struct item){0};
+    struct item callee =
+        row_item_in(trace, row, range_intersect(from->range, cursor_cell(timeline)));
+    return callee.lane.kind != ITEM_NONE
+               ? callee
+               : row_item_in(
+                     trace, row,
+                     range_intersect(from->range, axis_range(timeline->place.viewport.axis)));
+}
+
+static void move_to_index(struct timeline *timeline, size_t index)
+{
+    struct viewport *viewport = &timeline->place.viewport;
+    struct item from = timeline_selection(timeline);
+    timeline->cursor = index;
+    timeline->place.row = timeline->outline.rows.items[index];
+    timeline->place.chosen = relative_on(timeline, &from, &timeline->place.row);
+    struct range shown = range_intersect(timeline->place.chosen.range, axis_range(viewport->axis));
+    if (timeline->place.chosen.lane.kind != ITEM_NONE && !range_holds(shown, viewport->cursor))
+        viewport_go_to(viewport, nanos_add(shown.start, range_length(shown) / 2));
+    mark_stale(timeline, OUTLINE_CURRENT);
+}
+
+static void move_to_group(struct timeline *timeline, enum direction direction)
+{
+    for (size_t index = timeline->cursor + (size_t)direction; index < timeline->outline.rows.count;
+         index += (size_t)direction) {
+        if (timeline->outline.rows.items[index].kind <= ROW_THREAD) {
+            move_to_index(timeline, index);
+            return;
+        }
+    }
+}
+
+/* On a row that cannot fold, it folds the one that the row is under. */
+static void fold(struct timeline *timeline)
+{
+    size_t index = timeline->cursor;
+    const struct timeline_row *rows = timeline->outline.rows.items;
+    while (!rows[index].foldable && index > timeline->outline.pinned && rows[index].indent > 0)
+        for (uint8_t indent = rows[index].indent; rows[index].indent >= indent;)
+            index--;
+    struct timeline_row row = rows[index];
+    if (!row.foldable)
+        return;
+    if (row.kind == ROW_CPUS)
+        folds_set(&timeline->folds, &(struct timeline_row){.kind = ROW_MORE_CPUS},
+                  row.open && row.hidden);
+    folds_set(&timeline->folds, &row, !row.open || (row.kind == ROW_CPUS && row.hidden));
+    timeline->place.row =
+        row.kind == ROW_DEEPER
+            ? (struct timeline_row){.kind = ROW_TRACK, .id = row.id, .lane = row.lane}
+            : row;
+    timeline->place.chosen = index == timeline->cursor ? timeline->place.chosen : (struct item){0};
+    mark_stale(timeline, OUTLINE_CHANGED);
+}
+
+static void fold_everything(struct timeline *timeline, enum fold_default otherwise)
+{
+    map_finish(&timeline->folds.open);
+    timeline->folds.otherwise = otherwise;
+    timeline->place.chosen = (struct item){0};
+    mark_stale(timeline, OUTLINE_CHANGED);
+}
+
+static void pin(struct timeline *timeline)
+{
+    const struct timeline_row *row = &timeline->place.row;
+    if (row->kind == ROW_IDLE || row->kind == ROW_MORE_CPUS || row->kind == ROW_DEEPER) {
+        ui_say(timeline->view.ui, ROLE_TEXT, "this row only stands for others; Space unfolds them");
+        return;
+    }
+    folds_toggle_pin(&timeline->folds, row);
+    mark_stale(timeline, OUTLINE_CHANGED);
+}
+
+static bool is_sliding(enum action action)
+{
+    return action >= ACTION_ZOOM_IN && action <= ACTION_PAN_RIGHT;
+}
+
+/* A run of zooms and pans is undone as one. */
+static bool act_in_time(struct timeline *timeline, enum action action)
+{
+    struct viewport *viewport = &timeline->place.viewport;
+    if ((is_sliding(action) && !is_sliding(timeline->last_action)) || action == ACTION_START ||
+        action == ACTION_END || action == ACTION_WHOLE)
+        timeline_remember(timeline);
+    if (action == ACTION_ZOOM_IN || action == ACTION_ZOOM_OUT) {
+        zoom(timeline, action == ACTION_ZOOM_IN);
+        return true;
+    }
+    if (action == ACTION_PAN_LEFT || action == ACTION_PAN_RIGHT)
+        viewport_pan(viewport, action == ACTION_PAN_LEFT ? BACKWARD : FORWARD);
+    else if (action == ACTION_LEFT || action == ACTION_RIGHT)
+        viewport_move_cursor(viewport, action == ACTION_LEFT ? BACKWARD : FORWARD);
+    else if (action == ACTION_START || action == ACTION_END)
+        viewport_go_to(viewport, action == ACTION_START ? viewport->bounds.start
+                                                        : nanos_sub(viewport->bounds.end, 1));
+    else if (action == ACTION_WHOLE)
+        viewport_show_whole(viewport);
+    else
+        return false;
+    timeline->place.chosen = action == ACTION_WHOLE ? timeline->place.chosen : (struct item){0};
+    mark_stale(timeline, OUTLINE_MOVED);
+    return true;
+}
+
+static bool act_on_rows(struct timeline *timeline, enum action action)
+{
+    struct scroller rows = {timeline->outline.rows.count, timeline->cursor, timeline->top,
+                            timeline->height};
+    if (action == ACTION_NEXT_GROUP || action == ACTION_PREVIOUS_GROUP)
+        move_to_group(timeline, action == ACTION_NEXT_GROUP ? FORWARD : BACKWARD);
+    else if (action == ACTION_FOLD)
+        fold(timeline);
+    else if (action == ACTION_UNFOLD_ALL || action == ACTION_FOLD_ALL)
+        fold_everything(timeline, action == ACTION_UNFOLD_ALL ? FOLD_NONE : FOLD_THREADS);
+    else if (action == ACTION_PIN)
+        pin(timeline);
+    else if (scroller_act(&rows, action))
+        move_to_index(timeline, rows.cursor);
+    else
+        return false;
+    return true;
+}
+
+static bool act(struct view *view, enum action action)
+{
+    struct timeline *timeline = timeline_of(view);
+    bool taken = true;
+    timeline_settle(timeline);
+    if (action == ACTION_PREVIOUS_ITEM || action == ACTION_NEXT_ITEM)
+        step(timeline, action == ACTION_NEXT_ITEM ? FORWARD : BACKWARD);
+    else if (action == ACTION_ENTER && timeline->place.row.foldable &&
+             timeline->place.row.kind != ROW_THREAD && timeline->place.row.kind != ROW_CPU &&
+             !workspace_has_range(view->ui->workspace))
+        fold(timeline);
+    else if (action == ACTION_ENTER)
+        fit(timeline);
+    else if (action == ACTION_BACK)
+        go_back(timeline);
+
+    else
+        taken = act_in_time(timeline, action) || act_on_rows(timeline, action);
+    timeline->last_action = action;
+    return taken;
+}
+
+static void changed(struct view *view, enum change change)
+{
+    struct timeline *timeline = timeline_of(view);
+    if (change == CHANGE_TRACE) {
+        roster_build(&timeline->roster, view->ui->trace);
+        viewport_resize(&timeline->place.viewport, view->ui->trace->bounds,
+                        timeline->place.viewport.axis.count);
+        /* What was open in a snapshot may have another index in the next. */
+        timeline->place.chosen = (struct item){0};
+        array_each(here, &timeline->history)
+            here->chosen = (struct item){0};
+    }
+    timeline->staleness =
+        MAX(timeline->staleness,
+            change == CHANGE_FILTER || timeline->untouched ? OUTLINE_CHANGED : OUTLINE_MOVED);
+}
+
+static struct item selection(struct view *view)
+{
+    timeline_settle(timeline_of(view));
+    return timeline_selection(timeline_of(view));
+}
+
+static void destroy(struct view *view)
+{
+    struct timeline *timeline = timeline_of(view);
+    array_finish(&timeline->history);
+    array_finish(&timeline->outline.rows);
+    folds_finish(&timeline->folds);
+    roster_finish(&timeline->roster);
+    free(timeline);
+}
+
+static const struct hint hints[] = {
+    {ACTION_ZOOM_IN, ACTION_ZOOM_OUT, "zoom"},
+    {ACTION_PAN_LEFT, ACTION_PAN_RIGHT, "pan"},
+    {ACTION_PREVIOUS_ITEM, ACTION_NEXT_ITEM, "step"},
+    {ACTION_ENTER, 0, "fit"},
+    {ACTION_SEARCH, 0, "search"},
+    {ACTION_FOLD, 0, "fold"},
+    {ACTION_FILTER, 0, "filter"},
+    {ACTION_ONLY, 0, "only this"},
+    {ACTION_WHOLE, 0, "whole"},
+    {ACTION_BACK, 0, "back"},
+    {ACTION_FIND_TRACK, 0, "track"},
+    {0},
+};
+
+struct timeline *timeline_create(struct ui *ui)
+{
+    static const struct view_type type = {hints,   timeline_draw,      act,
+                                          destroy, .changed = changed, .selection = selection};
+    struct timeline *timeline = NEW(struct timeline);
+    *timeline = (struct timeline){
+        .view = {&type, ui}, .place = {.viewport = {.whole = true}}, .untouched = true};
+    changed(&timeline->view, CHANGE_TRACE);
+    return timeline;
+}

@@ -1,0 +1,58 @@
+/* View 1: CPUs, processes, threads and their stacks along time. */
+#pragma once
+
+#include "ui/view.h"
+#include "ui/views/timeline/outline.h"
+#include "ui/views/timeline/viewport.h"
+
+/* Where the user is: what `u` goes back to. */
+struct whereabouts {
+    struct viewport viewport;
+    struct timeline_row row;
+    struct item chosen; /* by a step or a jump; else the selection is what the cursor is on */
+};
+
+/* How far the outline is out of date. After a move in time, rows above the cursor stay. */
+enum staleness {
+    OUTLINE_CURRENT,
+    OUTLINE_MOVED,
+    OUTLINE_CHANGED
+};
+
+struct timeline {
+    struct view view;
+    struct whereabouts place;
+    ARRAY(struct whereabouts) history;
+    enum action last_action;
+    bool deselected;
+    bool untouched; /* no key has moved it, so it goes on choosing its own place as data arrives */
+
+    struct folds folds;
+    struct roster roster;
+    struct outline outline;
+    enum staleness staleness;
+    size_t cursor, top; /* indexes of the cursor's row, and of the first that scrolls into view */
+    int height;         /* for rows */
+};
+
+struct timeline *timeline_create(struct ui *ui);
+
+/* Brings the outline, the cursor's index and the scrolling up to date. */
+void timeline_settle(struct timeline *timeline);
+void timeline_draw(struct view *view, struct canvas *canvas, struct area area, bool focused);
+
+struct item timeline_selection(struct timeline *timeline);
+/* Call before a jump, so that `u` can undo it. */
+void timeline_remember(struct timeline *timeline);
+/* Each unfolds what hides its target, and keeps the zoom. */
+void timeline_go_to_row(struct timeline *timeline, struct timeline_row row);
+void timeline_go_to_item(struct timeline *timeline, const struct item *item);
+void timeline_go_to_time(struct timeline *timeline, nanos time);
+/* Also zooms in, if the item would be too small to see. */
+void timeline_show(struct timeline *timeline, const struct destination *destination);
+void timeline_show_range(struct timeline *timeline, struct range range);
+/* After its place or its folds were set from outside. */
+void timeline_invalidate(struct timeline *timeline);
+
+/* Goes to the best match but `skip`, round and round. Returns how many rows match. */
+size_t timeline_find_track(struct timeline *timeline, struct text name, size_t skip);
