@@ -5,8 +5,11 @@ sources = files(
   'flame.c',
   'flame_tree.c',
   'histogram.c',
+  'holders.c',
   'holdings.c',
   'info.c',
+  'latency.c',
+  'latency_tables.c',
   'lexicon.c',
   'names.c',
   'rank.c',
@@ -19,6 +22,14 @@ sources = files(
   'table.c',
   'threads.c',
   'walk.c',
+  'why.c',
+  'why/calls.c',
+  'why/causes.c',
+  'why/deferred.c',
+  'why/rivals.c',
+  'why/states.c',
+  'why/story.c',
+  'why/wakers.c',
 )
 uses = ['base', 'schema', 'store', 'query']
 libraries = []

@@ -1,7 +1,20 @@
 /* Why a thread was not running, and the chain of causes that leads to and from any item. */
 #pragma once
 
+#include "analysis/table.h"
 #include "query/item.h"
+
+/* The least that waits can be explained from. */
+#define RECORD_SCHEDULING "trace-cmd record -e sched"
+
+enum {
+    WHY_SENTENCE = 6 /* the column; those before it hold the sentence's figures */
+};
+
+/* A row for each sentence about what the thread was doing then, whatever that was. */
+struct table explain_moment(struct event_reader *reader, thread_id thread, nanos time);
+/* Appends them as lines of safe text. */
+void add_sentences(const struct table *explanation, struct buffer *out);
 
 /* Appends lines of safe text, the most telling first; nothing for a running state. Its cost has a
  * bound, however long the state. */

@@ -1,3 +1,89 @@
+#include "analysis/why.h"
+
+#include <inttypes.h>
+
 #include "cli/command.h"
 
-const struct command why_command = {.name = "why", .arguments = "", .summary = ""};
+static bool check(const struct options *options, struct error *error)
+{
+    int64_t tid;
+    if (!options->tid || !options->at)
+        return FAIL(error, "why needs --tid N and --at TIME; 'ttv latency' lists both for the "
+                           "worst waits");
+    return text_to_integer(text_from(options->tid), &tid) ||
+           FAIL(error, "--tid takes a number, not '%s'; 'ttv threads' lists them", options->tid);
+}
+
+static nanos distance_from_life(const struct trace_thread *thread, nanos time)
+{
+    if (time < thread->start)
+        return nanos_sub(thread->start, time);
+    return thread->end != NO_TIME && time >= thread->end
+               ? nanos_add(nanos_sub(time, thread->end), 1)
+               : 0;
+}
+
+/* A tid can have many lives. Of those that are kept, this is the nearest to the time. */
+static thread_id nearest_life(const struct trace *trace, const bool *kept, int64_t tid, nanos time)
+{
+    thread_id nearest = NO_ID;
+    for (thread_id id = 0; id < trace->threads.count; id++) {
+        const struct trace_thread *thread = &trace->threads.items[id];
+        if (!kept[id] || thread->tid != tid)
+            continue;
+        if (nearest == NO_ID || distance_from_life(thread, time) <=
+                                    distance_from_life(&trace->threads.items[nearest], time))
+            nearest = id;
+    }
+    return nearest;
+}
+
+static bool find_thread(struct scope scope, const char *typed, nanos time, thread_id *thread,
+                        struct error *error)
+{
+    int64_t tid = 0;
+    text_to_integer(text_from(typed), &tid);
+    bool *kept = scope_threads(scope, error);
+    if (!kept)
+        return false;
+    *thread = nearest_life(scope.trace, kept, tid, time);
+    free(kept);
+    return *thread != NO_ID ||
+           FAIL(error, "there is no thread %" PRId64 " here; 'ttv threads' lists them", tid);
+}
+
+static void print_sentences(const struct table *explanation)
+{
+    struct buffer text = {0};
+    add_sentences(explanation, &text);
+    fputs(buffer_string(&text), stdout);
+    buffer_finish(&text);
+}
+
+static enum exit_status run(const struct options *options, struct workspace *workspace)
+{
+    struct error error;
+    nanos time;
+    thread_id thread;
+    if (!workspace_parse_time(workspace, text_from(options->at), &time, &error) ||
+        !find_thread(workspace_scope(workspace), options->tid, time, &thread, &error))
+        return fail_with(EXIT_USAGE, error.text);
+
+    struct event_reader reader;
+    event_reader_init(&reader, workspace->trace);
+    struct table explanation = explain_moment(&reader, thread, time);
+    if (options->format == FORMAT_TABLE)
+        print_sentences(&explanation);
+    else
+        print_table(stdout, options->format, &explanation, workspace->trace->unit);
+    table_finish(&explanation);
+    event_reader_finish(&reader);
+    return EXIT_DONE;
+}
+
+const struct command why_command = {"why",
+                                    "FILE... --tid N --at TIME",
+                                    "Say why a thread was not running at a moment.",
+                                    TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT | TAKES_MOMENT,
+                                    .check = check,
+                                    .run = run};

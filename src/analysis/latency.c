@@ -1,0 +1,162 @@
+#include "analysis/latency.h"
+
+#include "analysis/why/deferred.h"
+#include "query/filter/matcher.h"
+
+struct survey {
+    struct scope scope;
+    struct latency_request request;
+    struct matcher matcher;
+    struct latencies *found;
+    nanos least_listed; /* no shorter one can be among the worst */
+};
+
+static int compare_latencies(const void *left, const void *right)
+{
+    const struct latency *a = left, *b = right;
+    return a->dur != b->dur       ? COMPARE(b->dur, a->dur)
+           : a->start != b->start ? COMPARE(a->start, b->start)
+                                  : COMPARE(a->thread, b->thread);
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    const struct thread_latency *a = left, *b = right;
+    return a->histogram.max != b->histogram.max ? COMPARE(b->histogram.max, a->histogram.max)
+                                                : COMPARE(a->thread, b->thread);
+}
+
+static void keep_only_worst(struct survey *survey)
+{
+    array_sort(&survey->found->worst, compare_latencies);
+    survey->found->worst.count = MIN(survey->found->worst.count, survey->request.worst);
+}
+
+/* The list grows to twice what is wanted, and is then cut back. */
+static void offer_to_list(struct survey *survey, struct latency latency)
+{
+    if (survey->request.worst == 0 || latency.dur < survey->least_listed)
+        return;
+    array_push(&survey->found->worst, latency);
+    if (survey->found->worst.count / 2 >= survey->request.worst) {
+        keep_only_worst(survey);
+        survey->least_listed = array_last(&survey->found->worst)->dur;
+    }
+}
+
+static void count_latency(struct survey *survey, struct thread_latency *own, struct latency latency)
+{
+    struct item item = latency_item(&latency);
+    offer_to_list(survey, latency);
+    histogram_add(&survey->found->histogram, &item);
+    if (!survey->request.by_thread)
+        return;
+    histogram_add(&own->histogram, &item);
+    own->total =
+        nanos_add(own->total, range_length(range_intersect(item.range, survey->scope.range)));
+}
+
+static void survey_thread(struct survey *survey, thread_id thread)
+{
+    struct lane_matcher waits;
+    lane_matcher_init(&waits, &survey->matcher,
+                      (struct item_lane){ITEM_STATE, thread, LANE_RUNNABLE});
+    struct lane_cursor *cursor = &waits.cursor;
+    struct thread_latency own = {.thread = thread};
+    struct row_span rows = lane_rows_in(&cursor->lane, survey->scope.range);
+    for (uint32_t i; lane_matcher_next(&waits, &rows, FORWARD, &i);) {
+        if (lane_value(cursor, i, COLUMN(state_row, waker_context)) == WAKER_NONE)
+            continue;
+        if (lane_value(cursor, i, COLUMN(state_row, edges)) != EDGES_KNOWN)
+            survey->found->incomplete++;
+        else
+            count_latency(survey, &own,
+                          (struct latency){lane_value(cursor, i, COLUMN_KEY),
+                                           lane_value(cursor, i, COLUMN_DUR), thread, i});
+    }
+    if (own.histogram.count) {
+        histogram_settle(&own.histogram);
+        array_push(&survey->found->threads, own);
+    }
+}
+
+bool latencies_compute(struct scope scope, struct latency_request request,
+                       struct progress *progress, struct latencies *latencies, struct error *error)
+{
+    struct survey survey = {.scope = scope, .request = request, .found = latencies};
+    *latencies = (struct latencies){0};
+    matcher_init(&survey.matcher, scope.trace, scope.filter, MATCH_FILTER, progress);
+    for (thread_id id = 0; id < scope.trace->threads.count && !progress_cancelled(progress); id++) {
+        survey_thread(&survey, id);
+        progress_set(progress, id, scope.trace->threads.count);
+    }
+    bool done = !matcher_failed(&survey.matcher, error) &&
+                (!progress_cancelled(progress) || FAIL(error, "cancelled"));
+    matcher_finish(&survey.matcher);
+    if (!done) {
+        latencies_finish(latencies);
+        return false;
+    }
+    keep_only_worst(&survey);
+    array_sort(&latencies->threads, compare_threads);
+    histogram_settle(&latencies->histogram);
+    return true;
+}
+
+void latencies_finish(struct latencies *latencies)
+{
+    array_each(thread, &latencies->threads)
+        histogram_finish(&thread->histogram);
+    array_finish(&latencies->threads);
+    array_finish(&latencies->worst);
+    histogram_finish(&latencies->histogram);
+    *latencies = (struct latencies){0};
+}
+
+static bool has_recorded(const struct trace *trace, const char *prefix)
+{
+    array_each(file, &trace->files)
+        for (type_id id = 0; id < file->store->catalog.types.count; id++)
+            if (file->store->catalog.types.items[id].count &&
+                text_starts_with(file_type_name(file, id), prefix))
+                return true;
+    return false;
+}
+
+const char *latencies_lack(const struct trace *trace)
+{
+    if (!has_recorded(trace, "sched_switch"))
+        return "context switches";
+    return has_recorded(trace, "sched_wak") ? NULL : "wake-ups";
+}
+
+static struct text name_of_interrupt(struct event_reader *reader, const struct trace_file *file,
+                                     const struct state_row *row)
+{
+    struct trace_event waking = event_read(reader, file, (event_id)row->wake_event);
+    struct slice interrupt;
+    if (find_interrupt(reader->trace, &waking, &interrupt))
+        return slice_name(reader->trace, &interrupt);
+    return row->waker_context == WAKER_IRQ ? TEXT("irq") : TEXT("softirq");
+}
+
+struct parties latency_parties(struct event_reader *reader, struct holders *holders,
+                               const struct latency *latency)
+{
+    const struct trace *trace = reader->trace;
+    struct item item = latency_item(latency);
+    const struct trace_file *file = item_lane_file(trace, item.lane);
+    struct state_row row = item_row(trace, &item).state;
+    struct parties parties = {.cpu = file_cpu(file, row.cpu),
+                              .context = (enum waker_context)row.waker_context,
+                              .waker = file_thread(file, row.waker),
+                              .holder.thread = NO_ID};
+    if (parties.context != WAKER_TASK)
+        parties.waker_name = name_of_interrupt(reader, file, &row);
+    else if (parties.waker != NO_ID)
+        parties.waker_name = thread_name_at(trace, parties.waker, latency->start);
+    holders_measure(holders, trace, parties.cpu, item.range, ALL_RUNS);
+    if (holders->list.count)
+        parties.holder = holders->list.items[0];
+    return parties;
+}

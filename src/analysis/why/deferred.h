@@ -1,0 +1,35 @@
+/* Work that the kernel is asked for at one time and does at another: timers, softirqs, work items
+ * and disk requests. Each is a request event and a response event that share a key. Every search
+ * here has a bound, and fails when it reaches it. */
+#pragma once
+
+#include "query/slices.h"
+
+struct deferral {
+    const char *request, *response;
+    const char *key;
+    const char *response_end; /* NULL if no event marks it */
+    bool stays_on_cpu;
+    const char *noun, *verb; /* "timer", "set" */
+};
+
+/* NULL unless the event is a response. */
+const struct deferral *deferral_answered_by(const struct trace_event *event);
+
+bool find_response(struct event_reader *reader, const struct trace_event *request,
+                   struct trace_event *response);
+bool find_request(struct event_reader *reader, const struct trace_event *response,
+                  struct trace_event *request);
+/* For a response that led to a waking. It also reaches a request that the woken thread made as it
+ * went to sleep, however long ago. */
+bool find_request_behind(struct event_reader *reader, const struct trace_event *response,
+                         const struct trace_event *waking, struct trace_event *request);
+
+enum waker_context event_context(const struct trace_event *event);
+/* The interrupt handler or softirq that logged the event. */
+bool find_interrupt(const struct trace *trace, const struct trace_event *event,
+                    struct slice *interrupt);
+/* The response that an interrupt was busy with when it logged the event, such as a timer's expiry.
+ */
+bool find_trigger(struct event_reader *reader, const struct trace_event *event,
+                  struct trace_event *response);

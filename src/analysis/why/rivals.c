@@ -1,0 +1,176 @@
+/* What the CPUs did while a thread waited for one. */
+#include "analysis/holders.h"
+#include "analysis/names.h"
+#include "analysis/why/story.h"
+#include "store/measure.h"
+
+enum {
+    MAX_RUNS = 20000,
+    NAMED_HOLDERS = 3,
+    NOTABLE_SHARE = 10 /* one part in this many of the wait */
+};
+
+struct wait {
+    thread_id thread;
+    cpu_index cpu; /* that it got */
+    struct range range;
+    int64_t priority;
+    struct holders holders;
+};
+
+static bool is_notable(const struct wait *wait, nanos part)
+{
+    return part > 0 && part >= range_length(wait->range) / NOTABLE_SHARE;
+}
+
+static bool is_idle(const struct story *story, const struct holder *holder)
+{
+    return story->trace->threads.items[holder->thread].idle_cpu != NO_ID;
+}
+
+static int64_t priority_after(const struct trace *trace, const struct wait *wait)
+{
+    if (wait->cpu == NO_ID)
+        return NO_PRIORITY;
+    struct lane busy = cpu_lane(trace, wait->cpu, LANE_BUSY);
+    uint32_t index = lane_first_starting(&busy, wait->range.end);
+    struct sched_row run = lane_row(&busy, index).sched;
+    return index < busy.count &&
+                   file_thread(trace->cpus.items[wait->cpu].file, run.thread) == wait->thread
+               ? run.priority
+               : NO_PRIORITY;
+}
+
+static void say_main_holder(struct story *story, const struct wait *wait)
+{
+    if (wait->holders.list.count == 0) {
+        say_cpu(story, " before it got ", wait->cpu);
+        return;
+    }
+    const struct holder *first = &wait->holders.list.items[0];
+    bool shared = is_notable(wait, range_length(wait->holders.range) - first->held);
+    if (is_idle(story, first)) {
+        say_cpu(story, " while ", wait->cpu);
+        say(story, shared ? " was partly idle" : " was idle");
+    } else {
+        say_thread(story, " while ", first->thread, first->since);
+        say(story, "%s", shared && wait->holders.list.count > 1 ? " and others" : "");
+        say_cpu(story, " held ", wait->cpu);
+    }
+}
+
+/* The kernel's numbers fall as priority rises. */
+static void say_priorities(struct story *story, int64_t holder, int64_t waiter)
+{
+    if (holder == NO_PRIORITY)
+        return;
+    say(story, " at %s", name_priority(holder).text);
+    if (holder == waiter)
+        say(story, ", the same priority");
+    else if (waiter != NO_PRIORITY)
+        say(story, ", %s the waiter's %s", holder < waiter ? "above" : "below",
+            name_priority(waiter).text);
+}
+
+static void tell_holder(struct story *story, const struct wait *wait, const struct holder *holder)
+{
+    if (is_idle(story, holder)) {
+        say_cpu(story, "", wait->cpu);
+        say_duration(story, " itself was idle, or leaving idle, for ", holder->held);
+    } else {
+        say_thread(story, "", holder->thread, holder->since);
+        say_duration(story, " ran for ", holder->held);
+        say_priorities(story, holder->priority, wait->priority);
+    }
+    end_sentence(story,
+                 (struct topic){"holder", holder->since, holder->held, holder->thread, wait->cpu});
+}
+
+static void tell_holders(struct story *story, const struct wait *wait)
+{
+    const struct holders *holders = &wait->holders;
+    nanos rest = 0;
+    for (size_t i = 0; i < holders->list.count; i++) {
+        if (i < NAMED_HOLDERS)
+            tell_holder(story, wait, &holders->list.items[i]);
+        else
+            rest += holders->list.items[i].held;
+    }
+    if (rest) {
+        int64_t count = (int64_t)holders->list.count - NAMED_HOLDERS;
+        say(story, "%s more thread%s", format_count(count).text, plural(count));
+        say_duration(story, " ran for ", rest);
+        end_sentence(story, (struct topic){"others", NO_TIME, rest, NO_ID, wait->cpu});
+    }
+    if (holders->range.end < wait->range.end) {
+        say_duration(story, "Those figures cover only the first ", range_length(holders->range));
+        end_sentence(story, GENERAL_TOPIC("note"));
+    }
+}
+
+static void tell_interrupts(struct story *story, const struct wait *wait)
+{
+    struct id_list tracks = story->trace->cpus.items[wait->cpu].tracks;
+    for (size_t i = 0; i < tracks.count; i++) {
+        enum track_type type = story->trace->tracks.items[tracks.items[i]].type;
+        if (type != TRACK_IRQ && type != TRACK_SOFTIRQ)
+            continue;
+        struct lane lane = track_lane(story->trace, tracks.items[i], 0);
+        nanos taken = lane_measure(&lane, wait->range).covered;
+        if (!is_notable(wait, taken))
+            continue;
+        say_duration(story, type == TRACK_IRQ ? "Interrupts took " : "Softirqs took ", taken);
+        say_cpu(story, " of the wait on ", wait->cpu);
+        end_sentence(story,
+                     (struct topic){track_type_name(type), NO_TIME, taken, NO_ID, wait->cpu});
+    }
+}
+
+static void tell_idle_cpus(struct story *story, const struct wait *wait)
+{
+    const struct trace *trace = story->trace;
+    struct topic idlest = {"idle", NO_TIME, 0, NO_ID, NO_ID};
+    int64_t others = 0, idle = 0;
+    for (cpu_index cpu = 0; cpu < trace->cpus.count; cpu++) {
+        if (cpu == wait->cpu ||
+            trace->cpus.items[cpu].file != trace->threads.items[wait->thread].file)
+            continue;
+        struct lane lane = cpu_lane(trace, cpu, LANE_IDLE);
+        nanos time = lane_measure(&lane, wait->range).covered;
+        others++;
+        idle += time > 0;
+        if (time > idlest.dur)
+            idlest = (struct topic){"idle", NO_TIME, time, NO_ID, cpu};
+    }
+    if (others == 0)
+        return;
+    if (idle == 0) {
+        say(story, "No other CPU was seen idle meanwhile");
+    } else {
+        say_cpu(story, "Meanwhile ", idlest.cpu);
+        say_duration(story, " stood idle for ", idlest.dur);
+    }
+    if (idle > 1)
+        say(story, ", and %s more had idle time", format_count(idle - 1).text);
+    end_sentence(story, idlest);
+}
+
+void tell_rivals(struct story *story, const struct item *state)
+{
+    const struct trace *trace = story->trace;
+    struct state_row row = item_row(trace, state).state;
+    struct wait wait = {.thread = state->lane.owner,
+                        .cpu = file_cpu(item_lane_file(trace, state->lane), row.cpu),
+                        .range = state->range};
+    wait.priority = priority_after(trace, &wait);
+    holders_measure(&wait.holders, trace, wait.cpu, wait.range, MAX_RUNS);
+
+    say_duration(story, row.edges ? "runnable for at least " : "runnable for ", row.dur);
+    say_main_holder(story, &wait);
+    end_sentence(story, (struct topic){"runnable", row.start, row.dur, wait.thread, wait.cpu});
+    tell_holders(story, &wait);
+    if (wait.cpu != NO_ID)
+        tell_interrupts(story, &wait);
+    tell_idle_cpus(story, &wait);
+    holders_finish(&wait.holders);
+}

@@ -1,0 +1,95 @@
+#include "analysis/why/states.h"
+
+enum {
+    MAX_PREEMPTIONS = 4096, /* that are passed over on the way back to a wake-up */
+    NEARBY_WAITS = 2        /* a waking can come just before the wait that it begins */
+};
+
+static struct item_lane runnable_lane(thread_id thread)
+{
+    return (struct item_lane){ITEM_STATE, thread, LANE_RUNNABLE};
+}
+
+bool state_is_wakeup(const struct trace *trace, const struct item *state)
+{
+    return item_lanes_equal(state->lane, runnable_lane(state->lane.owner)) &&
+           item_row(trace, state).state.waker_context != WAKER_NONE;
+}
+
+struct item state_at(const struct trace *trace, thread_id thread, nanos time)
+{
+    for (lane_number number = LANE_RUNNING; number < THREAD_LANES; number++) {
+        struct lane lane = thread_lane(trace, thread, number);
+        struct item state = item_at(trace, (struct item_lane){ITEM_STATE, thread, number},
+                                    lane_first_starting(&lane, nanos_add(time, 1)) - 1);
+        if (range_holds(state.range, time))
+            return state;
+    }
+    return (struct item){0};
+}
+
+struct item wakeup_before(const struct trace *trace, thread_id thread, nanos time)
+{
+    struct lane_cursor waits = {.lane = thread_lane(trace, thread, LANE_RUNNABLE)};
+    uint32_t end = lane_first_starting(&waits.lane, nanos_add(time, 1));
+    for (uint32_t i = end; i > 0 && end - i < MAX_PREEMPTIONS; i--)
+        if (lane_value(&waits, i - 1, COLUMN(state_row, waker_context)) != WAKER_NONE)
+            return item_at(trace, runnable_lane(thread), i - 1);
+    return (struct item){0};
+}
+
+struct item wakeup_ending(const struct trace *trace, const struct item *sleep)
+{
+    struct item wakeup = wakeup_before(trace, sleep->lane.owner, sleep->range.end);
+    bool ended = !(item_row(trace, sleep).state.edges & END_UNKNOWN);
+    return ended && wakeup.range.start == sleep->range.end ? wakeup : (struct item){0};
+}
+
+struct item sleep_ended_by(const struct trace *trace, const struct item *wakeup)
+{
+    struct item before = state_at(trace, wakeup->lane.owner, nanos_sub(wakeup->range.start, 1));
+    return state_is_asleep(&before) ? before : (struct item){0};
+}
+
+nanos next_sleep_time(const struct trace *trace, thread_id thread, nanos time)
+{
+    nanos first = NANOS_MAX;
+    for (lane_number number = LANE_BLOCKED; number <= LANE_SLEEPING; number++) {
+        struct lane lane = thread_lane(trace, thread, number);
+        uint32_t index = lane_first_starting(&lane, nanos_add(time, 1));
+        if (index < lane.count)
+            first = MIN(first, lane_row(&lane, index).state.start);
+    }
+    return first;
+}
+
+struct trace_event waking_of(struct event_reader *reader, const struct item *wakeup)
+{
+    return event_read(reader, item_lane_file(reader->trace, wakeup->lane),
+                      (event_id)item_row(reader->trace, wakeup).state.wake_event);
+}
+
+static struct item wakeup_of_thread(const struct trace *trace, thread_id thread,
+                                    const struct trace_event *waking)
+{
+    struct lane_cursor waits = {.lane = thread_lane(trace, thread, LANE_RUNNABLE)};
+    uint32_t first = lane_first_starting(&waits.lane, waking->ts);
+    for (uint32_t i = first; i < waits.lane.count && i - first < NEARBY_WAITS; i++)
+        if (lane_value(&waits, i, COLUMN(state_row, wake_event)) == waking->id)
+            return item_at(trace, runnable_lane(thread), i);
+    return (struct item){0};
+}
+
+struct item wakeup_begun_by(struct event_reader *reader, const struct trace_event *event)
+{
+    const struct trace *trace = reader->trace;
+    struct item wakeup = {0};
+    if (!text_starts_with(file_type_name(event->file, event->row.type), "sched_wak"))
+        return wakeup;
+    const struct field *field = event_field(reader, event, TEXT("pid"));
+    int64_t tid = field_integer_or(field, event_payload(reader, event), NO_NUMBER);
+    for (thread_id id = 0; id < trace->threads.count && !item_exists(&wakeup); id++)
+        if (trace->threads.items[id].tid == tid && trace->threads.items[id].file == event->file)
+            wakeup = wakeup_of_thread(trace, id, event);
+    return wakeup;
+}

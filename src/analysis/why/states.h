@@ -1,0 +1,31 @@
+/* Moving among the states of a thread. Each result is none if the trace has no such state. */
+#pragma once
+
+#include "query/item.h"
+
+static inline bool item_exists(const struct item *item)
+{
+    return item->lane.kind != ITEM_NONE;
+}
+
+static inline bool state_is_asleep(const struct item *state)
+{
+    return state->lane.kind == ITEM_STATE &&
+           (state->lane.number == LANE_BLOCKED || state->lane.number == LANE_SLEEPING);
+}
+
+/* Whether it is the wait for a CPU that follows a wake-up, rather than a preemption. */
+bool state_is_wakeup(const struct trace *trace, const struct item *state);
+
+struct item state_at(const struct trace *trace, thread_id thread, nanos time);
+/* The last wake-up that began no later than `time`. */
+struct item wakeup_before(const struct trace *trace, thread_id thread, nanos time);
+struct item wakeup_ending(const struct trace *trace, const struct item *sleep);
+struct item sleep_ended_by(const struct trace *trace, const struct item *wakeup);
+/* When the thread first went to sleep after `time`, or NANOS_MAX. */
+nanos next_sleep_time(const struct trace *trace, thread_id thread, nanos time);
+
+/* The sched_waking, or the like, that began a wake-up. */
+struct trace_event waking_of(struct event_reader *reader, const struct item *wakeup);
+/* The reverse, from any event. */
+struct item wakeup_begun_by(struct event_reader *reader, const struct trace_event *event);

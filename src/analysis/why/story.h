@@ -1,0 +1,46 @@
+/* An explanation as it is being written: a table with a sentence in each row. */
+#pragma once
+
+#include "analysis/table.h"
+#include "query/item.h"
+
+struct story {
+    struct event_reader *reader;
+    const struct trace *trace;
+    struct table table;
+    struct buffer sentence; /* raw, and not yet in the table */
+};
+
+/* What a sentence is about, for programs to read. */
+struct topic {
+    const char *kind;
+    nanos ts, dur;    /* each may be NO_TIME */
+    thread_id thread; /* may be NO_ID, as may the CPU */
+    cpu_index cpu;
+};
+
+#define GENERAL_TOPIC(kind) ((struct topic){kind, NO_TIME, NO_TIME, NO_ID, NO_ID})
+
+struct story story_begin(struct event_reader *reader);
+struct table story_end(struct story *story);
+
+/* Each adds to the sentence. */
+void say(struct story *story, const char *format, ...) PRINTF_LIKE(2);
+void say_duration(struct story *story, const char *before, nanos duration);
+void say_thread(struct story *story, const char *before, thread_id thread, nanos time);
+/* Nothing at all for NO_ID. */
+void say_cpu(struct story *story, const char *before, cpu_index cpu);
+void end_sentence(struct story *story, struct topic topic);
+
+/* A whole sentence, which ends in a command that records these events besides scheduling. */
+void advise(struct story *story, const char *purpose, const char *events);
+
+/* The parts of an explanation, each in the file of its name. */
+
+/* "runnable for 20 ms while rt-hog 190 held CPU 2" as the end of a sentence, then who ran. */
+void tell_rivals(struct story *story, const struct item *wait);
+void tell_wakers(struct story *story, const struct item *wakeup);
+/* Adds " in sys_read" to the sentence, if the thread was in a system call or a work item. */
+void say_call(struct story *story, thread_id thread, nanos time);
+/* False if the trace holds no kernel functions for the moment when this sleep began. */
+bool tell_calls(struct story *story, const struct item *sleep);
