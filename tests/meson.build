@@ -3,9 +3,12 @@ python_tests = {
   'cli': [
     'bad_input',
     'cache',
+    'filter',
     'formats',
     'inputs',
     'recordings',
+    'report',
+    'selectors',
     'sql_guards',
     'sql_pushdown',
     'sql_tables',

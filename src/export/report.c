@@ -91,8 +91,9 @@ static void print_gaps_until(struct report *report, struct stream *stream, event
 static event_id kept_leaf_exit(struct report *report, struct stream *stream)
 {
     struct event_reader *events = &report->matcher.events;
-    event_id id =
-        report->printer.style.plain_events ? NO_ID : call_leaf_partner(events, &stream->next);
+    event_id id = line_is_call(&report->printer, &stream->next)
+                      ? call_leaf_partner(events, &stream->next)
+                      : NO_ID;
     if (id < stream->unread.first || id >= stream->unread.end ||
         !lane_matcher_test(&stream->matcher, id))
         return NO_ID;

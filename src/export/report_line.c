@@ -27,8 +27,7 @@ static void add_right_aligned(struct buffer *out, struct text text, size_t width
     safe_text_add(out, text, KEEP_NO_CONTROLS);
 }
 
-/* The file's name if there are several, and the buffer's if it has one. Valid until `raw` changes.
- */
+/* The file's name, if there are several, and the buffer's. Valid until `raw` changes. */
 static struct text origin_name(struct line_printer *printer, const struct trace_file *file,
                                uint32_t buffer)
 {
@@ -45,17 +44,33 @@ static struct text origin_name(struct line_printer *printer, const struct trace_
     return buffer_text(&printer->raw);
 }
 
+static struct type_column *make_type_columns(const struct trace_file *file,
+                                             struct report_style style)
+{
+    struct type_column *columns = NEW_ARRAY(struct type_column, file->store->catalog.types.count);
+    for (type_id id = 0; id < file->store->catalog.types.count; id++) {
+        struct text name = file_type_name(file, id);
+        struct buffer *text = &columns[id].text;
+        buffer_add_string(text, ": ");
+        safe_text_add(text, name, KEEP_NO_CONTROLS);
+        buffer_add_string(text, ": ");
+        pad(text, safe_text_width(name), TYPE_WIDTH);
+        columns[id].is_call = !style.plain_events && call_step_of_type(name) != CALL_NONE;
+    }
+    return columns;
+}
+
 void line_printer_init(struct line_printer *printer, struct event_reader *events,
                        struct report_style style)
 {
     const struct trace *trace = events->trace;
     *printer = (struct line_printer){.events = events,
                                      .style = style,
-                                     .tasks = NEW_ARRAY(struct kept_column, trace->threads.count),
-                                     .types = NEW_ARRAY(struct kept_column *, trace->files.count)};
+                                     .tasks = NEW_ARRAY(struct task_column, trace->threads.count),
+                                     .types = NEW_ARRAY(struct type_column *, trace->files.count)};
     array_each(file, &trace->files) {
         const struct catalog *catalog = &file->store->catalog;
-        printer->types[file->index] = NEW_ARRAY(struct kept_column, catalog->types.count);
+        printer->types[file->index] = make_type_columns(file, style);
         for (uint32_t buffer = 0; buffer < MAX(catalog->buffers.count, 1); buffer++) {
             size_t width = safe_text_width(origin_name(printer, file, buffer));
             printer->origin_width = MAX(printer->origin_width, width);
@@ -63,19 +78,17 @@ void line_printer_init(struct line_printer *printer, struct event_reader *events
     }
 }
 
-static void destroy_columns(struct kept_column *columns, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        buffer_finish(&columns[i].text);
-    free(columns);
-}
-
 void line_printer_finish(struct line_printer *printer)
 {
     const struct trace *trace = printer->events->trace;
-    destroy_columns(printer->tasks, trace->threads.count);
-    array_each(file, &trace->files)
-        destroy_columns(printer->types[file->index], file->store->catalog.types.count);
+    for (thread_id id = 0; id < trace->threads.count; id++)
+        buffer_finish(&printer->tasks[id].text);
+    free(printer->tasks);
+    array_each(file, &trace->files) {
+        for (type_id id = 0; id < file->store->catalog.types.count; id++)
+            buffer_finish(&printer->types[file->index][id].text);
+        free(printer->types[file->index]);
+    }
     free(printer->types);
     buffer_finish(&printer->raw);
     buffer_finish(&printer->lines);
@@ -117,7 +130,7 @@ static struct text task_column(struct line_printer *printer, const struct trace_
     struct text name = thread->idle_cpu != NO_ID
                            ? TEXT("<idle>")
                            : thread_name_at(trace, event->thread, event->row.ts);
-    struct kept_column *column = &printer->tasks[event->thread];
+    struct task_column *column = &printer->tasks[event->thread];
     if (column->name != name.data) {
         column->name = name.data;
         column->text.size = 0;
@@ -127,19 +140,18 @@ static struct text task_column(struct line_printer *printer, const struct trace_
     return buffer_text(&column->text);
 }
 
-static struct text type_column(struct line_printer *printer, const struct trace_event *event)
+static const struct type_column *type_column(const struct line_printer *printer,
+                                             const struct trace_event *event)
 {
-    if ((uint64_t)event->row.type >= event->file->store->catalog.types.count)
-        return TEXT(": ?: ");
-    struct buffer *column = &printer->types[event->file->index][event->row.type].text;
-    if (column->size == 0) {
-        struct text name = file_type_name(event->file, event->row.type);
-        buffer_add_string(column, ": ");
-        safe_text_add(column, name, KEEP_NO_CONTROLS);
-        buffer_add_string(column, ": ");
-        pad(column, safe_text_width(name), TYPE_WIDTH);
-    }
-    return buffer_text(column);
+    static const struct type_column of_damaged_index;
+    return (uint64_t)event->row.type < event->file->store->catalog.types.count
+               ? &printer->types[event->file->index][event->row.type]
+               : &of_damaged_index;
+}
+
+bool line_is_call(const struct line_printer *printer, const struct trace_event *event)
+{
+    return type_column(printer, event)->is_call;
 }
 
 static void add_padded_number(struct buffer *out, bool negative, uint64_t value, size_t width)
@@ -175,12 +187,22 @@ static bool breaks_lines(struct text text)
     return text_contains(text, TEXT("\n")) || text_contains(text, TEXT("\t"));
 }
 
+/* A kernel writes them into a print format either as they are or as C escapes. */
+static bool prints_line_breaks(const struct event_type *type)
+{
+    struct text rest = type->format;
+    while (rest.size && !text_starts_with(rest, "print fmt:"))
+        text_split(&rest, '\n');
+    rest = text_trim(rest);
+    return breaks_lines(rest) || text_contains(rest, TEXT("\\n")) ||
+           text_contains(rest, TEXT("\\t"));
+}
+
 /* Whether the newlines and tabs in an event's text can only be those of its print format. */
 static bool format_breaks_lines(struct event_reader *events, const struct trace_event *event)
 {
     const struct event_type *type = event_reader_type(events, event->file, event->row.type);
-    if (!type ||
-        !(text_contains(type->format, TEXT("\\n")) || text_contains(type->format, TEXT("\\t"))))
+    if (!type || !prints_line_breaks(type))
         return false;
     struct bytes payload = event_payload(events, event);
     for (const struct field *field = type->fields; field < type->fields + type->field_count;
@@ -194,7 +216,7 @@ static void add_event_text(struct line_printer *printer, const struct trace_even
                            event_id leaf_exit)
 {
     printer->raw.size = 0;
-    if (printer->style.plain_events ||
+    if (!line_is_call(printer, event) ||
         !print_call_record(printer->events, event, leaf_exit, &printer->raw))
         event_print(printer->events, event, &printer->raw);
     struct text raw = buffer_text(&printer->raw);
@@ -221,7 +243,7 @@ void print_event_line(struct line_printer *printer, const struct trace_event *ev
         write_digits((uint64_t)event->row.cpu, RADIX_DECIMAL, CPU_DIGITS, out);
     buffer_add_char(out, ']');
     add_time(printer, event->ts);
-    buffer_add(out, type_column(printer, event));
+    buffer_add(out, buffer_text(&type_column(printer, event)->text));
     add_event_text(printer, event, leaf_exit);
     buffer_add_char(out, '\n');
 }

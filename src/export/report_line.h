@@ -4,18 +4,23 @@
 #include "export/report.h"
 #include "export/report_gaps.h"
 
-/* A column's text, kept for the lines to come. */
-struct kept_column {
+/* Columns that many lines share are made once. */
+struct task_column {
     struct buffer text;
     const char *name; /* that it was made from */
+};
+
+struct type_column {
+    struct buffer text;
+    bool is_call; /* shown as a line of the call tree */
 };
 
 struct line_printer {
     struct event_reader *events;
     struct report_style style;
     size_t origin_width;        /* 0 if all events come from one buffer of one file */
-    struct kept_column *tasks;  /* by thread */
-    struct kept_column **types; /* by file, then type */
+    struct task_column *tasks;  /* by thread */
+    struct type_column **types; /* by file, then type */
     struct buffer raw;
     struct buffer lines; /* the result, which the owner empties */
 };
@@ -27,6 +32,8 @@ void line_printer_finish(struct line_printer *printer);
 void print_heading_line(struct line_printer *printer, const struct trace_file *file);
 void print_gap_line(struct line_printer *printer, const struct trace_file *file,
                     const struct report_gap *gap);
+
+bool line_is_call(const struct line_printer *printer, const struct trace_event *event);
 /* With `leaf_exit`, which may be NO_ID, a function's entry is shown as the whole call. */
 void print_event_line(struct line_printer *printer, const struct trace_event *event,
                       event_id leaf_exit);

@@ -15,6 +15,8 @@ unit_support = static_library('unit_support',
 
 foreach name : [
   'base',
+  'filter_matches',
+  'filter_parser',
   'ingest_function_graph',
   'ingest_kernel_slices',
   'ingest_markers',
@@ -22,7 +24,9 @@ foreach name : [
   'ingest_ready_made',
   'ingest_scheduling',
   'ingest_threads',
+  'listing',
   'loaders_input',
+  'row_set',
   'schema_print',
   'schema_tables',
   'schema_type',
@@ -30,6 +34,7 @@ foreach name : [
   'store_cache',
   'store_catalog',
   'store_lane',
+  'time_text',
   'tracedat_file',
   'tracedat_page',
 ]

@@ -17,7 +17,8 @@ void event_filter_init(struct event_filter *filter, const struct trace *trace)
         filter->types[file->index] = NEW_ARRAY(struct type_choices, type_count(file));
         for (type_id id = 0; id < type_count(file); id++)
             filter->types[file->index][id].is_stack =
-                text_is(file_type_name(file, id), "kernel_stack");
+                text_is(file_type_name(file, id), "kernel_stack") ||
+                text_is(file_type_name(file, id), "user_stack");
     }
 }
 
@@ -142,18 +143,27 @@ static bool is_chosen(struct event_filter *filter, const struct trace_event *eve
     return kept;
 }
 
+/* An event may be followed by both a kernel stack and a user stack. */
+static struct trace_event cause_of_stack(struct event_filter *filter, struct trace_event event)
+{
+    struct owned_events earlier;
+    owned_events_init(&earlier, event.file, filter->events.trace->cpus.items[event.cpu].lanes,
+                      (int64_t)event.id - 1, BACKWARD);
+    event_id id;
+    for (int stacks = 0;
+         stacks < 2 && choices_for(filter, &event)->is_stack && owned_events_next(&earlier, &id);
+         stacks++)
+        event = event_read(&filter->events, event.file, id);
+    return event;
+}
+
 bool event_filter_passes(struct event_filter *filter, const struct trace_event *event)
 {
+    if (filter->clauses.count == 0)
+        return true;
     const struct type_choices *choices = choices_for(filter, event);
-    if (!choices->is_stack || choices->list.count || filter->clauses.count == 0 ||
-        event->cpu == NO_ID)
+    if (!choices->is_stack || choices->list.count || event->cpu == NO_ID)
         return is_chosen(filter, event);
-    struct owned_events earlier;
-    owned_events_init(&earlier, event->file, filter->events.trace->cpus.items[event->cpu].lanes,
-                      (int64_t)event->id - 1, BACKWARD);
-    event_id id;
-    if (!owned_events_next(&earlier, &id))
-        return filter->keeps_all;
-    struct trace_event cause = event_read(&filter->events, event->file, id);
+    struct trace_event cause = cause_of_stack(filter, *event);
     return is_chosen(filter, &cause);
 }

@@ -35,5 +35,5 @@ bool event_filter_add(struct event_filter *filter, struct text source, bool drop
 
 /* The types of which some events may pass. */
 struct tag_set event_filter_types(const struct event_filter *filter, const struct trace_file *file);
-/* A kernel stack that no filter names goes with the event before it on its CPU. */
+/* A stack that no filter names goes with the event before it on its CPU. */
 bool event_filter_passes(struct event_filter *filter, const struct trace_event *event);
