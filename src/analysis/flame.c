@@ -1,9 +1,8 @@
 #include "analysis/flame.h"
 
-#include "analysis/flame_tree.h"
+#include "analysis/flame_sources.h"
 #include "analysis/holdings.h"
 #include "analysis/samples.h"
-#include "analysis/walk.h"
 
 static const struct {
     const char *name, *unit;
@@ -12,16 +11,6 @@ static const struct {
     [WEIGHT_CPU] = {"cpu", "time on CPU"},
     [WEIGHT_CALLS] = {"calls", "calls"},
     [WEIGHT_SAMPLES] = {"samples", "samples"},
-};
-
-struct builder {
-    struct call_visitor visitor;
-    struct flame_tree tree;
-    struct lexicon names;
-    enum flame_weight weight;
-    bool by_period;
-    bool in_baseline;
-    int64_t incomplete;
 };
 
 const char *flame_weight_name(enum flame_weight weight)
@@ -49,118 +38,55 @@ static bool check_weight(const struct trace *trace, enum flame_weight weight, st
            (weight != WEIGHT_CPU || trace_require(trace, HOLDS_SCHEDULING, error));
 }
 
-static void charge(const struct builder *builder, struct flame_node *node, int64_t weight)
+static struct weighing choose_weighing(const struct trace *trace, struct range range,
+                                       enum flame_weight weight)
 {
-    int64_t *self = builder->in_baseline ? &node->baseline_self : &node->self;
-    *self = nanos_add(*self, weight);
-    node->calls += !builder->in_baseline;
+    return (struct weighing){weight,
+                             weight == WEIGHT_SAMPLES && samples_differ_in_period(trace, range)};
 }
 
-static void enter_call(struct call_visitor *visitor, struct call *call)
-{
-    struct builder *builder = CONTAINER_OF(visitor, struct builder, visitor);
-    flame_id parent = call->caller
-                          ? call->caller->mark
-                          : flame_tree_child(&builder->tree, FLAME_ROOT,
-                                             lexicon_add_type(&builder->names, call->track->type));
-    call->mark = flame_tree_child(&builder->tree, parent, call->name);
-}
-
-static void leave_call(struct call_visitor *visitor, const struct call *call)
-{
-    struct builder *builder = CONTAINER_OF(visitor, struct builder, visitor);
-    if (!call->kept)
-        return;
-    struct flame_node *node = &builder->tree.flame.nodes.items[call->mark];
-    charge(builder, node,
-           builder->weight == WEIGHT_WALL  ? call_self(call)
-           : builder->weight == WEIGHT_CPU ? call_self_cpu(call)
-                                           : 1);
-    node->incomplete |= call_is_incomplete(call);
-    builder->incomplete += call_is_incomplete(call);
-    if (!builder->in_baseline)
-        flame_node_offer_longest(node, &call->item);
-}
-
-/* The node of its leaf. */
-static flame_id add_sampled_stack(struct builder *builder, const struct sample_scan *sample)
-{
-    name_id event = lexicon_add_string(&builder->names, sample->file, sample->row.event);
-    flame_id id = flame_tree_child(&builder->tree, FLAME_ROOT, event);
-    struct text frames = file_string(sample->file, sample->row.stack);
-    frames = frames.size ? frames : TEXT("[unknown]");
-    for (size_t depth = 0; frames.size && depth < MAX_DEPTH; depth++)
-        id = flame_tree_child(&builder->tree, id,
-                              lexicon_add(&builder->names, text_split(&frames, ';')));
-    return id;
-}
-
-static void add_samples(struct builder *builder, struct survey *survey)
-{
-    for (struct sample_scan scan = {.survey = survey}; sample_scan_next(&scan);) {
-        flame_id leaf = add_sampled_stack(builder, &scan);
-        charge(builder, &builder->tree.flame.nodes.items[leaf],
-               builder->by_period ? sample_period(&scan.row) : 1);
-    }
-}
-
-static bool add_scope(struct builder *builder, struct scope scope, bool is_baseline,
-                      struct progress *progress, struct error *error)
-{
-    struct survey survey;
-    survey_init(&survey, scope, &builder->names, progress);
-    builder->in_baseline = is_baseline;
-    if (builder->weight == WEIGHT_SAMPLES)
-        add_samples(builder, &survey);
-    else
-        walk_calls(&survey, &builder->visitor);
-    return survey_finish(&survey, error);
-}
-
-static struct flame publish(struct builder *builder, struct flame_request request)
+static struct flame publish(struct flame_tree *tree, const struct trace *trace,
+                            struct flame_request request, struct weighing weighing)
 {
     if (request.bottom_up)
-        flame_tree_invert(&builder->tree);
-    struct flame flame = flame_tree_publish(&builder->tree, &builder->names);
+        flame_tree_invert(tree);
+    struct flame flame = flame_tree_publish(tree);
     flame.request = request;
-    flame.by_period = builder->by_period;
-    flame.incomplete = builder->incomplete;
+    flame.time_unit = trace->unit;
+    flame.by_period = weighing.by_period;
     return flame;
-}
-
-/* `baseline` may be NULL. */
-static bool build(const struct scope *baseline, struct scope scope, struct flame_request request,
-                  struct progress *progress, struct flame *flame, struct error *error)
-{
-    *flame = (struct flame){0};
-    if (!check_weight(scope.trace, request.weight, error))
-        return false;
-    struct builder builder = {.visitor = {enter_call, leave_call}, .weight = request.weight};
-    builder.by_period = request.weight == WEIGHT_SAMPLES &&
-                        samples_differ_in_period(scope.trace, baseline ? ALL_TIME : scope.range);
-    flame_tree_init(&builder.tree);
-    bool done = (!baseline || add_scope(&builder, *baseline, true, progress, error)) &&
-                add_scope(&builder, scope, false, progress, error);
-    if (done) {
-        *flame = publish(&builder, request);
-        flame->time_unit = scope.trace->unit;
-        flame->differential = baseline != NULL;
-    }
-    flame_tree_finish(&builder.tree);
-    lexicon_finish(&builder.names);
-    return done;
 }
 
 bool flame_compute(struct scope scope, struct flame_request request, struct progress *progress,
                    struct flame *flame, struct error *error)
 {
-    return build(NULL, scope, request, progress, flame, error);
+    struct weighing weighing = choose_weighing(scope.trace, scope.range, request.weight);
+    struct flame_tree tree = {0};
+    bool done = check_weight(scope.trace, request.weight, error) &&
+                flame_gather(scope, weighing, progress, &tree, error);
+    *flame = done ? publish(&tree, scope.trace, request, weighing) : (struct flame){0};
+    flame_tree_finish(&tree);
+    return done;
 }
 
 bool flame_compare(struct scope before, struct scope after, struct flame_request request,
                    struct progress *progress, struct flame *flame, struct error *error)
 {
-    return build(&before, after, request, progress, flame, error);
+    struct weighing weighing = choose_weighing(after.trace, ALL_TIME, request.weight);
+    struct flame_tree baseline = {0}, tree = {0};
+    bool done = check_weight(after.trace, request.weight, error) &&
+                flame_gather(before, weighing, progress, &baseline, error) &&
+                flame_gather(after, weighing, progress, &tree, error);
+    *flame = (struct flame){0};
+    if (done) {
+        flame_tree_make_baseline(&baseline);
+        flame_tree_absorb(&tree, &baseline);
+        *flame = publish(&tree, after.trace, request, weighing);
+        flame->differential = true;
+    }
+    flame_tree_finish(&baseline);
+    flame_tree_finish(&tree);
+    return done;
 }
 
 void flame_finish(struct flame *flame)

@@ -49,6 +49,7 @@ struct flame {
     bool by_period;     /* samples differ in period, so weights are sums of periods */
     uint16_t depth;     /* of its deepest node */
     int64_t incomplete; /* calls that lack an edge or cross a gap */
+    int64_t shortened;  /* stacks that stop before their outermost caller, to save memory */
     struct arena names;
 };
 

@@ -4,10 +4,23 @@
 #include "analysis/flame.h"
 #include "analysis/lexicon.h"
 
+enum {
+    MAX_INVERTED_NODES = 500000
+};
+
+/* Calls repeat their sequences, so the node that was asked for after this one last time is tried
+ * first. That spares most searches of a map which is too large for the CPU's cache. */
+struct flame_link {
+    flame_id parent, successor;
+    name_id name;
+};
+
 struct flame_tree {
     struct flame flame;
-    ARRAY(name_id) name_ids; /* by node */
-    struct map children;     /* by parent and name */
+    struct lexicon names;
+    ARRAY(struct flame_link) links; /* by node */
+    struct map children;            /* by parent and name */
+    flame_id latest;                /* to be asked for */
 };
 
 /* With the root alone. */
@@ -18,7 +31,12 @@ void flame_tree_finish(struct flame_tree *tree);
 flame_id flame_tree_child(struct flame_tree *tree, flame_id parent, name_id name);
 void flame_node_offer_longest(struct flame_node *node, const struct item *call);
 
-/* Turns each stack round, below its type. */
+/* Adds `from` to the tree, and finishes it. */
+void flame_tree_absorb(struct flame_tree *tree, struct flame_tree *from);
+/* Makes its weights the baseline, and forgets its calls. */
+void flame_tree_make_baseline(struct flame_tree *tree);
+/* Turns each stack round, below its type. Stacks that shared their callers no longer do, so the
+ * lightest are shortened if there would be over MAX_INVERTED_NODES. */
 void flame_tree_invert(struct flame_tree *tree);
 /* Sums, names and links the nodes, and hands them over. */
-struct flame flame_tree_publish(struct flame_tree *tree, const struct lexicon *names);
+struct flame flame_tree_publish(struct flame_tree *tree);

@@ -32,13 +32,32 @@ static void widen(struct histogram *histogram, uint32_t bits)
     histogram->bucket_count = end - first;
 }
 
+static inline struct histogram_bucket *bucket_for(struct histogram *histogram, uint32_t bits)
+{
+    if (bits - histogram->first_bits >= histogram->bucket_count)
+        widen(histogram, bits);
+    return &histogram->buckets[bits - histogram->first_bits];
+}
+
+static inline void count_in_bucket(struct histogram_bucket *bucket, int64_t count,
+                                   const struct item *longest)
+{
+    if (bucket->count == 0 || range_length(longest->range) > range_length(bucket->longest.range))
+        bucket->longest = *longest;
+    bucket->count += count;
+}
+
+static inline uint32_t *steps_of(struct histogram_bucket *bucket)
+{
+    if (!bucket->steps)
+        bucket->steps = NEW_ARRAY(uint32_t, BUCKET_STEPS);
+    return bucket->steps;
+}
+
 static inline void count_in_step(struct histogram *histogram, nanos duration)
 {
     uint32_t bits = significant_bits(duration);
-    struct histogram_bucket *bucket = &histogram->buckets[bits - histogram->first_bits];
-    if (!bucket->steps)
-        bucket->steps = NEW_ARRAY(uint64_t, BUCKET_STEPS);
-    bucket->steps[(duration - least_with_bits(bits)) >> step_shift(bits)]++;
+    steps_of(bucket_for(histogram, bits))[(duration - least_with_bits(bits)) >> step_shift(bits)]++;
 }
 
 static void keep_exactly(struct histogram *histogram, nanos duration)
@@ -52,31 +71,55 @@ static void keep_exactly(struct histogram *histogram, nanos duration)
 
 static void turn_to_steps(struct histogram *histogram)
 {
-    for (int64_t i = 0; i < histogram->count; i++)
+    for (int64_t i = 0; histogram->exact && i < histogram->count; i++)
         count_in_step(histogram, histogram->exact[i]);
     free(histogram->exact);
     histogram->exact = NULL;
 }
 
-void histogram_add(struct histogram *histogram, const struct item *item)
+static inline void count_in_all(struct histogram *histogram, int64_t count, nanos min, nanos max)
 {
-    nanos duration = range_length(item->range);
-    uint32_t bits = significant_bits(duration);
-    if (bits - histogram->first_bits >= histogram->bucket_count)
-        widen(histogram, bits);
-    struct histogram_bucket *bucket = &histogram->buckets[bits - histogram->first_bits];
-    if (bucket->count++ == 0 || duration > range_length(bucket->longest.range))
-        bucket->longest = *item;
+    histogram->min = histogram->count ? MIN(histogram->min, min) : min;
+    histogram->max = MAX(histogram->max, max);
+    histogram->count += count;
+}
 
+static inline void record(struct histogram *histogram, nanos duration)
+{
     if (histogram->count == EXACT_DURATIONS)
         turn_to_steps(histogram);
     if (histogram->count < EXACT_DURATIONS)
         keep_exactly(histogram, duration);
     else
         count_in_step(histogram, duration);
-    histogram->min = histogram->count ? MIN(histogram->min, duration) : duration;
-    histogram->max = MAX(histogram->max, duration);
-    histogram->count++;
+    count_in_all(histogram, 1, duration, duration);
+}
+
+void histogram_add(struct histogram *histogram, const struct item *item)
+{
+    nanos duration = range_length(item->range);
+    count_in_bucket(bucket_for(histogram, significant_bits(duration)), 1, item);
+    record(histogram, duration);
+}
+
+static void merge_bucket(struct histogram_bucket *bucket, const struct histogram_bucket *other)
+{
+    count_in_bucket(bucket, other->count, &other->longest);
+    for (size_t step = 0; other->steps && step < BUCKET_STEPS; step++)
+        steps_of(bucket)[step] += other->steps[step];
+}
+
+void histogram_merge(struct histogram *histogram, const struct histogram *other)
+{
+    for (uint32_t i = 0; i < other->bucket_count; i++)
+        merge_bucket(bucket_for(histogram, other->first_bits + i), &other->buckets[i]);
+    if (other->count > EXACT_DURATIONS) {
+        turn_to_steps(histogram);
+        count_in_all(histogram, other->count, other->min, other->max);
+    } else {
+        for (int64_t i = 0; i < other->count; i++)
+            record(histogram, other->exact[i]);
+    }
 }
 
 static int compare_durations(const void *left, const void *right)
@@ -119,8 +162,8 @@ static nanos estimate(const struct histogram *histogram, int64_t shorter)
     for (; shorter >= bucket->count; bucket++, bits++)
         shorter -= bucket->count;
     int64_t step = 0;
-    for (; shorter >= (int64_t)bucket->steps[step]; step++)
-        shorter -= (int64_t)bucket->steps[step];
+    for (; shorter >= bucket->steps[step]; step++)
+        shorter -= bucket->steps[step];
     nanos width = INT64_C(1) << step_shift(bits);
     return least_with_bits(bits) + step * width + width / 2;
 }

@@ -11,7 +11,7 @@ enum {
 struct histogram_bucket {
     int64_t count;
     struct item longest; /* none if the bucket is empty */
-    uint64_t *steps;     /* BUCKET_STEPS counts, once the durations are no longer kept */
+    uint32_t *steps;     /* BUCKET_STEPS counts, once the durations are no longer kept */
 };
 
 /* A zeroed one is empty. The first and the last bucket are never empty. */
@@ -26,6 +26,7 @@ struct histogram {
 
 /* The duration is the length of the item's range. */
 void histogram_add(struct histogram *histogram, const struct item *item);
+void histogram_merge(struct histogram *histogram, const struct histogram *other);
 /* Call it after the last addition, and before asking for a percentile. */
 void histogram_settle(struct histogram *histogram);
 void histogram_finish(struct histogram *histogram);

@@ -3,6 +3,7 @@ sources = files(
   'details.c',
   'diff.c',
   'flame.c',
+  'flame_sources.c',
   'flame_tree.c',
   'histogram.c',
   'holders.c',

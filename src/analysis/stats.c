@@ -21,7 +21,7 @@ static const struct column figures[STATS_COLUMNS] = {
 /* By the name of the type. The caller frees the array. */
 static double *sum_shares(const struct stats_groups *groups)
 {
-    double *sums = NEW_ARRAY(double, groups->names->texts.count);
+    double *sums = NEW_ARRAY(double, groups->names.texts.count);
     array_each(group, &groups->list)
         sums[group->origin.type] += (double)group->share;
     return sums;
@@ -58,7 +58,7 @@ static void tabulate(const struct stats_groups *groups, nanos time, struct stats
         struct value row[STATS_KEYS + STATS_COLUMNS], *cells = row + keys->count;
         for (size_t i = 0; i < keys->count; i++)
             row[i] = stats_group_label(groups, group, keys->items[i], time, &labels[i]);
-        cells[STATS_TYPE] = text_value(groups->names->texts.items[group->origin.type]);
+        cells[STATS_TYPE] = text_value(groups->names.texts.items[group->origin.type]);
         cells[STATS_INDEX] = integer_value(group - groups->list.items);
         fill_sums(group, wholes[group->origin.type], cells);
         histogram_settle(&group->durations);
@@ -88,18 +88,12 @@ bool stats_compute(struct scope scope, const struct stats_keys *keys, struct pro
                    struct stats *stats, struct error *error)
 {
     *stats = (struct stats){.key_count = keys->count};
-    if (!stats_keys_check(keys, scope.trace, error))
-        return false;
-    struct lexicon names = {0};
-    struct stats_groups groups = {.trace = scope.trace, .keys = keys, .names = &names};
-    struct survey survey;
-    survey_init(&survey, scope, &names, progress);
-    stats_gather(&survey, &groups);
-    bool done = survey_finish(&survey, error);
+    struct stats_groups groups = {0};
+    bool done = stats_keys_check(keys, scope.trace, error) &&
+                stats_gather(scope, keys, progress, &groups, error);
     if (done)
         tabulate(&groups, nanos_sub(scope.range.end, 1), stats);
     stats_groups_finish(&groups);
-    lexicon_finish(&names);
     if (done) {
         table_sort(&stats->table, keys->count + STATS_COUNT, true);
         table_sort(&stats->table, keys->count + STATS_TOTAL, true);

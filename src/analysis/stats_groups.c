@@ -8,6 +8,7 @@ void stats_groups_finish(struct stats_groups *groups)
         histogram_finish(&group->durations);
     array_finish(&groups->list);
     map_finish(&groups->by_key);
+    lexicon_finish(&groups->names);
 }
 
 static int64_t uid_of(const struct trace *trace, process_id process)
@@ -83,9 +84,33 @@ uint32_t stats_groups_find(struct stats_groups *groups, name_id name)
     return index;
 }
 
+static void merge_group(struct stats_group *group, const struct stats_group *other)
+{
+    group->count += other->count;
+    group->incomplete += other->incomplete;
+    group->share = nanos_add(group->share, other->share);
+    add_known_time(&group->total, other->total);
+    add_known_time(&group->self, other->self);
+    add_known_time(&group->cpu_dur, other->cpu_dur);
+    histogram_merge(&group->durations, &other->durations);
+}
+
+void stats_groups_absorb(struct stats_groups *groups, struct stats_groups *from)
+{
+    name_id *names = lexicon_add_all(&groups->names, &from->names);
+    array_each(other, &from->list) {
+        other->origin.type = names[other->origin.type];
+        stats_groups_enter(groups, other->origin);
+        uint32_t index = stats_groups_find(groups, names[other->name]);
+        merge_group(&groups->list.items[index], other);
+    }
+    free(names);
+    stats_groups_finish(from);
+}
+
 static struct value label_name(const struct stats_groups *groups, name_id name)
 {
-    return name == NO_ID ? NULL_VALUE : name_value(groups->names->texts.items[name]);
+    return name == NO_ID ? NULL_VALUE : name_value(groups->names.texts.items[name]);
 }
 
 static struct value label_thread(const struct stats_groups *groups, thread_id thread, nanos time,

@@ -24,11 +24,11 @@ struct stats_group {
     struct origin origin;
 };
 
-/* Zero all but the first three, which are borrowed. */
+/* Zero all but the first two, which are borrowed. */
 struct stats_groups {
     const struct trace *trace;
     const struct stats_keys *keys;
-    const struct lexicon *names;
+    struct lexicon names;
     ARRAY(struct stats_group) list;
     struct map by_key;
     struct origin origin;
@@ -36,12 +36,22 @@ struct stats_groups {
     bool by_name;
 };
 
+/* NO_TIME adds nothing, and a sum that is still NO_TIME starts from 0. */
+static inline void add_known_time(nanos *sum, nanos more)
+{
+    if (more != NO_TIME)
+        *sum = nanos_add(MAX(*sum, 0), more);
+}
+
 void stats_groups_finish(struct stats_groups *groups);
 
 /* Says where the things that follow come from. */
 void stats_groups_enter(struct stats_groups *groups, struct origin origin);
 /* The index of the group for a thing of this name. Adding one moves the others. */
 uint32_t stats_groups_find(struct stats_groups *groups, name_id name);
+
+/* Adds `from`, which holds only slices, to the groups, and finishes it. */
+void stats_groups_absorb(struct stats_groups *groups, struct stats_groups *from);
 
 /* Threads are named as they were at `time`. Text may be kept in `scratch`. */
 struct value stats_group_label(const struct stats_groups *groups, const struct stats_group *group,

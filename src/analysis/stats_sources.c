@@ -5,18 +5,12 @@
 
 struct slice_source {
     struct call_visitor visitor;
-    struct survey *survey;
-    struct stats_groups *groups;
+    struct survey survey;
+    struct stats_groups groups;
     bool by_cpu;
     const struct trace_track *track; /* with the CPU, the origin that the groups were last given */
     cpu_index cpu;
 };
-
-/* A sum that is still NO_TIME starts from 0. */
-static void add_time(nanos *sum, nanos more)
-{
-    *sum = nanos_add(MAX(*sum, 0), more);
-}
 
 static struct origin plain_origin(name_id type, thread_id thread, cpu_index cpu)
 {
@@ -47,17 +41,17 @@ static void enter_slice(struct call_visitor *visitor, struct call *call)
     struct slice_source *source = CONTAINER_OF(visitor, struct slice_source, visitor);
     if (!call->kept)
         return;
-    cpu_index cpu = source->by_cpu ? starting_cpu(source->survey, call) : NO_ID;
+    cpu_index cpu = source->by_cpu ? starting_cpu(&source->survey, call) : NO_ID;
     if (call->track != source->track || cpu != source->cpu) {
-        name_id type = lexicon_add_type(source->survey->names, call->track->type);
+        name_id type = lexicon_add_type(&source->groups.names, call->track->type);
         struct origin origin = plain_origin(type, call->track->thread, cpu);
         origin.process = call->track->process;
-        stats_groups_enter(source->groups, origin);
+        stats_groups_enter(&source->groups, origin);
         source->track = call->track;
         source->cpu = cpu;
     }
-    call->mark = stats_groups_find(source->groups, call->name);
-    source->groups->list.items[call->mark].open++;
+    call->mark = stats_groups_find(&source->groups, call->name);
+    source->groups.list.items[call->mark].open++;
 }
 
 static void leave_slice(struct call_visitor *visitor, const struct call *call)
@@ -65,28 +59,39 @@ static void leave_slice(struct call_visitor *visitor, const struct call *call)
     struct slice_source *source = CONTAINER_OF(visitor, struct slice_source, visitor);
     if (!call->kept)
         return;
-    struct stats_group *group = &source->groups->list.items[call->mark];
+    struct stats_group *group = &source->groups.list.items[call->mark];
     group->count++;
     group->incomplete += call_is_incomplete(call);
-    add_time(&group->self, call_self(call));
+    add_known_time(&group->self, call_self(call));
     group->share = group->self;
     if (call->whole)
         histogram_add(&group->durations, &call->item);
 
     bool outermost = --group->open == 0;
     if (outermost)
-        add_time(&group->total, call->total.wall);
+        add_known_time(&group->total, call->total.wall);
     if (outermost && call->knows_cpu)
-        add_time(&group->cpu_dur, call->total.cpu);
+        add_known_time(&group->cpu_dur, call->total.cpu);
 }
 
-static void gather_slices(struct survey *survey, struct stats_groups *groups)
+static bool gather_slices(struct scope scope, struct progress *progress,
+                          struct stats_groups *groups, struct error *error)
 {
-    struct slice_source source = {.visitor = {enter_slice, leave_slice},
-                                  .survey = survey,
-                                  .groups = groups,
-                                  .by_cpu = stats_keys_have(groups->keys, KEY_CPU)};
-    walk_calls(survey, &source.visitor);
+    struct slice_source sources[WALKERS];
+    for (struct slice_source *source = sources; source < sources + WALKERS; source++) {
+        *source = (struct slice_source){.visitor = {&source->survey, enter_slice, leave_slice},
+                                        .groups = {.trace = groups->trace, .keys = groups->keys},
+                                        .by_cpu = stats_keys_have(groups->keys, KEY_CPU)};
+        survey_init(&source->survey, scope, &source->groups.names, progress);
+    }
+    walk_calls(&sources[0].visitor, &sources[1].visitor);
+
+    bool done = true;
+    for (size_t i = 0; i < WALKERS; i++) {
+        done &= survey_finish(&sources[i].survey, error);
+        stats_groups_absorb(groups, &sources[i].groups);
+    }
+    return done;
 }
 
 static void add_run(struct stats_group *group, const struct item *run, bool whole,
@@ -94,7 +99,7 @@ static void add_run(struct stats_group *group, const struct item *run, bool whol
 {
     group->count++;
     group->incomplete += !whole;
-    add_time(&group->total, range_length(range_intersect(run->range, range)));
+    add_known_time(&group->total, range_length(range_intersect(run->range, range)));
     group->share = group->self = group->cpu_dur = group->total;
     if (whole)
         histogram_add(&group->durations, run);
@@ -159,19 +164,25 @@ static void gather_samples(struct survey *survey, struct stats_groups *groups)
     }
 }
 
-void stats_gather(struct survey *survey, struct stats_groups *groups)
+bool stats_gather(struct scope scope, const struct stats_keys *keys, struct progress *progress,
+                  struct stats_groups *groups, struct error *error)
 {
-    const struct stats_keys *keys = groups->keys;
-    if (stats_keys_have(keys, KEY_SYMBOL) || stats_keys_have(keys, KEY_CGROUP)) {
-        gather_samples(survey, groups);
-    } else if (stats_keys_have(keys, KEY_EVENT)) {
-        array_each(file, &survey->trace->files)
-            gather_events(survey, groups, file);
-    } else {
-        gather_slices(survey, groups);
-        gather_samples(survey, groups);
-        if (!stats_keys_have(keys, KEY_NAME))
-            for (cpu_index cpu = 0; cpu < survey->trace->cpus.count; cpu++)
-                gather_runs(survey, groups, cpu);
-    }
+    bool only_samples = stats_keys_have(keys, KEY_SYMBOL) || stats_keys_have(keys, KEY_CGROUP);
+    bool only_events = !only_samples && stats_keys_have(keys, KEY_EVENT);
+    bool timed = !only_samples && !only_events;
+    *groups = (struct stats_groups){.trace = scope.trace, .keys = keys};
+    if (timed && !gather_slices(scope, progress, groups, error))
+        return false;
+
+    struct survey survey;
+    survey_init(&survey, scope, &groups->names, progress);
+    if (timed && !stats_keys_have(keys, KEY_NAME))
+        for (cpu_index cpu = 0; cpu < scope.trace->cpus.count; cpu++)
+            gather_runs(&survey, groups, cpu);
+    if (only_events)
+        array_each(file, &scope.trace->files)
+            gather_events(&survey, groups, file);
+    else
+        gather_samples(&survey, groups);
+    return survey_finish(&survey, error);
 }

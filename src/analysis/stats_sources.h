@@ -2,6 +2,9 @@
 #pragma once
 
 #include "analysis/stats_groups.h"
-#include "analysis/survey.h"
+#include "base/job.h"
+#include "query/scope.h"
 
-void stats_gather(struct survey *survey, struct stats_groups *groups);
+/* Finish the groups even if this fails. */
+bool stats_gather(struct scope scope, const struct stats_keys *keys, struct progress *progress,
+                  struct stats_groups *groups, struct error *error);

@@ -22,12 +22,15 @@ struct level {
 };
 
 struct walk {
+    _Alignas(CACHE_LINE) struct job job;
     struct survey *survey;
     struct call_visitor *visitor;
+    ARRAY(track_id) tracks;
     ARRAY(struct level) levels; /* and one more that stays empty */
     struct odometer running, gaps;
     bool always_on_cpu, stopped;
-    uint64_t visited, expected;
+    uint64_t visited, expected; /* slices */
+    bool shows_progress;
 };
 
 static void odometer_start(struct odometer *odometer, struct lane lane, nanos time)
@@ -90,7 +93,8 @@ static void add_times(struct call_times *sum, struct call_times more)
 static void count_visit(struct walk *walk)
 {
     if (++walk->visited % CALLS_BETWEEN_CHECKS == 0) {
-        progress_set(walk->survey->progress, walk->visited, walk->expected);
+        if (walk->shows_progress)
+            progress_set(walk->survey->progress, walk->visited, walk->expected);
         walk->stopped = survey_is_stopped(walk->survey);
     }
 }
@@ -192,18 +196,49 @@ static uint64_t count_slices(const struct survey *survey, track_id id)
     return count;
 }
 
-void walk_calls(struct survey *survey, struct call_visitor *visitor)
+struct sized_track {
+    uint64_t slices;
+    track_id id;
+};
+
+static int compare_largest_first(const void *left, const void *right)
 {
-    struct walk walk = {.survey = survey, .visitor = visitor};
-    ARRAY(track_id) tracks = {0};
-    for (track_id id = 0; id < survey->trace->tracks.count; id++) {
-        uint64_t slices = count_slices(survey, id);
-        walk.expected += slices;
+    const struct sized_track *a = left, *b = right;
+    return a->slices != b->slices ? COMPARE(b->slices, a->slices) : COMPARE(a->id, b->id);
+}
+
+static void deal_tracks(struct walk *first, struct walk *second)
+{
+    ARRAY(struct sized_track) tracks = {0};
+    for (track_id id = 0; id < first->survey->trace->tracks.count; id++) {
+        uint64_t slices = count_slices(first->survey, id);
         if (slices)
-            array_push(&tracks, id);
+            array_push(&tracks, (struct sized_track){slices, id});
     }
-    for (size_t i = 0; i < tracks.count && !survey_is_stopped(survey); i++)
-        walk_track(&walk, tracks.items[i]);
+    array_sort(&tracks, compare_largest_first);
+    array_each(track, &tracks) {
+        struct walk *lighter = first->expected <= second->expected ? first : second;
+        array_push(&lighter->tracks, track->id);
+        lighter->expected += track->slices;
+    }
     array_finish(&tracks);
-    array_finish(&walk.levels);
+}
+
+static void walk_tracks(struct job *job)
+{
+    struct walk *walk = CONTAINER_OF(job, struct walk, job);
+    for (size_t i = 0; i < walk->tracks.count && !survey_is_stopped(walk->survey); i++)
+        walk_track(walk, walk->tracks.items[i]);
+    array_finish(&walk->tracks);
+    array_finish(&walk->levels);
+}
+
+void walk_calls(struct call_visitor *first, struct call_visitor *second)
+{
+    struct walk here = {.survey = first->survey, .visitor = first, .shows_progress = true};
+    struct walk there = {.survey = second->survey, .visitor = second};
+    deal_tracks(&here, &there);
+    job_start(&there.job, walk_tracks, NULL);
+    walk_tracks(&here.job);
+    job_wait(&there.job);
 }

@@ -1,4 +1,4 @@
-/* Visits the slices of a scope as nested calls, a track at a time, reading each row once. */
+/* Visits the slices of a scope as nested calls, a track at a time, on two threads. */
 #pragma once
 
 #include "analysis/survey.h"
@@ -39,10 +39,18 @@ static inline bool call_is_incomplete(const struct call *call)
     return !call->whole || call->total.lost > 0;
 }
 
+enum {
+    WALKERS = 2,
+    CACHE_LINE = 64
+};
+
 /* Embed it, and find what holds it by CONTAINER_OF. Every call that is entered is also left. */
 struct call_visitor {
+    _Alignas(CACHE_LINE) struct survey *survey;
     void (*enter)(struct call_visitor *visitor, struct call *call);
     void (*leave)(struct call_visitor *visitor, const struct call *call);
 };
 
-void walk_calls(struct survey *survey, struct call_visitor *visitor);
+/* Deals the tracks out between the visitors, the same way every time. They run at once, so each
+ * needs its own survey of the one scope, and its own lexicon. */
+void walk_calls(struct call_visitor *first, struct call_visitor *second);

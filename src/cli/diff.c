@@ -105,7 +105,7 @@ static enum exit_status print_picture(const struct options *options, struct side
     buffer_printf(&subject, " → %.*s",
                   TEXT_ARGS(sides.after.filter ? sides.after.filter->source : TEXT("everything")));
     print_flame_svg(stdout, &flame, buffer_text(&subject));
-    note_incomplete(flame.incomplete);
+    note_flame_limits(&flame);
     buffer_finish(&subject);
     flame_finish(&flame);
     return EXIT_DONE;

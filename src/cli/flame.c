@@ -28,7 +28,7 @@ static enum exit_status run(const struct options *options, struct workspace *wor
         print_picture(&flame, scope);
     else
         print_folded(stdout, options->format, &flame);
-    note_incomplete(flame.incomplete);
+    note_flame_limits(&flame);
     flame_finish(&flame);
     return EXIT_DONE;
 }

@@ -79,3 +79,12 @@ void note_incomplete(int64_t slices)
               "time that is known counts",
               format_count(slices).text, plural(slices));
 }
+
+void note_flame_limits(const struct flame *flame)
+{
+    note_incomplete(flame->incomplete);
+    if (flame->shortened)
+        warn_user("note: %s light stack%s cut short of the outermost caller; choose a range or a "
+                  "filter to see them whole",
+                  format_count(flame->shortened).text, plural(flame->shortened));
+}

@@ -17,3 +17,4 @@ enum exit_status print_ranking(const struct options *options, struct table *tabl
 void describe_scope(struct scope scope, struct buffer *out);
 /* Says nothing if there are none. */
 void note_incomplete(int64_t slices);
+void note_flame_limits(const struct flame *flame);

@@ -1,8 +1,11 @@
 #include "export/folded.h"
 
-#include <inttypes.h>
-
 #include "base/safe_text.h"
+#include "schema/digits.h"
+
+enum {
+    OUTPUT_CHUNK = 64 * 1024
+};
 
 /* Zero all but `flame`, which starts it at the root. */
 struct stack_scan {
@@ -19,9 +22,9 @@ static void add_frame(struct stack_scan *scan, const struct flame_node *node)
     buffer_add_string(&scan->text, node->parent == FLAME_ROOT ? "" : ";");
     size_t start = scan->text.size;
     safe_text_add(&scan->text, node->name, KEEP_NO_CONTROLS);
-    for (size_t i = start; i < scan->text.size; i++)
-        if (scan->text.data[i] == ';')
-            scan->text.data[i] = ':';
+    for (char *at = scan->text.data + start, *end = scan->text.data + scan->text.size;
+         at < end && (at = memchr(at, ';', (size_t)(end - at)));)
+        *at = ':';
     scan->ends.items[node->depth] = scan->text.size;
 }
 
@@ -37,10 +40,25 @@ static const struct flame_node *next_stack(struct stack_scan *scan)
     return NULL;
 }
 
+static void flush_lines(FILE *out, struct buffer *lines)
+{
+    fwrite(buffer_text(lines).data, 1, lines->size, out);
+    lines->size = 0;
+}
+
 static void print_lines(FILE *out, struct stack_scan *scan)
 {
-    for (const struct flame_node *node; (node = next_stack(scan));)
-        fprintf(out, "%s %" PRId64 "\n", buffer_string(&scan->text), node->self);
+    struct buffer lines = {0};
+    for (const struct flame_node *node; (node = next_stack(scan));) {
+        buffer_add(&lines, buffer_text(&scan->text));
+        buffer_add_char(&lines, ' ');
+        write_decimal((uint64_t)node->self, &lines);
+        buffer_add_char(&lines, '\n');
+        if (lines.size >= OUTPUT_CHUNK)
+            flush_lines(out, &lines);
+    }
+    flush_lines(out, &lines);
+    buffer_finish(&lines);
 }
 
 static void print_rows(FILE *out, enum table_format format, struct stack_scan *scan)

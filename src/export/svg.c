@@ -12,7 +12,7 @@ enum {
     PADDING = 3,
 };
 #define GLYPH_WIDTH 7.25
-#define NARROWEST_FRAME 0.2
+#define NARROWEST_FRAME 0.5
 
 enum {
     FEWEST_LABEL_GLYPHS = 3
