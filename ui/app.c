@@ -8,9 +8,12 @@
 #include "ui/views/bookmarks.h"
 #include "ui/views/details.h"
 #include "ui/views/events.h"
+#include "ui/views/flame.h"
 #include "ui/views/help.h"
 #include "ui/views/info.h"
+#include "ui/views/latency.h"
 #include "ui/views/sql.h"
+#include "ui/views/stats.h"
 
 enum {
     TALL = 50,
@@ -20,7 +23,9 @@ enum {
 
 static struct view *(*const view_makers[VIEWS])(struct ui *) = {
     [VIEW_EVENTS] = events_view_create,
-    /* VIEW_FLAME, VIEW_STATS and VIEW_LATENCY go here */
+    [VIEW_FLAME] = flame_view_create,
+    [VIEW_STATS] = stats_view_create,
+    [VIEW_LATENCY] = latency_view_create,
     [VIEW_SQL] = sql_view_create,
     [VIEW_INFO] = info_view_create,
     [VIEW_HELP] = help_view_create,

@@ -1,0 +1,136 @@
+#include "ui/views/analysis_view.h"
+
+static struct scope scope_retain(struct scope scope)
+{
+    return (struct scope){trace_retain(scope.trace), filter_retain(scope.filter), scope.range};
+}
+
+static void scope_release(struct scope *scope)
+{
+    trace_release(scope->trace);
+    filter_release(scope->filter);
+    *scope = (struct scope){0};
+}
+
+static void run(struct job *job)
+{
+    struct analysis_view *view = CONTAINER_OF(job, struct analysis_view, job);
+    view->succeeded = view->analysis->compute(view);
+}
+
+static void start(struct analysis_view *view)
+{
+    struct ui *ui = view->view.ui;
+    view->scope = scope_retain(workspace_scope(ui->workspace));
+    if (ui->baseline.trace)
+        view->baseline = scope_retain(
+            (struct scope){view->scope.trace, ui->baseline.filter, ui->baseline.range});
+    view->phase = ANALYSIS_RUNNING;
+    job_start(&view->job, run, &ui->workspace->bell);
+}
+
+static void collect(struct analysis_view *view)
+{
+    if (view->phase != ANALYSIS_RUNNING || !job_is_done(&view->job))
+        return;
+    job_wait(&view->job);
+    view->phase = view->succeeded ? ANALYSIS_READY : ANALYSIS_FAILED;
+    if (view->succeeded)
+        view->analysis->adopt(view);
+}
+
+bool analysis_view_ready(struct analysis_view *view)
+{
+    if (view->phase == ANALYSIS_STALE)
+        start(view);
+    else
+        collect(view);
+    return view->phase == ANALYSIS_READY;
+}
+
+void analysis_view_reset(struct analysis_view *view)
+{
+    job_cancel_and_wait(&view->job);
+    view->analysis->discard(view);
+    scope_release(&view->scope);
+    scope_release(&view->baseline);
+    view->phase = ANALYSIS_STALE;
+}
+
+void analysis_view_changed(struct view *base, enum change change)
+{
+    struct analysis_view *view = CONTAINER_OF(base, struct analysis_view, view);
+    if (change == CHANGE_PROGRESS)
+        collect(view);
+    else
+        analysis_view_reset(view);
+}
+
+struct job *analysis_view_job(struct view *base)
+{
+    struct analysis_view *view = CONTAINER_OF(base, struct analysis_view, view);
+    return view->phase == ANALYSIS_RUNNING ? &view->job : NULL;
+}
+
+static struct label key_for(const struct analysis_view *view, enum action action)
+{
+    return keymap_keys(&view->view.ui->keymap, action, false);
+}
+
+void analysis_view_draw_pending(const struct analysis_view *view, struct canvas *canvas,
+                                struct area area)
+{
+    struct buffer text = {0};
+    if (view->phase != ANALYSIS_FAILED)
+        buffer_printf(&text, "Working… %u%%\n%s cancels.", progress_percent(&view->job.progress),
+                      key_for(view, ACTION_CANCEL).text);
+    else if (progress_cancelled(&view->job.progress))
+        buffer_printf(&text, "Cancelled.\n%s starts again.", key_for(view, ACTION_ENTER).text);
+    else
+        for (struct text rest = text_from(view->error.text); rest.size;) {
+            buffer_add(&text, take_wrapped(&rest, area.width));
+            buffer_add_char(&text, '\n');
+        }
+    draw_notice(canvas, area, buffer_string(&text));
+    buffer_finish(&text);
+}
+
+bool analysis_view_act_pending(struct analysis_view *view, enum action action)
+{
+    if (action != ACTION_ENTER || view->phase != ANALYSIS_FAILED)
+        return false;
+    analysis_view_reset(view);
+    return true;
+}
+
+void analysis_view_draw_empty(const struct analysis_view *view, struct canvas *canvas,
+                              struct area area, const char *things, const char *command)
+{
+    const struct workspace *workspace = view->view.ui->workspace;
+    struct buffer text = {0};
+    if (workspace->filter)
+        buffer_printf(&text, "The filter keeps no %s.\n%s clears it.", things,
+                      key_for(view, ACTION_CLEAR_FILTER).text);
+    else if (workspace_has_range(workspace))
+        buffer_printf(&text, "The range holds no %s.\n%s clears it.", things,
+                      key_for(view, ACTION_CLEAR_MARK).text);
+    else if (workspace_is_loading(workspace))
+        buffer_printf(&text, "No %s so far.", things);
+    else
+        buffer_printf(&text, "The trace holds no %s. To record them:\n%s", things, command);
+    draw_notice(canvas, area, buffer_string(&text));
+    buffer_finish(&text);
+}
+
+void analysis_view_draw_caveats(const struct analysis_view *view, struct pen *pen,
+                                int64_t incomplete, const char *fate)
+{
+    const struct trace *trace = view->scope.trace;
+    if (workspace_has_range(view->view.ui->workspace))
+        pen_printf(pen, ROLE_MARKED, "  in %s",
+                   format_duration(range_length(range_intersect(view->scope.range, trace->bounds)),
+                                   trace->unit)
+                       .text);
+    if (incomplete)
+        pen_printf(pen, ROLE_WARNING, "  %s incomplete%s", format_count(incomplete).text, fate);
+}

@@ -1,0 +1,192 @@
+#include "ui/views/flame_paint.h"
+
+#include <stdio.h>
+
+#include "base/safe_text.h"
+#include "ui/views/timeline/painter.h"
+
+enum {
+    SHORTEST_LABEL = 3,
+    NOTABLE_CHANGE = 10 /* one part in this many of the larger side */
+};
+
+static int64_t change_of(const struct flame_node *node)
+{
+    return nanos_sub(node->weight, node->baseline);
+}
+
+static struct label format_change(const struct flame *flame, int64_t change)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%c%.40s", change < 0 ? '-' : '+',
+             flame_format_weight(flame, change < 0 ? nanos_sub(0, change) : change).text);
+    return label;
+}
+
+static bool is_hit(const struct flame_picture *picture, flame_id id)
+{
+    return picture->word.size &&
+           text_contains_smart_case(picture->flame->nodes.items[id].name, picture->word);
+}
+
+static enum look look_of(const struct flame_picture *picture, flame_id id)
+{
+    const struct flame_node *nodes = picture->flame->nodes.items;
+    if (id == picture->selected)
+        return LOOK_SELECTED;
+    if (is_hit(picture, id))
+        return LOOK_HIT;
+    return nodes[id].depth < nodes[picture->zoom].depth ? LOOK_DIMMED : LOOK_PLAIN;
+}
+
+static colour colour_of(const struct flame_picture *picture, const struct canvas *canvas,
+                        flame_id id)
+{
+    const struct flame_node *node = &picture->flame->nodes.items[id];
+    if (!picture->flame->differential)
+        return theme_colour_for(canvas->theme, node->name);
+    int64_t notable = MAX(node->weight, node->baseline) / NOTABLE_CHANGE;
+    enum role role = change_of(node) > notable    ? ROLE_BLOCKED
+                     : change_of(node) < -notable ? ROLE_LOAD
+                                                  : ROLE_DIMMED;
+    return canvas_style(canvas, role).foreground;
+}
+
+static struct style style_of(const struct canvas *canvas, colour own, enum look look)
+{
+    if (look == LOOK_SELECTED || look == LOOK_HIT)
+        return canvas_style(canvas, look == LOOK_HIT ? ROLE_HIT : ROLE_SELECTED);
+    struct style style = canvas_style(canvas, ROLE_BAR_LABEL);
+    style.background = look == LOOK_DIMMED ? canvas_style(canvas, ROLE_DIMMED).foreground : own;
+    return style.background == DEFAULT_COLOUR ? PLAIN_STYLE : style;
+}
+
+/* The figure follows the name only if both fit whole. */
+static void paint_label(const struct flame *flame, const struct flame_node *node, struct pen pen,
+                        struct style style)
+{
+    struct label figure = flame->differential ? format_change(flame, change_of(node))
+                                              : flame_format_weight(flame, node->weight);
+    int room = pen.right - pen.x, name_width = (int)safe_text_width(node->name);
+    if (room >= MIN(name_width, SHORTEST_LABEL))
+        pen_styled(&pen, node->name, style);
+    if (room > name_width + 1 + (int)safe_text_width(text_from(figure.text))) {
+        pen_styled(&pen, TEXT(" "), style);
+        pen_styled(&pen, text_from(figure.text), style);
+    }
+}
+
+/* Without colour it is [name---], with the same fillers as on the timeline. */
+static void paint_frame(const struct flame_picture *picture, flame_id id, struct canvas *canvas,
+                        struct area bar)
+{
+    static const char fillers[] = {
+        [LOOK_PLAIN] = '-', [LOOK_DIMMED] = '.', [LOOK_HIT] = '*', [LOOK_SELECTED] = '='};
+    enum look look = look_of(picture, id);
+    struct style style = style_of(canvas, colour_of(picture, canvas, id), look);
+    struct pen pen = pen_at(canvas, bar, 0);
+    const struct cell *before = canvas_cell(canvas, bar.x - 1, bar.y);
+    if (canvas->theme->depth != COLOURS_NONE) {
+        canvas_fill(canvas, bar, ' ', style);
+        if (before && styles_equal(before->style, style))
+            canvas_put(canvas, pen.x++, bar.y, U'▏', style);
+    } else if (bar.width == 1) {
+        canvas_fill(canvas, bar, U'█', style);
+        return;
+    } else {
+        canvas_fill(canvas, bar, (codepoint)fillers[look], style);
+        canvas_put(canvas, pen.x++, bar.y, '[', style);
+        canvas_put(canvas, --pen.right, bar.y, ']', style);
+    }
+    paint_label(picture->flame, &picture->flame->nodes.items[id], pen, style);
+}
+
+static enum role role_of_narrow(const struct flame_picture *picture, const struct flame_box *box)
+{
+    enum role role = ROLE_FAINT;
+    for (flame_id id = box->frame; id != NO_ID; id = picture->flame->nodes.items[id].next_sibling) {
+        if (id == picture->selected)
+            return ROLE_SELECTED;
+        role = is_hit(picture, id) ? ROLE_HIT : role;
+    }
+    return role;
+}
+
+/* Less than a cell is a height, as on the timeline. It covers a wider frame only to stand out. */
+static void paint_narrow(const struct flame_picture *picture, const struct flame_box *box,
+                         struct canvas *canvas, struct area bar)
+{
+    enum role role = role_of_narrow(picture, box);
+    const struct cell *drawn = canvas_cell(canvas, bar.x, bar.y);
+    if (role == ROLE_FAINT && drawn &&
+        (drawn->code != ' ' ||
+         drawn->style.background != canvas_style(canvas, ROLE_TEXT).background))
+        return;
+    canvas_fill(canvas, bar, box->cells < 1 ? height_glyph(box->cells) : U'░',
+                canvas_style(canvas, role));
+    struct pen pen = pen_at(canvas, bar, 0);
+    struct label count = format_count(box->narrow);
+    if (bar.width > (int)strlen(count.text) + 2)
+        pen_printf(&pen, role, "░+%s", count.text);
+}
+
+void paint_flame(const struct flame_picture *picture, struct canvas *canvas, struct area area)
+{
+    /* Narrow frames go last, into the cells that the others have left. */
+    for (int pass = 0; pass < 2; pass++) {
+        array_each(box, &picture->layout->boxes) {
+            int row = picture->flame->nodes.items[box->frame].depth - picture->top_depth;
+            struct area bar = {area.x + box->first, area.y + row, box->end - box->first, 1};
+            if (row < 0 || row >= area.height || pass != (box->narrow > 0))
+                continue;
+            if (box->narrow)
+                paint_narrow(picture, box, canvas, bar);
+            else
+                paint_frame(picture, box->frame, canvas, bar);
+        }
+    }
+}
+
+static const struct flame_node *type_of(const struct flame *flame, const struct flame_node *node)
+{
+    while (node->depth > 1)
+        node = &flame->nodes.items[node->parent];
+    return node;
+}
+
+static void add_figures(const struct flame *flame, const struct flame_node *node,
+                        struct buffer *out)
+{
+    const struct flame_node *type = type_of(flame, node);
+    buffer_printf(out, "%s %s", flame_unit_name(flame),
+                  flame_format_weight(flame, node->weight).text);
+    if (flame->differential)
+        buffer_printf(out, ", was %s (%s)", flame_format_weight(flame, node->baseline).text,
+                      format_change(flame, change_of(node)).text);
+    else if (node != type)
+        buffer_printf(out, " (%.1f%%)",
+                      100.0 * (double)node->weight / (double)MAX(type->weight, 1));
+    if (node != type && !flame->request.bottom_up)
+        buffer_printf(out, "   self %s", flame_format_weight(flame, node->self).text);
+    if (node->calls && flame->request.weight < WEIGHT_CALLS)
+        buffer_printf(out, "   %s call%s", format_count(node->calls).text, plural(node->calls));
+    if (node->longest.lane.kind != ITEM_NONE)
+        buffer_printf(out, "   longest %s",
+                      format_duration(range_length(node->longest.range), flame->time_unit).text);
+    buffer_add_string(out, node->incomplete ? "   some incomplete\n" : "\n");
+}
+
+void describe_frame(const struct flame *flame, flame_id id, struct buffer *out)
+{
+    const struct flame_node *nodes = flame->nodes.items;
+    add_figures(flame, &nodes[id], out);
+    for (flame_id above = nodes[id].parent; above != FLAME_ROOT; above = nodes[above].parent) {
+        bool is_callee = flame->request.bottom_up && nodes[above].depth > 1;
+        if (above == nodes[id].parent)
+            buffer_add_string(out, is_callee ? "calls " : "in ");
+        else
+            buffer_add_string(out, is_callee ? " › " : flame->request.bottom_up ? ", in " : " ‹ ");
+        safe_text_add(out, nodes[above].name, KEEP_NO_CONTROLS);
+    }
+    buffer_add_char(out, '\n');
+}

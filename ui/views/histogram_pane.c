@@ -1,0 +1,156 @@
+#include "ui/views/histogram_pane.h"
+
+#include <stdio.h>
+
+#include "base/safe_text.h"
+
+enum {
+    WIDEST_BUCKET = 10,
+    LEAST_HEIGHT = 5,
+    GREATEST_HEIGHT = 12,
+    EIGHTHS = 8
+};
+
+/* Where the buckets are drawn. */
+struct plot {
+    struct canvas *canvas;
+    const struct histogram *histogram;
+    struct area bars; /* its top row is left to the count of the tallest */
+    int step;         /* from one bucket to the next */
+    int64_t tallest;
+};
+
+int histogram_pane_height(struct area view)
+{
+    return CLAMP(view.height / 3, LEAST_HEIGHT, GREATEST_HEIGHT);
+}
+
+static int bucket_x(const struct plot *plot, size_t bucket)
+{
+    return plot->bars.x + (int)bucket * plot->step;
+}
+
+/* A bucket that is not empty is never blank, so one slow call among millions is seen. */
+static int eighths_high(const struct plot *plot, int64_t count)
+{
+    double share = (double)count / (double)plot->tallest;
+    return count ? MAX((int)(share * (plot->bars.height - 1) * EIGHTHS + 0.5), 1) : 0;
+}
+
+/* 1,204, or 12k or 3M where that does not fit. */
+static struct label short_count(int64_t count, int room)
+{
+    struct label label = format_count(count);
+    if ((int)strlen(label.text) > room && count >= 1000)
+        snprintf(label.text, sizeof label.text, "%.0f%c",
+                 (double)count / (count < 999500 ? 1e3 : 1e6), count < 999500 ? 'k' : 'M');
+    return label;
+}
+
+static void draw_bucket(const struct plot *plot, size_t bucket, bool selected)
+{
+    int64_t count = plot->histogram->buckets[bucket].count;
+    struct area bar = {bucket_x(plot, bucket), plot->bars.y + plot->bars.height - 1,
+                       MAX(plot->step - 1, 1), 1};
+    struct style ink = canvas_style(plot->canvas, selected ? ROLE_CURSOR : ROLE_LOAD);
+    for (int left = eighths_high(plot, count); left > 0; left -= EIGHTHS, bar.y--)
+        canvas_fill(plot->canvas, bar, U'▁' + (codepoint)MIN(left, EIGHTHS) - 1, ink);
+
+    struct label label = short_count(count, bar.width);
+    struct pen pen = pen_at(plot->canvas, bar, 0);
+    int spare = bar.width - (int)strlen(label.text);
+    pen.x += spare / 2;
+    if (count && spare >= 0)
+        pen_text(&pen, selected ? ROLE_SELECTED : ROLE_TEXT, text_from(label.text));
+}
+
+/* Two digits of a power of two are enough to tell it from its neighbours. */
+static struct label short_duration(nanos duration, enum time_unit unit)
+{
+    nanos step = 1;
+    while (duration / step >= 100)
+        step *= 10;
+    return format_exact_duration(nanos_add(duration, step / 2) / step * step, unit);
+}
+
+static void draw_scale(const struct plot *plot, struct pen pen, enum time_unit unit)
+{
+    for (size_t i = 0; i < plot->histogram->bucket_count; i++) {
+        struct label edge = short_duration(histogram_bucket_range(plot->histogram, i).start, unit);
+        int x = bucket_x(plot, i);
+        if (x < pen.x || x + (int)safe_text_width(text_from(edge.text)) > pen.right)
+            continue;
+        pen.x = x;
+        pen_printf(&pen, ROLE_FAINT, "%s", edge.text);
+        pen.x++;
+    }
+}
+
+static void draw_title(const struct histogram_pane *pane, const struct histogram *histogram,
+                       struct pen pen, enum time_unit unit)
+{
+    if (!pane->entered) {
+        pen_printf(&pen, ROLE_TEXT, " median %s  p99 %s  max %s ",
+                   format_duration(histogram_percentile(histogram, 50), unit).text,
+                   format_duration(histogram_percentile(histogram, 99), unit).text,
+                   format_duration(histogram->max, unit).text);
+        return;
+    }
+    const struct histogram_bucket *bucket = &histogram->buckets[pane->bucket];
+    struct range durations = histogram_bucket_range(histogram, pane->bucket);
+    pen_printf(&pen, ROLE_TEXT, " %s from %s to %s, the slowest %s ",
+               format_count(bucket->count).text, short_duration(durations.start, unit).text,
+               short_duration(durations.end, unit).text,
+               format_duration(range_length(bucket->longest.range), unit).text);
+}
+
+void histogram_pane_draw(const struct histogram_pane *pane, const struct histogram *histogram,
+                         struct text title, enum time_unit unit, struct canvas *canvas,
+                         struct area area)
+{
+    struct pen rule = draw_rule(canvas, area_take_top(&area, 1), title, pane->entered);
+    struct area scale = area_take_bottom(&area, 1);
+    if (histogram->bucket_count == 0 || area.height < 2)
+        return;
+    draw_title(pane, histogram, rule, unit);
+    struct plot plot = {canvas, histogram, {area.x + 2, area.y, area.width - 2, area.height}, 1, 1};
+    plot.step = CLAMP(plot.bars.width / (int)histogram->bucket_count, 1, WIDEST_BUCKET);
+    for (size_t i = 0; i < histogram->bucket_count; i++)
+        plot.tallest = MAX(plot.tallest, histogram->buckets[i].count);
+    for (size_t i = 0; i < histogram->bucket_count; i++)
+        draw_bucket(&plot, i, pane->entered && i == pane->bucket);
+    draw_scale(&plot, pen_at(canvas, scale, 0), unit);
+}
+
+static void move_cursor(struct histogram_pane *pane, const struct histogram *histogram,
+                        enum direction direction)
+{
+    size_t next = pane->bucket + (size_t)direction; /* it leaves the first by wrapping around */
+    while (next < histogram->bucket_count && histogram->buckets[next].count == 0)
+        next += (size_t)direction;
+    if (next < histogram->bucket_count)
+        pane->bucket = next;
+}
+
+bool histogram_pane_act(struct histogram_pane *pane, const struct histogram *histogram,
+                        enum action action)
+{
+    if (action == ACTION_NEXT_PANE && !pane->entered && histogram->bucket_count) {
+        *pane = (struct histogram_pane){true, histogram->bucket_count - 1};
+        return true;
+    }
+    if (!pane->entered)
+        return false;
+    if (action == ACTION_LEFT || action == ACTION_RIGHT) {
+        move_cursor(pane, histogram, action == ACTION_LEFT ? BACKWARD : FORWARD);
+        return true;
+    }
+    pane->entered = action != ACTION_NEXT_PANE && action != ACTION_ESCAPE;
+    return !pane->entered;
+}
+
+struct item histogram_pane_item(const struct histogram_pane *pane,
+                                const struct histogram *histogram)
+{
+    return pane->entered ? histogram->buckets[pane->bucket].longest : histogram_longest(histogram);
+}

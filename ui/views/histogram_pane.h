@@ -1,0 +1,24 @@
+/* A histogram beneath a table, with a cursor of its own that leads to each bucket's slowest item.
+ */
+#pragma once
+
+#include "analysis/histogram.h"
+#include "ui/view.h"
+
+/* A zeroed one does not have the cursor. Zero it whenever its histogram becomes another. */
+struct histogram_pane {
+    bool entered;
+    size_t bucket; /* while it is entered; never an empty one */
+};
+
+/* How many of a view's rows it should have. */
+int histogram_pane_height(struct area view);
+void histogram_pane_draw(const struct histogram_pane *pane, const struct histogram *histogram,
+                         struct text title, enum time_unit unit, struct canvas *canvas,
+                         struct area area);
+/* Entering and leaving it, and moving in it. False for any other action. */
+bool histogram_pane_act(struct histogram_pane *pane, const struct histogram *histogram,
+                        enum action action);
+/* The slowest of the cursor's bucket if it is entered, else of all. */
+struct item histogram_pane_item(const struct histogram_pane *pane,
+                                const struct histogram *histogram);

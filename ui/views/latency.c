@@ -1,0 +1,286 @@
+#include "ui/views/latency.h"
+
+#include "analysis/latency_tables.h"
+#include "analysis/names.h"
+#include "analysis/why.h"
+#include "ui/views/analysis_view.h"
+#include "ui/views/histogram_pane.h"
+#include "ui/views/table_view.h"
+
+enum {
+    LISTED = 1000,
+    HANGING_INDENT = 2,
+    SIDE_BY_SIDE_WIDTH = 160
+};
+
+struct latency_view {
+    struct analysis_view base;
+    bool by_thread;
+    struct latencies latencies;
+    struct table made; /* by the job, for `table` to take over */
+    struct table_view table;
+    struct histogram_pane histogram;
+};
+
+/* In both tables the last column is hidden, and says where the row is in `latencies`. */
+static const struct column worst_columns[] = {
+    {"latency", DISPLAY_DURATION}, {"thread", DISPLAY_PLAIN},   {"cpu", DISPLAY_PLAIN},
+    {"held by", DISPLAY_PLAIN},    {"woken by", DISPLAY_PLAIN}, {"ts", DISPLAY_TIME},
+    {"index", DISPLAY_PLAIN},
+};
+
+static const struct column thread_columns[] = {
+    {"max", DISPLAY_DURATION}, {"thread", DISPLAY_PLAIN}, {"count", DISPLAY_COUNT},
+    {"p50", DISPLAY_DURATION}, {"p99", DISPLAY_DURATION}, {"total", DISPLAY_DURATION},
+    {"index", DISPLAY_PLAIN},
+};
+
+static struct latency_view *latency_view_of(struct view *view)
+{
+    return CONTAINER_OF(view, struct latency_view, base.view);
+}
+
+static struct value thread_value(const struct trace *trace, thread_id thread, nanos time,
+                                 struct buffer *room)
+{
+    room->size = 0;
+    if (thread != NO_ID && trace->threads.items[thread].idle_cpu != NO_ID)
+        return text_value(TEXT("idle"));
+    if (thread != NO_ID)
+        name_thread(trace, thread, time, room);
+    return name_value(buffer_text(room));
+}
+
+static void tabulate_worst(struct latency_view *view)
+{
+    const struct trace *trace = view->base.scope.trace;
+    struct event_reader reader;
+    struct holders holders = {0};
+    struct buffer thread = {0}, holder = {0}, waker = {0};
+    event_reader_init(&reader, trace);
+    table_init(&view->made, worst_columns, COUNT_OF(worst_columns));
+    array_each(latency, &view->latencies.worst) {
+        if (progress_cancelled(&view->base.job.progress))
+            break;
+        struct parties parties = latency_parties(&reader, &holders, latency);
+        TABLE_ADD(
+            &view->made, integer_value(latency->dur),
+            thread_value(trace, latency->thread, latency->start, &thread),
+            id_value(parties.cpu == NO_ID ? NO_ID : trace->cpus.items[parties.cpu].number),
+            thread_value(trace, parties.holder.thread, parties.holder.since, &holder),
+            parties.waker == NO_ID ? name_value(parties.waker_name)
+                                   : thread_value(trace, parties.waker, latency->start, &waker),
+            integer_value(latency->start), integer_value(latency - view->latencies.worst.items));
+    }
+    buffer_finish(&thread);
+    buffer_finish(&holder);
+    buffer_finish(&waker);
+    holders_finish(&holders);
+    event_reader_finish(&reader);
+}
+
+static void tabulate_threads(struct latency_view *view)
+{
+    struct buffer name = {0};
+    table_init(&view->made, thread_columns, COUNT_OF(thread_columns));
+    array_each(own, &view->latencies.threads)
+        TABLE_ADD(&view->made, integer_value(own->histogram.max),
+                  thread_value(view->base.scope.trace, own->thread, NANOS_MAX, &name),
+                  integer_value(own->histogram.count),
+                  integer_value(histogram_percentile(&own->histogram, 50)),
+                  integer_value(histogram_percentile(&own->histogram, 99)),
+                  integer_value(own->total), integer_value(own - view->latencies.threads.items));
+    buffer_finish(&name);
+}
+
+static bool compute(struct analysis_view *base)
+{
+    struct latency_view *view = latency_view_of(&base->view);
+    struct latency_request request = {view->by_thread ? 0 : LISTED, view->by_thread};
+    if (!latencies_compute(base->scope, request, &base->job.progress, &view->latencies,
+                           &base->error))
+        return false;
+    if (view->by_thread)
+        tabulate_threads(view);
+    else
+        tabulate_worst(view);
+    return !progress_cancelled(&base->job.progress);
+}
+
+static void adopt(struct analysis_view *base)
+{
+    struct latency_view *view = latency_view_of(&base->view);
+    table_view_set(&view->table, view->made, view->made.column_count - 1, base->scope.trace->unit);
+    table_view_mark_sorted(&view->table, 0);
+    view->made = (struct table){0};
+}
+
+static void discard(struct analysis_view *base)
+{
+    struct latency_view *view = latency_view_of(&base->view);
+    latencies_finish(&view->latencies);
+    table_finish(&view->made);
+    view->histogram = (struct histogram_pane){0};
+}
+
+static bool has_rows(struct latency_view *view)
+{
+    return analysis_view_ready(&view->base) && table_view_row(&view->table);
+}
+
+static size_t selected_index(const struct latency_view *view)
+{
+    return (size_t)table_view_value(&view->table, "index").integer;
+}
+
+static const struct histogram *shown_histogram(const struct latency_view *view)
+{
+    return view->by_thread ? &view->latencies.threads.items[selected_index(view)].histogram
+                           : &view->latencies.histogram;
+}
+
+static struct item selection(struct view *base)
+{
+    struct latency_view *view = latency_view_of(base);
+    if (!has_rows(view))
+        return (struct item){0};
+    return view->by_thread || view->histogram.entered
+               ? histogram_pane_item(&view->histogram, shown_histogram(view))
+               : latency_item(&view->latencies.worst.items[selected_index(view)]);
+}
+
+static void draw_heading(const struct latency_view *view, struct pen pen)
+{
+    int64_t count = view->latencies.histogram.count, rows = (int64_t)view->table.table.row_count;
+    pen_printf(&pen, ROLE_HEADING, " Wake-up latency");
+    if (view->by_thread)
+        pen_printf(&pen, ROLE_TEXT, "  %s thread%s, woken %s time%s", format_count(rows).text,
+                   plural(rows), format_count(count).text, plural(count));
+    else if (rows < count)
+        pen_printf(&pen, ROLE_TEXT, "  the worst %s of %s", format_count(rows).text,
+                   format_count(count).text);
+    else
+        pen_printf(&pen, ROLE_TEXT, "  all %s", format_count(count).text);
+    analysis_view_draw_caveats(&view->base, &pen, view->latencies.incomplete, " left out");
+}
+
+/* The first is the answer, so it is bold. */
+static void draw_sentences(struct canvas *canvas, struct area area, struct text lines)
+{
+    for (int row = 0; row < area.height && lines.size;) {
+        struct text sentence = text_split(&lines, '\n');
+        enum role role = row == 0 ? ROLE_HEADING : ROLE_TEXT;
+        for (int indent = 0; sentence.size; indent = HANGING_INDENT) {
+            struct pen pen = pen_at(canvas, area, row++);
+            pen.x += indent;
+            pen_text(&pen, role, take_wrapped(&sentence, area.width - indent));
+            if (row == area.height && (sentence.size || lines.size))
+                pen_text(&pen, ROLE_FAINT, TEXT(" …"));
+        }
+    }
+}
+
+static void draw_why(struct latency_view *view, struct canvas *canvas, struct area area)
+{
+    struct item wait = selection(&view->base.view);
+    struct buffer sentences = {0};
+    explain_state(&view->base.view.ui->events, &wait, &sentences);
+    draw_rule(canvas, area_take_top(&area, 1),
+              view->by_thread ? TEXT("why, at its worst") : TEXT("why"), false);
+    draw_sentences(canvas, (struct area){area.x + 1, area.y, area.width - 2, area.height},
+                   buffer_text(&sentences));
+    buffer_finish(&sentences);
+}
+
+/* Takes the room that they need from the bottom of the area. */
+static void draw_panes(struct latency_view *view, struct canvas *canvas, struct area *area)
+{
+    struct area why = area_take_bottom(area, histogram_pane_height(*area)), plot = why;
+    if (area->width >= SIDE_BY_SIDE_WIDTH) {
+        why.width /= 2;
+        plot.x += why.width;
+        plot.width -= why.width;
+    } else {
+        plot = area_take_bottom(area, histogram_pane_height(*area));
+    }
+    draw_why(view, canvas, why);
+    histogram_pane_draw(&view->histogram, shown_histogram(view),
+                        view->by_thread ? table_view_value(&view->table, "thread").text
+                                        : TEXT("all wake-ups"),
+                        view->base.scope.trace->unit, canvas, plot);
+}
+
+static void draw(struct view *base, struct canvas *canvas, struct area area, bool focused)
+{
+    struct latency_view *view = latency_view_of(base);
+    if (!analysis_view_ready(&view->base)) {
+        analysis_view_draw_pending(&view->base, canvas, area);
+    } else if (!has_rows(view)) {
+        analysis_view_draw_empty(&view->base, canvas, area, "complete wake-ups", RECORD_SCHEDULING);
+    } else {
+        draw_heading(view, pen_at(canvas, area_take_top(&area, 1), 0));
+        draw_panes(view, canvas, &area);
+        table_view_draw(&view->table, canvas, area, view->base.scope.trace->unit,
+                        focused && !view->histogram.entered);
+    }
+}
+
+static bool act(struct view *base, enum action action)
+{
+    struct latency_view *view = latency_view_of(base);
+    if (action == ACTION_NEXT_MODE) {
+        analysis_view_reset(&view->base);
+        table_view_finish(&view->table);
+        view->by_thread = !view->by_thread;
+        return true;
+    }
+    if (!has_rows(view))
+        return analysis_view_act_pending(&view->base, action);
+    if (action == ACTION_ENTER) {
+        struct item wait = selection(base);
+        ui_go_to(base->ui, wait, wait.lane.owner);
+        return true;
+    }
+    if (histogram_pane_act(&view->histogram, shown_histogram(view), action))
+        return true;
+    bool moved = table_view_act(&view->table, action);
+    view->histogram.entered &= !moved;
+    return moved;
+}
+
+static bool find(struct view *base, struct text word, enum direction direction, bool from_here)
+{
+    struct latency_view *view = latency_view_of(base);
+    view->histogram.entered = false;
+    return has_rows(view) && table_view_find(&view->table, word, direction, from_here);
+}
+
+static void destroy(struct view *base)
+{
+    struct latency_view *view = latency_view_of(base);
+    analysis_view_reset(&view->base);
+    table_view_finish(&view->table);
+    free(view);
+}
+
+static const struct hint hints[] = {
+    {ACTION_ENTER, ACTION_NONE, "go there"},      {ACTION_NEXT_MODE, ACTION_NONE, "by thread"},
+    {ACTION_NEXT_PANE, ACTION_NONE, "histogram"}, {ACTION_SORT_LEFT, ACTION_SORT_RIGHT, "sort"},
+    {ACTION_ONLY, ACTION_HIDE, "only, hide"},     {0},
+};
+
+struct view *latency_view_create(struct ui *ui)
+{
+    static const struct analysis analysis = {compute, adopt, discard};
+    static const struct view_type type = {.hints = hints,
+                                          .draw = draw,
+                                          .act = act,
+                                          .destroy = destroy,
+                                          .changed = analysis_view_changed,
+                                          .selection = selection,
+                                          .find = find,
+                                          .job = analysis_view_job};
+    struct latency_view *view = NEW(struct latency_view);
+    view->base = (struct analysis_view){.view = {&type, ui}, .analysis = &analysis};
+    return &view->base.view;
+}

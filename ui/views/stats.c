@@ -1,0 +1,263 @@
+#include "ui/views/stats.h"
+
+#include "analysis/diff.h"
+#include "query/filter/matcher.h"
+#include "ui/views/analysis_view.h"
+#include "ui/views/histogram_pane.h"
+#include "ui/views/table_view.h"
+
+static const struct stats_keys groupings[] = {
+    {.items = {KEY_NAME}, .count = 1},
+    {.items = {KEY_THREAD}, .count = 1},
+    {.items = {KEY_NAME, KEY_THREAD}, .count = 2},
+    {.items = {KEY_PROCESS}, .count = 1},
+    {.items = {KEY_CPU}, .count = 1},
+    {.items = {KEY_EVENT}, .count = 1},
+};
+
+struct stats_view {
+    struct analysis_view base;
+    size_t grouping;
+    /* `table` takes over the table of the diff if there is a baseline, else that of the stats. */
+    struct stats stats;
+    struct diff diff;
+    struct table_view table;
+    struct histogram_pane histogram;
+};
+
+static struct stats_view *stats_view_of(struct view *view)
+{
+    return CONTAINER_OF(view, struct stats_view, base.view);
+}
+
+static bool is_diff(const struct stats_view *view)
+{
+    return view->base.baseline.trace != NULL;
+}
+
+static bool compute(struct analysis_view *base)
+{
+    struct stats_view *view = stats_view_of(&base->view);
+    struct stats_keys keys = groupings[view->grouping];
+    keys.merge_namesakes = is_diff(view);
+    return stats_compute(base->scope, &keys, &base->job.progress, &view->stats, &base->error) &&
+           (!is_diff(view) || diff_compute(base->baseline, base->scope, &keys, &base->job.progress,
+                                           &view->diff, &base->error));
+}
+
+static void adopt(struct analysis_view *base)
+{
+    struct stats_view *view = stats_view_of(&base->view);
+    struct table *table = is_diff(view) ? &view->diff.table : &view->stats.table;
+    size_t keys = view->stats.key_count;
+    table_view_set(&view->table, *table, keys + (is_diff(view) ? DIFF_COLUMNS : STATS_INDEX),
+                   base->scope.trace->unit);
+    if (!is_diff(view))
+        table_view_mark_sorted(&view->table, keys + STATS_TOTAL);
+    *table = (struct table){0};
+}
+
+static void discard(struct analysis_view *base)
+{
+    struct stats_view *view = stats_view_of(&base->view);
+    stats_finish(&view->stats);
+    diff_finish(&view->diff);
+    view->histogram = (struct histogram_pane){0};
+}
+
+static bool has_rows(struct stats_view *view)
+{
+    return analysis_view_ready(&view->base) && table_view_row(&view->table);
+}
+
+/* The row of the stats with the same keys and type as one of the diff, or NULL. */
+static const struct value *row_after(const struct stats *stats, const struct value *changed)
+{
+    for (size_t i = 0; i < stats->table.row_count; i++) {
+        const struct value *row = table_row(&stats->table, i);
+        size_t same = 0;
+        while (same <= stats->key_count && value_compare(row[same], changed[same]) == 0)
+            same++;
+        if (same > stats->key_count)
+            return row;
+    }
+    return NULL;
+}
+
+static const struct histogram *shown_histogram(const struct stats_view *view)
+{
+    static const struct histogram none;
+    const struct value *row = table_view_row(&view->table);
+    if (is_diff(view))
+        row = row_after(&view->stats, row);
+    return row ? &view->stats.histograms.items[row[view->stats.key_count + STATS_INDEX].integer]
+               : &none;
+}
+
+static struct item selection(struct view *base)
+{
+    struct stats_view *view = stats_view_of(base);
+    return has_rows(view) ? histogram_pane_item(&view->histogram, shown_histogram(view))
+                          : (struct item){0};
+}
+
+static struct item first_event_in(const struct trace_file *file, struct matcher *matcher,
+                                  struct range range, struct text name)
+{
+    struct item_lane id = {ITEM_EVENT, file->index, 0};
+    struct lane_matcher events;
+    lane_matcher_init(&events, matcher, id);
+    events.needs.tags = (struct tag_set){{0}};
+    for (type_id type = 0; type < file->store->catalog.types.count; type++)
+        if (text_equal(file_type_name(file, type), name))
+            tag_set_add(&events.needs.tags, type);
+    struct row_span rows = file_events_in(file, range);
+    for (uint32_t i; lane_matcher_next(&events, &rows, FORWARD, &i);)
+        if (text_equal(file_type_name(file, lane_value(&events.cursor, i, COLUMN_TAG)), name))
+            return item_at(matcher->judge.trace, id, i);
+    return (struct item){0};
+}
+
+static struct item first_event_named(struct scope scope, struct text name)
+{
+    struct item found = {0};
+    struct matcher matcher;
+    matcher_init(&matcher, scope.trace, scope.filter, MATCH_FILTER, NULL);
+    for (size_t i = 0; i < scope.trace->files.count && found.lane.kind == ITEM_NONE; i++)
+        found = first_event_in(&scope.trace->files.items[i], &matcher, scope.range, name);
+    matcher_finish(&matcher);
+    return found;
+}
+
+/* Events have no slowest, so a row of them leads to its first. */
+static void go_to_row(struct stats_view *view)
+{
+    struct ui *ui = view->base.view.ui;
+    struct item item = selection(&view->base.view);
+    struct value event = table_view_value(&view->table, stats_key_name(KEY_EVENT));
+    if (item.lane.kind == ITEM_NONE && event.kind == VALUE_TEXT)
+        item = first_event_named(view->base.scope, event.text);
+    if (item.lane.kind == ITEM_NONE)
+        ui_say(ui, ROLE_WARNING, "this row has nothing complete to go to");
+    else
+        ui_go_to(ui, item, item_thread(view->base.scope.trace, &item));
+}
+
+static void draw_heading(const struct stats_view *view, struct pen pen)
+{
+    const struct stats_keys *keys = &groupings[view->grouping];
+    pen_printf(&pen, ROLE_HEADING, " %s by",
+               is_diff(view) ? "Change from the baseline" : "Statistics");
+    for (size_t i = 0; i < keys->count; i++)
+        pen_printf(&pen, ROLE_HEADING, "%s %s", i ? " and" : "", stats_key_name(keys->items[i]));
+    if (view->base.phase != ANALYSIS_READY)
+        return;
+    int64_t rows = (int64_t)view->table.table.row_count;
+    pen_printf(&pen, ROLE_TEXT, "  %s row%s", format_count(rows).text, plural(rows));
+    analysis_view_draw_caveats(&view->base, &pen,
+                               is_diff(view) ? view->diff.incomplete : view->stats.incomplete, "");
+}
+
+static void draw_histogram(const struct stats_view *view, struct canvas *canvas, struct area area)
+{
+    enum time_unit unit = view->base.scope.trace->unit;
+    struct buffer title = {0};
+    for (size_t i = 0; i < view->stats.key_count; i++) {
+        buffer_add_string(&title, title.size ? " " : "");
+        value_show(table_view_row(&view->table)[i], DISPLAY_PLAIN, unit, &title);
+    }
+    const struct histogram *histogram = shown_histogram(view);
+    histogram_pane_draw(&view->histogram, histogram, buffer_text(&title), unit, canvas, area);
+    if (histogram->count == 0)
+        draw_notice(canvas, area, "\nThis row has no complete durations.");
+    buffer_finish(&title);
+}
+
+static void draw(struct view *base, struct canvas *canvas, struct area area, bool focused)
+{
+    struct stats_view *view = stats_view_of(base);
+    bool ready = analysis_view_ready(&view->base);
+    draw_heading(view, pen_at(canvas, area_take_top(&area, 1), 0));
+    if (!ready) {
+        analysis_view_draw_pending(&view->base, canvas, area);
+    } else if (!has_rows(view)) {
+        analysis_view_draw_empty(&view->base, canvas, area, "slices or runs to group like this",
+                                 "trace-cmd record -e sched -e irq -e raw_syscalls");
+    } else {
+        if (view->stats.histograms.count && !stats_keys_have(&groupings[view->grouping], KEY_EVENT))
+            draw_histogram(view, canvas, area_take_bottom(&area, histogram_pane_height(area)));
+        table_view_draw(&view->table, canvas, area, view->base.scope.trace->unit,
+                        focused && !view->histogram.entered);
+    }
+}
+
+static bool act(struct view *base, enum action action)
+{
+    struct stats_view *view = stats_view_of(base);
+    if (action == ACTION_NEXT_MODE) {
+        analysis_view_reset(&view->base);
+        table_view_finish(&view->table);
+        view->grouping = (view->grouping + 1) % COUNT_OF(groupings);
+        return true;
+    }
+    if (!has_rows(view))
+        return analysis_view_act_pending(&view->base, action);
+    if (action == ACTION_ENTER) {
+        go_to_row(view);
+        return true;
+    }
+    if (histogram_pane_act(&view->histogram, shown_histogram(view), action))
+        return true;
+    bool moved = table_view_act(&view->table, action);
+    view->histogram.entered &= !moved;
+    return moved;
+}
+
+static bool find(struct view *base, struct text word, enum direction direction, bool from_here)
+{
+    struct stats_view *view = stats_view_of(base);
+    view->histogram.entered = false;
+    return has_rows(view) && table_view_find(&view->table, word, direction, from_here);
+}
+
+static void copy(struct view *base, struct buffer *out)
+{
+    struct stats_view *view = stats_view_of(base);
+    if (has_rows(view))
+        table_view_copy(&view->table, view->base.scope.trace->unit, out);
+}
+
+static void destroy(struct view *base)
+{
+    struct stats_view *view = stats_view_of(base);
+    analysis_view_reset(&view->base);
+    table_view_finish(&view->table);
+    free(view);
+}
+
+static const struct hint hints[] = {
+    {ACTION_ENTER, ACTION_NONE, "slowest"},
+    {ACTION_NEXT_MODE, ACTION_NONE, "regroup"},
+    {ACTION_SORT_LEFT, ACTION_SORT_RIGHT, "sort"},
+    {ACTION_NEXT_PANE, ACTION_NONE, "histogram"},
+    {ACTION_LEFT, ACTION_RIGHT, "columns"},
+    {ACTION_BASELINE, ACTION_NONE, "compare"},
+    {0},
+};
+
+struct view *stats_view_create(struct ui *ui)
+{
+    static const struct analysis analysis = {compute, adopt, discard};
+    static const struct view_type type = {.hints = hints,
+                                          .draw = draw,
+                                          .act = act,
+                                          .destroy = destroy,
+                                          .changed = analysis_view_changed,
+                                          .selection = selection,
+                                          .copy = copy,
+                                          .find = find,
+                                          .job = analysis_view_job};
+    struct stats_view *view = NEW(struct stats_view);
+    view->base = (struct analysis_view){.view = {&type, ui}, .analysis = &analysis};
+    return &view->base.view;
+}
