@@ -23,6 +23,8 @@ sources = files(
   'views/details.c',
   'views/events.c',
   'views/flame.c',
+  'views/flame_cursor.c',
+  'views/flame_details.c',
   'views/flame_layout.c',
   'views/flame_paint.c',
   'views/help.c',

@@ -19,8 +19,8 @@ static void say_length(struct story *story, const struct item *state)
     say_duration(story, complete ? " for " : " for at least ", range_length(state->range));
 }
 
-/* Ends a sentence that has its subject. False if the kernel function is not known. */
-static bool tell_sleep(struct story *story, const struct item *sleep)
+/* Ends a sentence that has its subject. */
+static void tell_sleep(struct story *story, const struct item *sleep)
 {
     struct text letters = item_name(story->trace, sleep);
     say(story, " was %s (%.*s)", name_state(letters), TEXT_ARGS(letters));
@@ -28,12 +28,7 @@ static bool tell_sleep(struct story *story, const struct item *sleep)
     say_call(story, sleep->lane.owner, sleep->range.start);
     end_sentence(
         story, topic_of(story, sleep->lane.number == LANE_BLOCKED ? "blocked" : "sleeping", sleep));
-    return tell_calls(story, sleep);
-}
-
-static void advise_stacks(struct story *story)
-{
-    advise(story, "the kernel function", " -e raw_syscalls -T");
+    tell_calls(story, sleep);
 }
 
 static void tell_missing_end(struct story *story)
@@ -50,7 +45,7 @@ static bool lacks_end(const struct story *story, const struct item *state)
 static void explain_sleep(struct story *story, const struct item *sleep)
 {
     say_thread(story, "", sleep->lane.owner, sleep->range.start);
-    bool has_function = tell_sleep(story, sleep);
+    tell_sleep(story, sleep);
     struct item wakeup = wakeup_ending(story->trace, sleep);
     if (item_exists(&wakeup)) {
         tell_wakers(story, &wakeup);
@@ -59,10 +54,8 @@ static void explain_sleep(struct story *story, const struct item *sleep)
     } else if (lacks_end(story, sleep)) {
         tell_missing_end(story);
     } else {
-        advise(story, "what woke it", "");
+        story->lacks[LACKS_WAKEUPS] = true;
     }
-    if (!has_function)
-        advise_stacks(story);
 }
 
 static void explain_runnable(struct story *story, const struct item *wait)
@@ -73,20 +66,17 @@ static void explain_runnable(struct story *story, const struct item *wait)
     if (lacks_end(story, wait))
         tell_missing_end(story);
     if (!state_is_wakeup(story->trace, wait)) {
-        say(story, "It had not slept: it was preempted, or yielded");
+        say(story, "It had not slept: it lost the CPU to preemption or by yielding");
         say_call(story, wait->lane.owner, wait->range.start);
         end_sentence(story, topic_of(story, "preempted", wait));
         return;
     }
     struct item sleep = sleep_ended_by(story->trace, wait);
-    bool lacks_function = false;
     if (item_exists(&sleep)) {
         say(story, "Before the wait it");
-        lacks_function = !tell_sleep(story, &sleep);
+        tell_sleep(story, &sleep);
     }
     tell_wakers(story, wait);
-    if (lacks_function)
-        advise_stacks(story);
 }
 
 static void explain_running(struct story *story, const struct item *run)
@@ -117,8 +107,7 @@ static void explain_absence(struct story *story, thread_id id, nanos time)
     else
         say(story, " has no known state: the trace holds no context switches");
     end_sentence(story, (struct topic){"unknown", time, NO_TIME, id, NO_ID});
-    if (!scheduled)
-        advise(story, "why threads wait", "");
+    story->lacks[LACKS_SWITCHES] = !scheduled;
 }
 
 static void explain(struct story *story, const struct item *state)

@@ -72,7 +72,12 @@ ROWS = [
     Row("keys", FUNCGRAPH, lambda trace: screen.tour(trace).key_times, limit=FRAME),
     Row("idle", FUNCGRAPH, lambda trace: screen.tour(trace).idle_bytes, limit=0, show=as_size),
     Row("report", SCHED, lambda trace: commands.cold_time("report", trace), REPORT, times_better=3),
+    Row("stats", FUNCGRAPH, lambda trace: commands.indexed_time("stats", trace, "--by", "name"), K,
+        times_better=4),
+    Row("flame", FUNCGRAPH, lambda trace: commands.indexed_time("flame", trace), K, times_better=4),
     Row("search", FUNCGRAPH, lambda trace: screen.search_time(trace, "vfs_write"), limit=2 * FRAME),
     Row("filter-thread", FUNCGRAPH, screen.thread_filter_time, limit=FRAME),
+    Row("latency", SCHED, lambda trace: commands.indexed_time("latency", trace), K,
+        times_better=20),
     Row("filter-field", FUNCGRAPH, filtering_on_a_field, K, times_better=10),
 ]

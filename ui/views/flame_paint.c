@@ -1,27 +1,13 @@
 #include "ui/views/flame_paint.h"
 
-#include <stdio.h>
-
 #include "base/safe_text.h"
+#include "ui/views/flame_details.h"
 #include "ui/views/timeline/painter.h"
 
 enum {
     SHORTEST_LABEL = 3,
     NOTABLE_CHANGE = 10 /* one part in this many of the larger side */
 };
-
-static int64_t change_of(const struct flame_node *node)
-{
-    return nanos_sub(node->weight, node->baseline);
-}
-
-static struct label format_change(const struct flame *flame, int64_t change)
-{
-    struct label label;
-    snprintf(label.text, sizeof label.text, "%c%.40s", change < 0 ? '-' : '+',
-             flame_format_weight(flame, change < 0 ? nanos_sub(0, change) : change).text);
-    return label;
-}
 
 static bool is_hit(const struct flame_picture *picture, flame_id id)
 {
@@ -46,9 +32,9 @@ static colour colour_of(const struct flame_picture *picture, const struct canvas
     if (!picture->flame->differential)
         return theme_colour_for(canvas->theme, node->name);
     int64_t notable = MAX(node->weight, node->baseline) / NOTABLE_CHANGE;
-    enum role role = change_of(node) > notable    ? ROLE_BLOCKED
-                     : change_of(node) < -notable ? ROLE_LOAD
-                                                  : ROLE_DIMMED;
+    enum role role = frame_change(node) > notable    ? ROLE_BLOCKED
+                     : frame_change(node) < -notable ? ROLE_LOAD
+                                                     : ROLE_DIMMED;
     return canvas_style(canvas, role).foreground;
 }
 
@@ -65,7 +51,7 @@ static struct style style_of(const struct canvas *canvas, colour own, enum look 
 static void paint_label(const struct flame *flame, const struct flame_node *node, struct pen pen,
                         struct style style)
 {
-    struct label figure = flame->differential ? format_change(flame, change_of(node))
+    struct label figure = flame->differential ? format_frame_change(flame, node)
                                               : flame_format_weight(flame, node->weight);
     int room = pen.right - pen.x, name_width = (int)safe_text_width(node->name);
     if (room >= MIN(name_width, SHORTEST_LABEL))
@@ -145,48 +131,4 @@ void paint_flame(const struct flame_picture *picture, struct canvas *canvas, str
                 paint_frame(picture, box->frame, canvas, bar);
         }
     }
-}
-
-static const struct flame_node *type_of(const struct flame *flame, const struct flame_node *node)
-{
-    while (node->depth > 1)
-        node = &flame->nodes.items[node->parent];
-    return node;
-}
-
-static void add_figures(const struct flame *flame, const struct flame_node *node,
-                        struct buffer *out)
-{
-    const struct flame_node *type = type_of(flame, node);
-    buffer_printf(out, "%s %s", flame_unit_name(flame),
-                  flame_format_weight(flame, node->weight).text);
-    if (flame->differential)
-        buffer_printf(out, ", was %s (%s)", flame_format_weight(flame, node->baseline).text,
-                      format_change(flame, change_of(node)).text);
-    else if (node != type)
-        buffer_printf(out, " (%.1f%%)",
-                      100.0 * (double)node->weight / (double)MAX(type->weight, 1));
-    if (node != type && !flame->request.bottom_up)
-        buffer_printf(out, "   self %s", flame_format_weight(flame, node->self).text);
-    if (node->calls && flame->request.weight < WEIGHT_CALLS)
-        buffer_printf(out, "   %s call%s", format_count(node->calls).text, plural(node->calls));
-    if (node->longest.lane.kind != ITEM_NONE)
-        buffer_printf(out, "   longest %s",
-                      format_duration(range_length(node->longest.range), flame->time_unit).text);
-    buffer_add_string(out, node->incomplete ? "   some incomplete\n" : "\n");
-}
-
-void describe_frame(const struct flame *flame, flame_id id, struct buffer *out)
-{
-    const struct flame_node *nodes = flame->nodes.items;
-    add_figures(flame, &nodes[id], out);
-    for (flame_id above = nodes[id].parent; above != FLAME_ROOT; above = nodes[above].parent) {
-        bool is_callee = flame->request.bottom_up && nodes[above].depth > 1;
-        if (above == nodes[id].parent)
-            buffer_add_string(out, is_callee ? "calls " : "in ");
-        else
-            buffer_add_string(out, is_callee ? " › " : flame->request.bottom_up ? ", in " : " ‹ ");
-        safe_text_add(out, nodes[above].name, KEEP_NO_CONTROLS);
-    }
-    buffer_add_char(out, '\n');
 }

@@ -1,4 +1,4 @@
-/* Draws a flame graph that has been laid out, and says what one of its frames holds. */
+/* Draws a flame graph that has been laid out. */
 #pragma once
 
 #include "ui/canvas.h"
@@ -13,6 +13,3 @@ struct flame_picture {
 };
 
 void paint_flame(const struct flame_picture *picture, struct canvas *canvas, struct area area);
-
-/* Appends two lines of safe text: the frame's figures, and the frames above it. */
-void describe_frame(const struct flame *flame, flame_id id, struct buffer *out);

@@ -1,11 +1,13 @@
 #include "ui/views/histogram_pane.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/safe_text.h"
 
 enum {
     WIDEST_BUCKET = 10,
+    EDGE_WIDTH = 7, /* of "130 µs", and a space */
     LEAST_HEIGHT = 5,
     GREATEST_HEIGHT = 12,
     EIGHTHS = 8
@@ -37,10 +39,12 @@ static int eighths_high(const struct plot *plot, int64_t count)
     return count ? MAX((int)(share * (plot->bars.height - 1) * EIGHTHS + 0.5), 1) : 0;
 }
 
-/* 1,204, or 12k or 3M where that does not fit. */
+/* 1,204, or 1204, or 1k, as there is room. */
 static struct label short_count(int64_t count, int room)
 {
     struct label label = format_count(count);
+    if ((int)strlen(label.text) > room)
+        snprintf(label.text, sizeof label.text, "%" PRId64, count);
     if ((int)strlen(label.text) > room && count >= 1000)
         snprintf(label.text, sizeof label.text, "%.0f%c",
                  (double)count / (count < 999500 ? 1e3 : 1e6), count < 999500 ? 'k' : 'M');
@@ -75,14 +79,12 @@ static struct label short_duration(nanos duration, enum time_unit unit)
 
 static void draw_scale(const struct plot *plot, struct pen pen, enum time_unit unit)
 {
-    for (size_t i = 0; i < plot->histogram->bucket_count; i++) {
+    size_t stride = (size_t)((EDGE_WIDTH + plot->step - 1) / plot->step);
+    for (size_t i = 0; i < plot->histogram->bucket_count; i += stride) {
         struct label edge = short_duration(histogram_bucket_range(plot->histogram, i).start, unit);
-        int x = bucket_x(plot, i);
-        if (x < pen.x || x + (int)safe_text_width(text_from(edge.text)) > pen.right)
-            continue;
-        pen.x = x;
-        pen_printf(&pen, ROLE_FAINT, "%s", edge.text);
-        pen.x++;
+        pen.x = bucket_x(plot, i);
+        if (pen.x + (int)safe_text_width(text_from(edge.text)) <= pen.right)
+            pen_text(&pen, ROLE_FAINT, text_from(edge.text));
     }
 }
 

@@ -10,6 +10,7 @@
 enum {
     LISTED = 1000,
     HANGING_INDENT = 2,
+    WIDTH_FOR_TIMES = 100,
     SIDE_BY_SIDE_WIDTH = 160
 };
 
@@ -51,6 +52,17 @@ static struct value thread_value(const struct trace *trace, thread_id thread, na
     return name_value(buffer_text(room));
 }
 
+static struct value waker_value(const struct trace *trace, const struct parties *parties,
+                                nanos time, struct buffer *room)
+{
+    if (parties->context == WAKER_TASK)
+        return thread_value(trace, parties->waker, time, room);
+    bool is_vector = parties->context == WAKER_SOFTIRQ && !text_is(parties->waker_name, "softirq");
+    room->size = 0;
+    buffer_printf(room, "%s%.*s", is_vector ? "softirq " : "", TEXT_ARGS(parties->waker_name));
+    return text_value(buffer_text(room));
+}
+
 static void tabulate_worst(struct latency_view *view)
 {
     const struct trace *trace = view->base.scope.trace;
@@ -63,14 +75,13 @@ static void tabulate_worst(struct latency_view *view)
         if (progress_cancelled(&view->base.job.progress))
             break;
         struct parties parties = latency_parties(&reader, &holders, latency);
-        TABLE_ADD(
-            &view->made, integer_value(latency->dur),
-            thread_value(trace, latency->thread, latency->start, &thread),
-            id_value(parties.cpu == NO_ID ? NO_ID : trace->cpus.items[parties.cpu].number),
-            thread_value(trace, parties.holder.thread, parties.holder.since, &holder),
-            parties.waker == NO_ID ? name_value(parties.waker_name)
-                                   : thread_value(trace, parties.waker, latency->start, &waker),
-            integer_value(latency->start), integer_value(latency - view->latencies.worst.items));
+        TABLE_ADD(&view->made, integer_value(latency->dur),
+                  thread_value(trace, latency->thread, latency->start, &thread),
+                  id_value(parties.cpu == NO_ID ? NO_ID : trace->cpus.items[parties.cpu].number),
+                  thread_value(trace, parties.holder.thread, parties.holder.since, &holder),
+                  waker_value(trace, &parties, latency->start, &waker),
+                  integer_value(latency->start),
+                  integer_value(latency - view->latencies.worst.items));
     }
     buffer_finish(&thread);
     buffer_finish(&holder);
@@ -185,8 +196,9 @@ static void draw_why(struct latency_view *view, struct canvas *canvas, struct ar
     struct item wait = selection(&view->base.view);
     struct buffer sentences = {0};
     explain_state(&view->base.view.ui->events, &wait, &sentences);
-    draw_rule(canvas, area_take_top(&area, 1),
-              view->by_thread ? TEXT("why, at its worst") : TEXT("why"), false);
+    struct pen rule = draw_rule(canvas, area_take_top(&area, 1), TEXT("why"), false);
+    pen_printf(&rule, ROLE_TEXT, " the wait at %s ",
+               format_grouped_time(wait.range.start, 1, view->base.scope.trace->unit).text);
     draw_sentences(canvas, (struct area){area.x + 1, area.y, area.width - 2, area.height},
                    buffer_text(&sentences));
     buffer_finish(&sentences);
@@ -210,6 +222,12 @@ static void draw_panes(struct latency_view *view, struct canvas *canvas, struct 
                         view->base.scope.trace->unit, canvas, plot);
 }
 
+/* On a narrow screen the times give their room to the names. */
+static size_t shown_columns(const struct latency_view *view, int width)
+{
+    return view->table.table.column_count - (!view->by_thread && width < WIDTH_FOR_TIMES ? 2 : 1);
+}
+
 static void draw(struct view *base, struct canvas *canvas, struct area area, bool focused)
 {
     struct latency_view *view = latency_view_of(base);
@@ -220,6 +238,7 @@ static void draw(struct view *base, struct canvas *canvas, struct area area, boo
     } else {
         draw_heading(view, pen_at(canvas, area_take_top(&area, 1), 0));
         draw_panes(view, canvas, &area);
+        view->table.shown_columns = shown_columns(view, area.width);
         table_view_draw(&view->table, canvas, area, view->base.scope.trace->unit,
                         focused && !view->histogram.entered);
     }

@@ -88,13 +88,14 @@ static struct functions functions_at_switch(struct event_reader *reader, const s
     return (struct functions){0};
 }
 
-bool tell_calls(struct story *story, const struct item *sleep)
+void tell_calls(struct story *story, const struct item *sleep)
 {
     struct functions functions = functions_at_switch(story->reader, sleep);
     if (functions.count == 0)
         functions = functions_in_graph(story->trace, sleep);
+    story->lacks[LACKS_STACKS] = functions.count == 0;
     if (functions.count == 0)
-        return false;
+        return;
     for (size_t i = 0; i < functions.count; i++)
         say(story, "%s%.*s",
             i == 0   ? "It blocked in "
@@ -103,5 +104,4 @@ bool tell_calls(struct story *story, const struct item *sleep)
             TEXT_ARGS(functions.names[i]));
     end_sentence(story,
                  (struct topic){"call", sleep->range.start, NO_TIME, sleep->lane.owner, NO_ID});
-    return true;
 }

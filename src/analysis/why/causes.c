@@ -104,12 +104,35 @@ static struct item actor_of(const struct trace *trace, const struct trace_event 
                                                     : item_of_event(trace, event->file, event->id);
 }
 
+static bool woke_several(struct event_reader *reader, const struct item *item)
+{
+    if (!is_interrupt(reader->trace, item))
+        return false;
+    struct activity activity = activity_of_interrupt(reader->trace, item, item->range.start);
+    struct item first = follow_first(reader, &activity, wakeup_begun_by);
+    struct range rest = {nanos_add(first.range.start, 1), item->range.end};
+    struct item second =
+        item_exists(&first) ? follow_first_in(reader, &activity, rest, wakeup_begun_by) : NO_ITEM;
+    return item_exists(&second);
+}
+
+/* The chain would fork at an interrupt that woke several threads, so there it takes the expiry of
+ * the one timer, or the like. */
+static struct item link_for_response(struct event_reader *reader,
+                                     const struct trace_event *response)
+{
+    struct item actor = actor_of(reader->trace, response);
+    return woke_several(reader, &actor) ? item_of_event(reader->trace, response->file, response->id)
+                                        : actor;
+}
+
 static struct item waker_of(struct event_reader *reader, const struct item *wakeup)
 {
     if (!item_exists(wakeup))
         return NO_ITEM;
-    struct trace_event waking = waking_of(reader, wakeup);
-    return actor_of(reader->trace, &waking);
+    struct trace_event waking = waking_of(reader, wakeup), response;
+    return find_trigger(reader, &waking, &response) ? link_for_response(reader, &response)
+                                                    : actor_of(reader->trace, &waking);
 }
 
 static struct item requester_of(struct event_reader *reader, const struct trace_event *response)
@@ -131,7 +154,8 @@ static struct item requester_of_waking(struct event_reader *reader, const struct
 static struct item responder_to(struct event_reader *reader, const struct trace_event *request)
 {
     struct trace_event response;
-    return find_response(reader, request, &response) ? actor_of(reader->trace, &response) : NO_ITEM;
+    return find_response(reader, request, &response) ? link_for_response(reader, &response)
+                                                     : NO_ITEM;
 }
 
 static struct trace_event event_of_item(struct event_reader *reader, const struct item *item)

@@ -151,7 +151,8 @@ static void tell_idle_cpus(struct story *story, const struct wait *wait)
         say_duration(story, " stood idle for ", idlest.dur);
     }
     if (idle > 1)
-        say(story, ", and %s more had idle time", format_count(idle - 1).text);
+        say(story, "; %s other CPU%s had idle time too", format_count(idle - 1).text,
+            plural(idle - 1));
     end_sentence(story, idlest);
 }
 
@@ -168,9 +169,13 @@ void tell_rivals(struct story *story, const struct item *state)
     say_duration(story, row.edges ? "runnable for at least " : "runnable for ", row.dur);
     say_main_holder(story, &wait);
     end_sentence(story, (struct topic){"runnable", row.start, row.dur, wait.thread, wait.cpu});
-    tell_holders(story, &wait);
+    /* Other threads and other CPUs are beside the point if its own CPU was idle throughout. */
+    bool contended = wait.holders.list.count != 1 || !is_idle(story, wait.holders.list.items);
+    if (contended)
+        tell_holders(story, &wait);
     if (wait.cpu != NO_ID)
         tell_interrupts(story, &wait);
-    tell_idle_cpus(story, &wait);
+    if (contended)
+        tell_idle_cpus(story, &wait);
     holders_finish(&wait.holders);
 }

@@ -25,12 +25,6 @@ struct story story_begin(struct event_reader *reader)
     return story;
 }
 
-struct table story_end(struct story *story)
-{
-    buffer_finish(&story->sentence);
-    return story->table;
-}
-
 void say(struct story *story, const char *format, ...)
 {
     va_list args;
@@ -81,8 +75,30 @@ void end_sentence(struct story *story, struct topic topic)
     add_row(story, topic);
 }
 
-void advise(struct story *story, const char *purpose, const char *events)
+static void advise(struct story *story)
 {
-    say(story, "To see %s: " RECORD_SCHEDULING "%s", purpose, events);
+    static const struct {
+        const char *purpose, *options;
+    } remedies[LACKS] = {
+        [LACKS_SWITCHES] = {"why threads wait", ""},
+        [LACKS_WAKEUPS] = {"what woke it", ""},
+        [LACKS_INTERRUPTS] = {"which interrupt", " -e 'irq*' -e timer"},
+        [LACKS_STACKS] = {"the kernel function", " -T"},
+    };
+    for (enum lack lack = 0; lack < LACKS; lack++)
+        if (story->lacks[lack])
+            say(story, "%s%s", story->sentence.size ? " and " : "To see ", remedies[lack].purpose);
+    if (story->sentence.size == 0)
+        return;
+    say(story, ": " RECORD_SCHEDULING);
+    for (enum lack lack = 0; lack < LACKS; lack++)
+        say(story, "%s", story->lacks[lack] ? remedies[lack].options : "");
     add_row(story, GENERAL_TOPIC("advice"));
+}
+
+struct table story_end(struct story *story)
+{
+    advise(story);
+    buffer_finish(&story->sentence);
+    return story->table;
 }

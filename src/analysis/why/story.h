@@ -4,11 +4,21 @@
 #include "analysis/table.h"
 #include "query/item.h"
 
+/* What the trace would have to hold for the story to be whole. */
+enum lack {
+    LACKS_SWITCHES,
+    LACKS_WAKEUPS,
+    LACKS_INTERRUPTS,
+    LACKS_STACKS,
+    LACKS
+};
+
 struct story {
     struct event_reader *reader;
     const struct trace *trace;
     struct table table;
     struct buffer sentence; /* raw, and not yet in the table */
+    bool lacks[LACKS];
 };
 
 /* What a sentence is about, for programs to read. */
@@ -22,6 +32,7 @@ struct topic {
 #define GENERAL_TOPIC(kind) ((struct topic){kind, NO_TIME, NO_TIME, NO_ID, NO_ID})
 
 struct story story_begin(struct event_reader *reader);
+/* The last sentence is a command that would record what was lacking, if anything was. */
 struct table story_end(struct story *story);
 
 /* Each adds to the sentence. */
@@ -32,9 +43,6 @@ void say_thread(struct story *story, const char *before, thread_id thread, nanos
 void say_cpu(struct story *story, const char *before, cpu_index cpu);
 void end_sentence(struct story *story, struct topic topic);
 
-/* A whole sentence, which ends in a command that records these events besides scheduling. */
-void advise(struct story *story, const char *purpose, const char *events);
-
 /* The parts of an explanation, each in the file of its name. */
 
 /* "runnable for 20 ms while rt-hog 190 held CPU 2" as the end of a sentence, then who ran. */
@@ -42,5 +50,5 @@ void tell_rivals(struct story *story, const struct item *wait);
 void tell_wakers(struct story *story, const struct item *wakeup);
 /* Adds " in sys_read" to the sentence, if the thread was in a system call or a work item. */
 void say_call(struct story *story, thread_id thread, nanos time);
-/* False if the trace holds no kernel functions for the moment when this sleep began. */
-bool tell_calls(struct story *story, const struct item *sleep);
+/* The kernel functions in which a sleep began. */
+void tell_calls(struct story *story, const struct item *sleep);

@@ -10,7 +10,6 @@ enum {
 struct chain {
     thread_id threads[MAX_LINKS];
     size_t count;
-    bool lacks_interrupts;
 };
 
 static bool chain_holds(const struct chain *chain, thread_id thread)
@@ -27,7 +26,7 @@ static thread_id acting_thread(const struct trace_event *event)
 }
 
 /* "stage-B 192 in sys_write on CPU 0", or "IRQ (local_timer) on CPU 2". */
-static void say_actor(struct story *story, struct chain *chain, const struct trace_event *event)
+static void say_actor(struct story *story, const struct trace_event *event)
 {
     struct slice interrupt;
     if (event_context(event) == WAKER_TASK) {
@@ -38,7 +37,7 @@ static void say_actor(struct story *story, struct chain *chain, const struct tra
             TEXT_ARGS(slice_name(story->trace, &interrupt)));
     } else {
         say(story, event_context(event) == WAKER_IRQ ? "an interrupt" : "a softirq");
-        chain->lacks_interrupts = true;
+        story->lacks[LACKS_INTERRUPTS] = true;
     }
     say_cpu(story, " on ", event->cpu);
 }
@@ -57,23 +56,22 @@ static void say_trigger(struct story *story, const struct trace_event *response)
         say(story, "a %s", noun);
 }
 
-static void tell_request(struct story *story, struct chain *chain,
-                         const struct trace_event *request, const struct trace_event *response)
+static void tell_request(struct story *story, const struct trace_event *request,
+                         const struct trace_event *response)
 {
     const struct deferral *deferral = deferral_answered_by(response);
     nanos earlier = nanos_sub(response->ts, request->ts);
     say(story, "That %s was %s", deferral->noun, deferral->verb);
     say_duration(story, " ", earlier);
     say(story, " earlier by ");
-    say_actor(story, chain, request);
+    say_actor(story, request);
     end_sentence(story, (struct topic){"request", request->ts, earlier, acting_thread(request),
                                        request->cpu});
 }
 
 /* `since` is when the woken thread did what the chain has just told of, if it has told of any.
  * Returns the event in which this link began. */
-static struct trace_event tell_link(struct story *story, struct chain *chain,
-                                    const struct item *wakeup, nanos since)
+static struct trace_event tell_link(struct story *story, const struct item *wakeup, nanos since)
 {
     struct trace_event waking = waking_of(story->reader, wakeup), response, request;
     bool triggered = find_trigger(story->reader, &waking, &response);
@@ -89,12 +87,12 @@ static struct trace_event tell_link(struct story *story, struct chain *chain,
         say_trigger(story, &response);
         say(story, " in ");
     }
-    say_actor(story, chain, &waking);
+    say_actor(story, &waking);
     end_sentence(story,
                  (struct topic){"waker", waking.ts, earlier, acting_thread(&waking), waking.cpu});
     if (!triggered || !find_request_behind(story->reader, &response, &waking, &request))
         return waking;
-    tell_request(story, chain, &request, &response);
+    tell_request(story, &request, &response);
     return request;
 }
 
@@ -104,13 +102,11 @@ void tell_wakers(struct story *story, const struct item *first)
     struct item wakeup = *first;
     for (nanos since = NO_TIME; item_exists(&wakeup) && chain.count < MAX_LINKS;) {
         chain.threads[chain.count++] = wakeup.lane.owner;
-        struct trace_event origin = tell_link(story, &chain, &wakeup, since);
+        struct trace_event origin = tell_link(story, &wakeup, since);
         thread_id thread = acting_thread(&origin);
         if (thread == NO_ID || chain_holds(&chain, thread))
             break;
         since = origin.ts;
         wakeup = wakeup_before(story->trace, thread, since);
     }
-    if (chain.lacks_interrupts)
-        advise(story, "which interrupt", " -e irq -e timer");
 }
