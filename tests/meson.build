@@ -3,7 +3,9 @@ python_tests = {
   'cli': [
     'bad_input',
     'cache',
+    'diff',
     'filter',
+    'flame',
     'formats',
     'inputs',
     'recordings',
@@ -12,10 +14,17 @@ python_tests = {
     'sql_guards',
     'sql_pushdown',
     'sql_tables',
+    'stats',
     'threads',
     'usage',
   ],
   'screen': [
+    'finding',
+    'keeping',
+    'lists',
+    'random_keys',
+    'terminal',
+    'timeline',
   ],
 }
 

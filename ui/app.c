@@ -22,14 +22,10 @@ enum {
 };
 
 static struct view *(*const view_makers[VIEWS])(struct ui *) = {
-    [VIEW_EVENTS] = events_view_create,
-    [VIEW_FLAME] = flame_view_create,
-    [VIEW_STATS] = stats_view_create,
-    [VIEW_LATENCY] = latency_view_create,
-    [VIEW_SQL] = sql_view_create,
-    [VIEW_INFO] = info_view_create,
-    [VIEW_HELP] = help_view_create,
-    [VIEW_BOOKMARKS] = bookmarks_view_create,
+    [VIEW_EVENTS] = events_view_create,   [VIEW_FLAME] = flame_view_create,
+    [VIEW_STATS] = stats_view_create,     [VIEW_LATENCY] = latency_view_create,
+    [VIEW_SQL] = sql_view_create,         [VIEW_INFO] = info_view_create,
+    [VIEW_HELP] = help_view_create,       [VIEW_BOOKMARKS] = bookmarks_view_create,
     [VIEW_DETAILS] = details_view_create,
 };
 

@@ -59,7 +59,7 @@ static void draw_title(const struct app *app, struct pen pen)
                   format_duration(MAX(range_length(trace->bounds), 1) - 1, trace->unit).text);
     /* The last are worth the most, so the first give way. */
     struct text rest = buffer_text(&facts);
-    while (rest.size && (int)rest.size - 3 > pen.right - pen.x)
+    while (rest.size && (int)rest.size - 2 > pen.right - pen.x)
         text_split(&rest, '\n');
     while (rest.size && trace->files.count)
         pen_text(&pen, ROLE_TITLE, text_split(&rest, '\n'));

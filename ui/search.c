@@ -183,7 +183,7 @@ void search_describe(const struct app *app, struct buffer *out)
     struct text source = lens_search(lens)->source;
     buffer_add_string(out, "  ");
     if (app->prompt.kind == PROMPT_NONE && source.size <= LONGEST_QUOTED)
-        buffer_printf(out, "/%s ", source.data);
+        buffer_printf(out, "/%s  ", source.data);
     if (lens_is_searching(lens))
         buffer_printf(out, "%s hits so far, %u%%", format_count(count).text,
                       progress_percent(&lens->hits->job.progress));

@@ -58,11 +58,21 @@ static void add_cpu(struct writer *writer, cpu_index cpu)
     name_cpu(writer->trace, cpu, &writer->line);
 }
 
-static void add_fields(struct writer *writer, const struct trace_event *event)
+/* The fields of a call's records that its slice has already shown. */
+static bool is_call_bookkeeping(const struct field *field)
+{
+    static const char *const names[] = {"func", "depth", "overrun", "calltime", "rettime"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(field->name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static void add_fields(struct writer *writer, const struct trace_event *event, bool of_call)
 {
     const struct event_type *type = event_reader_type(writer->reader, event->file, event->row.type);
     for (size_t i = 0; type && i < type->field_count; i++) {
-        if (type->fields[i].is_common)
+        if (type->fields[i].is_common || (of_call && is_call_bookkeeping(&type->fields[i])))
             continue;
         buffer_add_char(fact(writer, type->fields[i].name), '=');
         event_print_field(writer->reader, event, &type->fields[i], &writer->line);
@@ -103,7 +113,7 @@ static void describe_slice(struct writer *writer, const struct item *item)
     add_callers(writer, &slice);
     end_line(writer);
     for (size_t i = 0; i < event_count; i++)
-        add_fields(writer, &events[i]);
+        add_fields(writer, &events[i], track->type == TRACK_FUNCGRAPH);
 }
 
 static void add_waker(struct writer *writer, const struct trace_file *file,
@@ -200,7 +210,7 @@ static void describe_event(struct writer *writer, const struct item *item)
     end_line(writer);
     if (add_stack(writer, &event))
         return;
-    add_fields(writer, &event);
+    add_fields(writer, &event, false);
     end_line(writer);
     add_following_stacks(writer, &event);
 }

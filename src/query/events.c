@@ -1,5 +1,7 @@
 #include "query/events.h"
 
+#include <inttypes.h>
+
 void event_reader_init(struct event_reader *reader, const struct trace *trace)
 {
     *reader = (struct event_reader){trace, NEW_ARRAY(struct file_reader, trace->files.count)};
@@ -97,7 +99,10 @@ void event_print_field(struct event_reader *reader, const struct trace_event *ev
 {
     const struct event_type *type = event_reader_type(reader, event->file, event->row.type);
     struct bytes payload = event_payload(reader, event);
-    if (!print_field(field, payload, out))
+    int64_t value;
+    if (field->kind == FIELD_UNSIGNED && field_read_integer(field, payload, &value) && value < 0)
+        buffer_printf(out, "0x%" PRIx64, (uint64_t)value); /* so large a number is an address */
+    else if (!print_field(field, payload, out))
         buffer_add_string(out, "?");
     size_t plain = out->size;
     buffer_add_string(out, " (");

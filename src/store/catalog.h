@@ -131,7 +131,7 @@ struct overview {
     nanos start, end; /* the first and last time of any record; NO_TIME if there is none */
     nanos max_lag;    /* of any event */
     place directory;
-    uint64_t index_size, source_size;
+    uint64_t index_size, index_checksum, source_size;
     uint32_t group_count, lane_count;
     string_id format, clock, host;
     enum time_unit unit;

@@ -22,6 +22,7 @@ static const struct member overview_members[] = {
     MEMBER(overview, max_lag),
     MEMBER(overview, directory),
     MEMBER(overview, index_size),
+    MEMBER(overview, index_checksum),
     MEMBER(overview, source_size),
     MEMBER(overview, group_count),
     MEMBER(overview, lane_count),

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include "base/memory.h"
+
 enum {
     WRITE_SIZE = 512 * 1024
 };
@@ -93,6 +95,21 @@ void image_finish(struct image *image)
         munmap(mapping.owned, image->mapped.size);
     buffer_finish(&image->held);
     *image = (struct image){0};
+}
+
+uint64_t image_checksum(const struct image *image)
+{
+    enum {
+        WHOLE_TAIL = 16 << 20,
+        SAMPLES = 256,
+        SAMPLE_SIZE = 4096
+    };
+    struct text all = bytes_as_text(image->mapped);
+    size_t sampled = all.size - MIN(all.size, WHOLE_TAIL);
+    uint64_t checksum = text_hash(text_skip(all, sampled));
+    for (size_t at = 0; at < sampled; at += MAX(sampled / SAMPLES, SAMPLE_SIZE))
+        checksum = map_key(checksum, text_hash((struct text){all.data + at, SAMPLE_SIZE}));
+    return checksum;
 }
 
 void index_file_hold(struct index_file *index)

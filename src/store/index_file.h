@@ -34,6 +34,9 @@ struct image {
 
 bool image_map(struct image *image, struct file file, uint64_t size, struct error *error);
 void image_finish(struct image *image);
+/* Of all of a small image. Of a large one, its end and evenly spread samples, so that opening costs
+ * the same at any size. */
+uint64_t image_checksum(const struct image *image);
 
 /* Starts to hold appends back. */
 void index_file_hold(struct index_file *index);

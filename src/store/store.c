@@ -56,6 +56,10 @@ struct store *store_open(const char *folder, struct error *error)
                  map_columns(columns_path, catalog.overview.index_size, &image, error);
     free(catalog_path);
     free(columns_path);
+    if (whole && image_checksum(&image) != catalog.overview.index_checksum) {
+        whole = FAIL(error, "the index is damaged");
+        image_finish(&image);
+    }
     if (whole)
         return store_create(catalog, image, true, error);
     catalog_finish(&catalog);

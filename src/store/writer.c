@@ -241,7 +241,12 @@ bool writer_complete(struct store_writer *writer, struct error *error)
         *error = writer->index.error;
         return false;
     }
+    struct image image;
+    if (!image_map(&image, writer->index.file, writer->index.written, error))
+        return false;
     writer->catalog.overview.index_size = writer->index.written;
+    writer->catalog.overview.index_checksum = image_checksum(&image);
+    image_finish(&image);
 
     char *path = store_catalog_path(writer->folder);
     struct file catalog = create_private(path, error);

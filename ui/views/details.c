@@ -56,26 +56,37 @@ static void start_ranking(struct details *details, enum rank_urgency urgency)
         sched_yield();
 }
 
-/* It goes at the end of the first line of facts, after the title. */
-static void add_rank(struct details *details)
+/* Puts the text at the end of the first line of facts, which follows the title. */
+static void add_after_first_line(struct details *details, const char *separator,
+                                 struct buffer *added)
 {
     struct buffer before = details->text;
     struct text rest = buffer_text(&before), title = text_split(&rest, '\n'),
-                facts = text_split(&rest, '\n');
+                facts = text_split(&rest, '\n'), own = text_trim(buffer_text(added));
     details->text = (struct buffer){0};
-    buffer_printf(&details->text, "%.*s\n%.*s   ", TEXT_ARGS(title), TEXT_ARGS(facts));
-    describe_rank(details->ranking.rank, &details->text);
-    buffer_printf(&details->text, "\n%.*s", TEXT_ARGS(rest));
+    buffer_printf(&details->text, "%.*s\n%.*s%s%.*s\n%.*s", TEXT_ARGS(title), TEXT_ARGS(facts),
+                  own.size ? separator : "", TEXT_ARGS(own), TEXT_ARGS(rest));
     buffer_finish(&before);
+    buffer_finish(added);
+}
+
+static void add_rank(struct details *details)
+{
+    struct buffer rank = {0};
+    describe_rank(details->ranking.rank, &rank);
+    add_after_first_line(details, "   ", &rank);
     stop_ranking(details);
 }
 
 static void describe(struct details *details)
 {
     struct event_reader *events = &details->view.ui->events;
+    struct buffer why = {0};
     describe_item(events, &details->item, &details->text);
-    if (details->item.lane.kind == ITEM_STATE)
-        explain_state(events, &details->item, &details->text);
+    if (details->item.lane.kind != ITEM_STATE)
+        return;
+    explain_state(events, &details->item, &why);
+    add_after_first_line(details, "\n", &why);
 }
 
 void details_view_show(struct view *view, const struct item *item, struct text otherwise,

@@ -169,6 +169,9 @@ static size_t print_body(struct event_list *list, const struct trace_event *even
     buffer_printf(&list->text, "%.*s: ", TEXT_ARGS(file_type_name(event->file, event->row.type)));
     size_t name = list->text.size;
     event_print(&ui->events, event, &list->text);
+    for (char *c = list->text.data; c < list->text.data + list->text.size; c++)
+        if (*c == '\n' || *c == '\t') /* a stack has a line for each frame */
+            *c = ' ';
     return name;
 }
 

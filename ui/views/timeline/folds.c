@@ -33,7 +33,7 @@ void folds_reveal(struct folds *folds, const struct trace *trace, const struct t
             unfold(folds, ROW_CPU, row_cpu(trace, row));
         return;
     }
-    if (row_process(trace, row) != NO_ID && row->kind != ROW_PROCESS)
+    if (process_has_row(trace, row_process(trace, row)) && row->kind != ROW_PROCESS)
         unfold(folds, ROW_PROCESS, row_process(trace, row));
     if (row_thread(trace, row) != NO_ID && row->kind != ROW_THREAD)
         unfold(folds, ROW_THREAD, row_thread(trace, row));

@@ -9,12 +9,13 @@ enum {
     WIDEST_LABELS = 30
 };
 
-/* The busiest thread that is shown, in the middle of its longest run: zooming in finds work. */
+/* The busiest thread, or the first that a filter shows, in the middle of its longest run: so
+ * zooming in finds work. */
 static void choose_first_place(struct timeline *timeline)
 {
     const struct ui *ui = timeline->view.ui;
     struct viewport *viewport = &timeline->place.viewport;
-    thread_id thread = timeline->roster.busiest;
+    thread_id thread = ui->lens.kept ? NO_ID : timeline->roster.busiest;
     array_each(member, &timeline->roster.members)
         if (thread == NO_ID || !lens_shows_thread(&ui->lens, thread))
             thread = member->id;
@@ -82,6 +83,7 @@ static void rebuild_outline(struct timeline *timeline)
     size_t count = timeline->outline.rows.count;
     timeline->top = steady ? timeline->cursor - MIN(above, timeline->cursor)
                            : MIN(timeline->top, count - MIN(count, scrolling_rows(timeline)));
+    timeline->top = timeline->untouched ? 0 : timeline->top;
     timeline->staleness = OUTLINE_CURRENT;
 }
 
@@ -113,12 +115,29 @@ static void draw_cursor(struct painter *painter, size_t cell, bool on_this_row)
     paint_cell(painter, cell, on_this_row ? U'┃' : U'│', style);
 }
 
+/* In the column between the labels and the cells. */
+static void draw_scrollbar(const struct timeline *timeline, struct canvas *canvas, struct area area,
+                           int x)
+{
+    size_t pinned = timeline->outline.pinned, count = timeline->outline.rows.count - pinned,
+           room = scrolling_rows(timeline), above = timeline->top - pinned;
+    if (above == 0 && count <= room)
+        return;
+    size_t first = MAX(above * room / count, above > 0),
+           end = MIN((above + room) * room / count, room - (above + room < count));
+    for (size_t line = MIN(first, room - 1);
+         line < MAX(end, first + 1) && (int)(pinned + line) < area.height; line++)
+        canvas_put(canvas, x, area.y + (int)(pinned + line), U'▏',
+                   canvas_style(canvas, ROLE_FAINT));
+}
+
 static void draw_rows(struct timeline *timeline, struct canvas *canvas, struct area area,
                       int margin, bool focused)
 {
     const struct ui *ui = timeline->view.ui;
     const struct viewport *viewport = &timeline->place.viewport;
     struct painter painter;
+    draw_scrollbar(timeline, canvas, area, area.x + margin - 1);
     painter_init(&painter, canvas, ui->trace, &ui->lens, viewport->axis, area.x + margin);
     for (int line = 0; line < area.height; line++) {
         size_t index = (size_t)line < timeline->outline.pinned

@@ -40,6 +40,18 @@ static colour colour_of_thread(const struct painter *painter, thread_id thread)
                                              : painter->trace->processes.items[process].name);
 }
 
+/* Half a tid would mislead, so without room for all of it there is only the name. */
+static struct text label_of_run(struct painter *painter, thread_id thread, const struct bar *bar)
+{
+    size_t edges = painter->canvas->theme->depth == COLOURS_NONE ? 2 : 1;
+    nanos time =
+        nanos_sub(MIN(interval_range(&bar->row).end, axis_range(painter->ruled.axis).end), 1);
+    painter->label.size = 0;
+    name_thread(painter->trace, thread, time, &painter->label);
+    bool fits = safe_text_width(buffer_text(&painter->label)) + edges <= bar->end - bar->first;
+    return fits ? buffer_text(&painter->label) : thread_name_at(painter->trace, thread, time);
+}
+
 /* Slices, or the runs of a CPU. */
 static void paint_intervals(struct painter *painter, struct item_lane id)
 {
@@ -66,13 +78,8 @@ static void paint_intervals(struct painter *painter, struct item_lane id)
             continue;
         }
         bar.row = lane_cursor_row(&rows, here->longest_index).interval;
-        if (id.kind == ITEM_RUN) {
-            painter->label.size = 0;
-            name_thread(painter->trace, thread,
-                        MIN(interval_range(&bar.row).end, axis_range(painter->ruled.axis).end) - 1,
-                        &painter->label);
-            bar.label = buffer_text(&painter->label);
-        }
+        if (id.kind == ITEM_RUN && thread != NO_ID)
+            bar.label = label_of_run(painter, thread, &bar);
         paint_bar(painter, &bar);
     }
 }
@@ -95,14 +102,13 @@ static void label_state(struct painter *painter, struct item_lane id, struct bar
     struct lane lane = item_lane_open(painter->trace, id);
     union row row = lane_row(&lane, index);
     struct style own = canvas_style(painter->canvas, state_marks[id.number].role);
-    struct style style = id.number == LANE_SLEEPING ? ink_for(painter, own, bar->look)
-                                                    : fill_for(painter, own.foreground, bar->look);
+    struct style style = fill_for(painter, own.foreground, bar->look);
     bar->row = row.interval;
     struct pen pen = paint_open_edges(painter, bar, style);
     painter->label.size = 0;
     if (id.number == LANE_RUNNING)
         buffer_printf(&painter->label, "CPU %d", (int)row.state.cpu);
-    else if (id.number != LANE_SLEEPING)
+    else
         buffer_printf(&painter->label, "%s %s", name_state(file_string(file, row.state.state)),
                       format_duration(row.state.dur, painter->trace->unit).text);
     pen.x++;
@@ -140,7 +146,7 @@ static void paint_states(struct painter *painter, thread_id thread)
                        by_height ? occupancy(painter, here[slot].covered)
                                  : state_marks[id.number].glyph,
                        style);
-        if (is_solid(painter, &here[slot]))
+        if (is_solid(painter, &here[slot]) && id.number != LANE_SLEEPING)
             label_state(painter, id, &bar, here[slot].longest_index);
     }
 }
@@ -261,8 +267,12 @@ static void paint_counter(struct painter *painter, track_id track)
         struct label value = format_real(cells[cell].values.last);
         struct pen pen = {painter->canvas, painter->x + (int)cell + 1, painter->y,
                           painter->x + (int)next};
+        bool tall = cells[cell].values.last - low > (high - low) / 2;
         if (cells[cell].known && next - cell > strlen(value.text) + 4)
-            pen_styled(&pen, text_from(value.text), style);
+            pen_styled(
+                &pen, text_from(value.text),
+                tall ? fill_for(painter, style.foreground, selected ? LOOK_SELECTED : LOOK_PLAIN)
+                     : style);
     }
     free(cells);
 }

@@ -141,8 +141,9 @@ static bool joins_neighbour(const struct painter *painter, const struct bar *bar
     const struct cell *before =
         bar->first ? canvas_cell(painter->canvas, painter->x + (int)bar->first - 1, painter->y)
                    : NULL;
-    return before && (before->style.background == own ||
-                      (before->code == U'█' && before->style.foreground == own));
+    return before &&
+           (before->style.background == own ||
+            ((before->code == U'█' || before->code == U'▇') && before->style.foreground == own));
 }
 
 void paint_bar(struct painter *painter, const struct bar *bar)

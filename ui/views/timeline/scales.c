@@ -50,8 +50,11 @@ void draw_overview(struct canvas *canvas, struct area area, int margin, const st
         codepoint glyph = counts[cell] ? height_glyph((double)counts[cell] / (double)most) : ' ';
         struct style style =
             canvas_style(canvas, inside && !viewport->whole ? ROLE_OVERVIEW_WINDOW : ROLE_OVERVIEW);
-        canvas_put(canvas, area.x + margin + (int)cell, area.y, hit ? '*' : glyph,
-                   hit ? canvas_style(canvas, ROLE_HIT) : style);
+        if (hit && canvas->theme->depth == COLOURS_NONE)
+            glyph = '*';
+        else if (hit)
+            style.foreground = canvas_style(canvas, ROLE_HIT).background;
+        canvas_put(canvas, area.x + margin + (int)cell, area.y, glyph, style);
     }
     draw_marks(canvas, area, margin, ui, whole.axis);
     if (!viewport->whole) {

@@ -1,0 +1,110 @@
+"""The real program, in tmux."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import time
+
+from harness import ENCODER, HANG_SECONDS, PID_REUSE, TTV
+from screens import ScreenTest
+
+ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
+
+
+class Terminal(ScreenTest):
+    def tmux(self, *words):
+        return subprocess.run(["tmux", "-u", "-f", os.devnull, "-S", self.folder / "socket", *words],
+                              env=self.env, cwd=self.folder, check=True, capture_output=True,
+                              encoding="utf-8").stdout
+
+    def launch(self, command):
+        """Runs it in a shell that then says how it ended, and whether it left the modes as they were."""
+        script = (f"modes=$(stty -g); {command}; status=$?; "
+                  '[ "$(stty -g)" = "$modes" ] && echo "restored, status $status"; read line')
+        self.tmux("set", "-g", "status", "off", ";", "set", "-g", "set-clipboard", "on", ";",
+                  "set", "-g", "escape-time", "0", ";",
+                  "new-session", "-d", "-x", "100", "-y", "30", "sh", "-c", script)
+        self.addCleanup(self.tmux, "kill-server")
+
+    def open(self, trace, before=""):
+        self.launch(f"{before} sh -c 'echo $$ >pid; exec \"$@\"' - {shlex.join([TTV, str(trace)])}")
+        self.wait_for(r"\? help$")
+
+    def wait_for(self, pattern):
+        deadline = time.monotonic() + HANG_SECONDS
+        while not re.search(pattern, screen := self.tmux("capture-pane", "-p"), re.MULTILINE):
+            self.assertLess(time.monotonic(), deadline, f"{pattern} never came:\n{screen}")
+            time.sleep(0.02)
+        return screen
+
+    def type(self, text):
+        self.tmux("send-keys", "-l", "--", r"\;" if text == ";" else text)
+
+    def assert_given_back(self, status):
+        self.wait_for(f"restored, status {status}")
+        self.assertEqual(self.tmux("display", "-p", "#{alternate_on} #{cursor_flag}"), "0 1\n")
+
+    def test_keys_resize_copy_and_quit(self):
+        self.open(ENCODER)
+        self.type("/x64_sys_fsync\r\r")
+        self.wait_for(r"(?s)__x64_sys_fsync.*\n.*enc-2 186 \(encoder 183\)")
+        self.tmux("send-keys", "Down")
+        self.wait_for("─ vfs_fsync_range")
+        self.tmux("resize-window", "-x", "150", "-y", "55")
+        self.wait_for(r"(?s)^.{140,}7 Info.*─ events")
+        self.type("Y")
+        self.wait_for("set-clipboard on")
+        self.assertIn("vfs_fsync_range", self.tmux("show-buffer"))
+        self.type("q")
+        self.assert_given_back(0)
+
+    def test_keys_come_from_the_terminal_when_the_trace_comes_from_a_pipe(self):
+        self.launch(f"cat {shlex.quote(str(PID_REUSE))} | {shlex.quote(TTV)} -")
+        self.wait_for("1,870 events")
+        self.type("Q")
+        self.assert_given_back(0)
+
+    def test_ctrl_c_cancels_a_query_and_then_quits(self):
+        self.open(PID_REUSE)
+        self.type(";")
+        self.type(ENDLESS + "\r")
+        self.wait_for("Ctrl-C cancels")
+        self.tmux("send-keys", "C-c")
+        self.wait_for("cancelled after")
+        self.tmux("send-keys", "C-c")
+        self.assert_given_back(0)
+
+    def ends_by(self, number):
+        self.open(PID_REUSE, before="ulimit -c 0;")
+        os.kill(int((self.folder / "pid").read_text()), number)
+        self.assert_given_back(128 + number)
+
+    def test_the_terminal_is_restored_after_a_request_to_end(self):
+        self.ends_by(signal.SIGTERM)
+
+    def test_the_terminal_is_restored_after_a_crash(self):
+        self.ends_by(signal.SIGABRT)
+
+    def test_notes_outlast_a_dropped_connection(self):
+        self.open(PID_REUSE)
+        self.type(":note look here\r")
+        self.wait_for("noted")
+        os.kill(int((self.folder / "pid").read_text()), signal.SIGKILL)
+        self.assert_shows(self.render(PID_REUSE, keys="''"), "look here")
+
+    def test_a_plain_terminal_in_the_c_locale_gets_ascii(self):
+        self.open(ENCODER, before="TERM=vt100 LC_ALL=C")
+        screen = self.wait_for(r"\[encoder")
+        self.assertTrue(screen.isascii())
+
+    def test_an_unknown_terminal_still_works(self):
+        self.open(ENCODER, before="TERM=not-invented-yet")
+        self.type("q")
+        self.assert_given_back(0)
+
+    def test_a_bad_file_gets_one_line_and_no_screen(self):
+        self.write("notes.txt", b"hello\n")
+        self.launch(f"{shlex.quote(TTV)} notes.txt")
+        self.assertRegex(self.wait_for("restored, status 1"), r"\Attv: notes.txt: not a trace")

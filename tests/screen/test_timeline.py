@@ -1,0 +1,172 @@
+"""The timeline, as `ttv render` prints it."""
+
+import re
+import unicodedata
+
+from harness import ENCODER, I386_LOST, PID_REUSE, SCHED_MIX, TWO_EVENTS, facts
+from screens import HEIGHTS, ScreenTest
+
+FSYNC = "SELECT ts FROM slice WHERE name = '__x64_sys_fsync' ORDER BY ts"
+
+
+def width(line):
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in line)
+
+
+class FirstScreen(ScreenTest):
+    def test_title_has_the_size_of_the_trace(self):
+        self.assertRegex(self.render(ENCODER, size="140x40")[0],
+                         r"funcgraph.dat  4 CPUs .* 223,641 events  197.4 ms")
+
+    def test_cpus_come_first_then_the_busiest_process_with_its_busiest_thread_unfolded(self):
+        screen = self.render(ENCODER)
+        self.assertEqual(self.labels(screen)[:6],
+                         ["CPUs", "CPU 0", "CPU 1", "CPU 2", "CPU 3", "encoder 183"])
+        busiest = facts(ENCODER)["top_on_cpu"][0]
+        self.assertIn(f"▾ {busiest['last_comm']} {busiest['tid']}", screen[self.cursor_line(screen)])
+        self.assertLess(self.labels(screen).index("markers"), self.labels(screen).index("kernel"))
+
+    def test_cpus_take_at_most_a_third_until_space_unfolds_the_rest(self):
+        few = self.render(SCHED_MIX, size="120x18")
+        self.assertEqual(sum(label.startswith("CPU ") for label in self.labels(few)), 1)
+        self.assert_shows(few, "3 more CPUs")
+        self.assertRegex(self.cells(few, "CPUs"), f"[{HEIGHTS}]")
+        every = self.render(SCHED_MIX, size="120x18", keys="g<Space>")
+        self.assertEqual(sum(label.startswith("CPU ") for label in self.labels(every)), 4)
+
+    def test_every_size_is_filled_and_never_exceeded(self):
+        for columns, rows in (1, 1), (2, 30), (30, 2), (20, 10), (80, 24), (200, 60), (500, 200):
+            for keys in "", "E", "2", "7", "?", "/vfs", ";x<Enter>":
+                screen = self.render(PID_REUSE, size=f"{columns}x{rows}", keys=keys)
+                self.assertEqual(len(screen), rows)
+                self.assertLessEqual(max(map(width, screen)), columns)
+
+    def test_without_a_terminal_ttv_prints_the_first_screen(self):
+        self.assertEqual(self.ttv(ENCODER).stdout.splitlines(), self.render(ENCODER))
+
+    def test_outside_utf8_it_is_ascii(self):
+        self.assertTrue("".join(self.render(PID_REUSE, "--ascii", keys="E")).isascii())
+        self.env["LC_ALL"] = "C"
+        self.assertTrue("".join(self.render(ENCODER, keys="?")).isascii())
+
+    def test_only_color_brings_escape_sequences(self):
+        self.assert_printable("\n".join(self.render(PID_REUSE, keys="E", size="200x200")))
+        coloured = "\n".join(self.render(PID_REUSE, "--color", keys="E", size="200x200"))
+        self.assertIn("\x1b[0;38;5;", coloured)
+        self.assert_printable(re.sub(r"\x1b\[0(;\d+)*m", "", coloured))
+
+    def test_a_trace_without_scheduling_shows_its_events_as_ticks(self):
+        self.assertEqual(self.cells(self.render(TWO_EVENTS), "CPU 0").count("╷"), 2)
+
+
+class Truth(ScreenTest):
+    def test_heights_are_the_exact_share_of_each_cell(self):
+        start, step, cells = 8_600_000_000, 10_000_000, 100
+        screen = self.render(SCHED_MIX, "-c", f"zoom {start} {start + step * cells}")
+        runs = self.rows(SCHED_MIX, "SELECT ts, ts + dur FROM sched JOIN thread USING (utid) "
+                                    "WHERE cpu = 2 AND NOT is_idle")
+        expected = ""
+        for left in range(start, start + step * cells, step):
+            busy = sum(max(0, min(end, left + step) - max(ts, left)) for ts, end in runs)
+            expected += "█" if busy == step else HEIGHTS[min(max(round(8 * busy / step), 1), 7) - 1]
+        self.assertEqual(self.cells(screen, "CPU 2"), expected)
+
+    def test_one_bad_latency_stands_out_with_the_whole_trace_on_screen(self):
+        self.assertIn(self.cells(self.render(SCHED_MIX), "control-lo. 189").count("▒"), (1, 2))
+
+    def test_a_label_stays_in_sight_when_its_bar_starts_off_screen(self):
+        screen = self.render(ENCODER, keys="/sys_fsync<Enter><Esc><Enter>ww")
+        self.assertRegex(screen[self.cursor_line(screen)], r"[ ▏]__x64_sys_fsync=+$")
+
+    def test_lost_events_are_hatched_and_unknown_edges_open(self):
+        screen = self.render(I386_LOST, keys="E", size="200x100")
+        self.assert_shows(screen, r"CPU \d .*╱")
+        self.assert_shows(screen, "«")
+        self.assertRegex(screen[-1], r"\d+ problems")
+
+    def test_names_are_those_of_the_moment(self):
+        early = self.render(ENCODER, "-c", "zoom +0 +1.8ms", keys="G")
+        self.assertIn("sh 183", self.labels(early))
+
+    def test_priorities_read_as_people_know_them(self):
+        screen = self.render(SCHED_MIX, "-c", "zoom 9.5101 9.5102", "-c", "row cpu:2")
+        self.assertEqual(self.details(screen)[0], "rt-hog")
+        self.assertIn("RT 80", self.details(screen)[1])
+
+
+class Moving(ScreenTest):
+    def test_zoom_goes_down_to_a_nanosecond_a_cell_and_out_to_the_whole(self):
+        self.assertIn("100 ns shown", self.render(ENCODER, keys="w" * 30)[1])
+        self.assertIn("whole trace", self.render(ENCODER, keys="www++==---sssss")[1])
+        self.assertIn("whole trace", self.render(ENCODER, keys="www0")[1])
+
+    def test_the_cursor_keeps_its_line_and_column_while_zooming(self):
+        screens = [self.render(ENCODER, keys="jjjjjj" + "w" * zooms) for zooms in (0, 3, 8, 16)]
+        self.assertEqual(len({self.cursor_line(screen) for screen in screens}), 1)
+        self.assertEqual(len({screen[2].index("▼") for screen in screens}), 1)
+
+    def test_rows_with_nothing_in_view_collapse_to_one_line(self):
+        screen = self.render(ENCODER, "-c", "zoom +0 +1ms")
+        self.assert_lacks(screen, "enc-3")
+        self.assert_shows(screen, "idle in this range")
+
+    def test_pan_and_back(self):
+        zoomed = self.render(ENCODER, keys="/sys_fsync<Enter><Enter>")
+        self.assertNotEqual(self.render(ENCODER, keys="/sys_fsync<Enter><Enter>dd")[2], zoomed[2])
+        for back in "ddaa", "dwdu", "0<Backspace>":
+            self.assertEqual(self.render(ENCODER, keys="/sys_fsync<Enter><Enter>" + back)[2], zoomed[2])
+
+    def test_home_and_end(self):
+        self.assertRegex(self.render(ENCODER, keys="w" * 30 + "<Home>")[-6], "8.693 570 711")
+        self.assertRegex(self.render(ENCODER, keys="w" * 30 + "<End>")[-6], "8.890 995 295")
+
+    def test_steps_visit_each_item_even_in_one_cell(self):
+        starts = self.column(ENCODER, "SELECT ts FROM thread_state JOIN thread USING (utid) "
+                                      "WHERE tid = 185 ORDER BY ts")
+        for keys, index in (".", 0), ("..", 1), (".....", 4), (".....,,", 2):
+            self.assertEqual(self.selected_start(self.render(ENCODER, keys="<Home>" + keys)), starts[index])
+
+    def test_down_and_up_are_callee_and_caller(self):
+        found = "/name=__x64_sys_fsync<Enter><Enter>"
+        self.assertEqual(self.details(self.render(ENCODER, keys=found + "jj"))[0], "ext4_sync_file")
+        self.assertEqual(self.details(self.render(ENCODER, keys=found + "k"))[0], "x64_sys_call")
+
+    def test_the_one_worker_that_calls_fsync_is_found_with_keys(self):
+        screen = self.render(ENCODER, keys="/x64_sys_fsync<Enter>", size="80x24")
+        tid = facts(ENCODER)["planted"]["only_worker_that_fsyncs"]
+        self.assertIn(f"enc-2 {tid} (encoder 183)", self.details(screen)[1])
+        self.assertEqual(self.selected_start(screen), self.column(ENCODER, FSYNC)[0])
+
+    def test_fold_pin_and_find_a_track(self):
+        self.assertNotIn("kernel", self.labels(self.render(ENCODER, keys="<Space>")))
+        self.assertNotIn("kernel", self.labels(self.render(ENCODER, keys="jjjj<Space>")))
+        self.assertEqual(self.labels(self.render(ENCODER, keys="tjbd2<Enter>pG"))[0], "jbd2/vdb-8 122")
+        self.assertEqual(self.labels(self.render(ENCODER, keys="tjbd2<Enter>ppg"))[0], "CPUs")
+        self.assert_shows(self.render(ENCODER, keys="tnobody"), "no track has that")
+        self.assertEqual(self.render(ENCODER, keys="tenc-4 ker<Esc>"), self.render(ENCODER))
+
+    def test_a_cpu_unfolds_into_interrupts_and_idle_states(self):
+        labels = self.labels(self.render(SCHED_MIX, keys="tcpu 0<Enter><Space>"))
+        self.assertEqual(labels[1:5], ["CPU 0", "irqs", "softirqs", "cpuidle"])
+
+    def test_a_counter_steps_through_its_values(self):
+        screen = self.render(ENCODER, keys="tframes_done<Enter><Home>...")
+        self.assertEqual(self.details(screen)[0], "frames_done")
+        self.assertIn("value 3", self.details(screen)[1])
+
+    def test_the_chain_of_wakers(self):
+        screen = self.render(SCHED_MIX, keys="/state=R tid=193<Enter>nnn[")
+        self.assertIn("stage-B", screen[self.cursor_line(screen)])
+
+    def test_a_wait_is_explained_and_a_slice_ranked(self):
+        wait = self.details(self.render(SCHED_MIX, keys="/state=R tid=189<Enter>L", size="80x24"))[1]
+        self.assertRegex(wait, "runnable for 20.037 ms while rt-hog 190 held CPU 2")
+        call = self.details(self.render(ENCODER, keys="/name=__x64_sys_fsync<Enter>L"))[1]
+        self.assertIn(f"slowest of {len(self.column(ENCODER, FSYNC))} calls", call)
+
+    def test_help_lists_keys_and_closes(self):
+        self.assert_shows(self.render(ENCODER, keys="?", size="200x60"), r"w \+ = +zoom in")
+        self.assertEqual(self.render(ENCODER, keys="?<Esc>"), self.render(ENCODER))
+
+    def test_an_unknown_key_name_is_a_usage_error(self):
+        self.assertIn("<Entre>", self.refusal("render", ENCODER, "--keys", "<Entre>", status=2))
