@@ -26,6 +26,7 @@ static void enter_call(struct call_visitor *visitor, struct call *call)
             ? call->caller->mark
             : flame_tree_child(tree, FLAME_ROOT, lexicon_add_type(&tree->names, call->track->type));
     call->mark = flame_tree_child(tree, parent, call->name);
+    /* Leaving the call will need these, and they are seldom in the cache. */
     __builtin_prefetch(&tree->flame.nodes.items[call->mark].self);
     __builtin_prefetch(&tree->flame.nodes.items[call->mark].longest.range);
 }

@@ -63,7 +63,7 @@ static inline void count_in_step(struct histogram *histogram, nanos duration)
 static void keep_exactly(struct histogram *histogram, nanos duration)
 {
     size_t count = (size_t)histogram->count;
-    bool full = (count & (count - 1)) == 0; /* the room doubles */
+    bool full = !histogram->exact || (count & (count - 1)) == 0; /* the room doubles */
     if (full)
         histogram->exact = memory_resize(histogram->exact, MAX(1, 2 * count), sizeof duration);
     histogram->exact[count] = duration;

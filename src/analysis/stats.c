@@ -93,7 +93,7 @@ bool stats_compute(struct scope scope, const struct stats_keys *keys, struct pro
                 stats_gather(scope, keys, progress, &groups, error);
     if (done)
         tabulate(&groups, nanos_sub(scope.range.end, 1), stats);
-    stats_groups_finish(&groups);
+    stats_groups_finish(&groups); /* first, as sorting copies the table */
     if (done) {
         table_sort(&stats->table, keys->count + STATS_COUNT, true);
         table_sort(&stats->table, keys->count + STATS_TOTAL, true);

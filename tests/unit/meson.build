@@ -14,6 +14,7 @@ unit_support = static_library('unit_support',
 )
 
 foreach name : [
+  'analysis_profile',
   'base',
   'filter_matches',
   'filter_parser',
@@ -40,7 +41,7 @@ foreach name : [
 ]
   program = executable(name + '_test', name + '_test.c',
     link_with: unit_support,
-    dependencies: [cmocka, layers['ingest'], layers['query']],
+    dependencies: [cmocka, layers['ingest'], layers['query'], layers['export']],
     build_by_default: false,
   )
   test(name, program, suite: 'unit')
