@@ -33,6 +33,7 @@ sources = files(
   'views/latency.c',
   'views/sql.c',
   'views/stats.c',
+  'views/stats_table.c',
   'views/table_view.c',
   'views/timeline/find_track.c',
   'views/timeline/folds.c',

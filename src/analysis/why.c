@@ -33,7 +33,7 @@ static void tell_sleep(struct story *story, const struct item *sleep)
 
 static void tell_missing_end(struct story *story)
 {
-    say(story, "Its end is not in the trace: the recording stops first, or lost events");
+    say(story, "Its end is not in the trace: the recording stopped first, or events were lost");
     end_sentence(story, GENERAL_TOPIC("note"));
 }
 

@@ -77,6 +77,18 @@ static struct label key_for(const struct analysis_view *view, enum action action
     return keymap_keys(&view->view.ui->keymap, action, false);
 }
 
+/* What follows a colon, often a command to paste, starts a line of its own. */
+static void add_failure(const char *message, int width, struct buffer *out)
+{
+    for (struct text rest = text_from(message); rest.size;) {
+        struct text clause = text_trim(text_split(&rest, ':'));
+        while (clause.size) {
+            buffer_add(out, take_wrapped(&clause, width - 1));
+            buffer_add_string(out, !clause.size && rest.size ? ":\n" : "\n");
+        }
+    }
+}
+
 void analysis_view_draw_pending(const struct analysis_view *view, struct canvas *canvas,
                                 struct area area)
 {
@@ -87,10 +99,7 @@ void analysis_view_draw_pending(const struct analysis_view *view, struct canvas 
     else if (progress_cancelled(&view->job.progress))
         buffer_printf(&text, "Cancelled.\n%s starts again.", key_for(view, ACTION_ENTER).text);
     else
-        for (struct text rest = text_from(view->error.text); rest.size;) {
-            buffer_add(&text, take_wrapped(&rest, area.width));
-            buffer_add_char(&text, '\n');
-        }
+        add_failure(view->error.text, area.width, &text);
     draw_notice(canvas, area, buffer_string(&text));
     buffer_finish(&text);
 }

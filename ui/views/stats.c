@@ -1,10 +1,9 @@
 #include "ui/views/stats.h"
 
-#include "analysis/diff.h"
 #include "query/filter/matcher.h"
 #include "ui/views/analysis_view.h"
 #include "ui/views/histogram_pane.h"
-#include "ui/views/table_view.h"
+#include "ui/views/stats_table.h"
 
 static const struct stats_keys groupings[] = {
     {.items = {KEY_NAME}, .count = 1},
@@ -18,9 +17,8 @@ static const struct stats_keys groupings[] = {
 struct stats_view {
     struct analysis_view base;
     size_t grouping;
-    /* `table` takes over the table of the diff if there is a baseline, else that of the stats. */
     struct stats stats;
-    struct diff diff;
+    struct diff diff; /* only with a baseline; `stats` then supplies the histograms */
     struct table_view table;
     struct histogram_pane histogram;
 };
@@ -48,13 +46,13 @@ static bool compute(struct analysis_view *base)
 static void adopt(struct analysis_view *base)
 {
     struct stats_view *view = stats_view_of(&base->view);
-    struct table *table = is_diff(view) ? &view->diff.table : &view->stats.table;
     size_t keys = view->stats.key_count;
-    table_view_set(&view->table, *table, keys + (is_diff(view) ? DIFF_COLUMNS : STATS_INDEX),
-                   base->scope.trace->unit);
-    if (!is_diff(view))
-        table_view_mark_sorted(&view->table, keys + STATS_TOTAL);
-    *table = (struct table){0};
+    struct table table =
+        is_diff(view) ? arrange_diff(&view->diff, keys) : arrange_stats(&view->stats);
+    bool has_index = !is_diff(view) && table.row_count > 0;
+    table_view_set(&view->table, table, table.column_count - has_index, base->scope.trace->unit);
+    if (has_index)
+        table_view_mark_sorted(&view->table, keys + 1); /* the total, or else the count */
 }
 
 static void discard(struct analysis_view *base)
@@ -70,8 +68,8 @@ static bool has_rows(struct stats_view *view)
     return analysis_view_ready(&view->base) && table_view_row(&view->table);
 }
 
-/* The row of the stats with the same keys and type as one of the diff, or NULL. */
-static const struct value *row_after(const struct stats *stats, const struct value *changed)
+/* The row of the stats with the same keys and type as one of the diff, or their count. */
+static size_t row_after(const struct stats *stats, const struct value *changed)
 {
     for (size_t i = 0; i < stats->table.row_count; i++) {
         const struct value *row = table_row(&stats->table, i);
@@ -79,19 +77,19 @@ static const struct value *row_after(const struct stats *stats, const struct val
         while (same <= stats->key_count && value_compare(row[same], changed[same]) == 0)
             same++;
         if (same > stats->key_count)
-            return row;
+            return i;
     }
-    return NULL;
+    return stats->table.row_count;
 }
 
 static const struct histogram *shown_histogram(const struct stats_view *view)
 {
     static const struct histogram none;
     const struct value *row = table_view_row(&view->table);
-    if (is_diff(view))
-        row = row_after(&view->stats, row);
-    return row ? &view->stats.histograms.items[row[view->stats.key_count + STATS_INDEX].integer]
-               : &none;
+    if (!is_diff(view))
+        return &view->stats.histograms.items[row[view->table.shown_columns].integer];
+    size_t after = row_after(&view->stats, row);
+    return after < view->stats.table.row_count ? stats_histogram(&view->stats, after) : &none;
 }
 
 static struct item selection(struct view *base)
@@ -184,10 +182,10 @@ static void draw(struct view *base, struct canvas *canvas, struct area area, boo
         analysis_view_draw_empty(&view->base, canvas, area, "slices or runs to group like this",
                                  "trace-cmd record -e sched -e irq -e raw_syscalls");
     } else {
-        if (view->stats.histograms.count && !stats_keys_have(&groupings[view->grouping], KEY_EVENT))
+        if (!stats_keys_have(&groupings[view->grouping], KEY_EVENT))
             draw_histogram(view, canvas, area_take_bottom(&area, histogram_pane_height(area)));
-        table_view_draw(&view->table, canvas, area, view->base.scope.trace->unit,
-                        focused && !view->histogram.entered);
+        draw_stats_table(&view->table, canvas, area, view->base.scope.trace->unit,
+                         focused && !view->histogram.entered);
     }
 }
 

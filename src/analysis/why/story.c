@@ -40,6 +40,8 @@ void say_duration(struct story *story, const char *before, nanos duration)
         step *= 10;
     nanos rounded = nanos_add(MAX(duration, 0), step / 2) / step * step;
     say(story, "%s%s", before, format_exact_duration(rounded, story->trace->unit).text);
+    if (story->trace->unit == UNIT_TICKS)
+        say(story, " tick%s", plural(rounded));
 }
 
 void say_thread(struct story *story, const char *before, thread_id thread, nanos time)

@@ -1,0 +1,131 @@
+"""`ttv why`, against SQL and the recordings' known facts."""
+
+import csv
+
+from harness import ENCODER, I386_LOST, PID_REUSE, S390X_SCHED, SCHED_MIX, TWO_EVENTS, TtvTest, facts
+
+PLANTED = facts(SCHED_MIX)["planted"]
+WORST = facts(SCHED_MIX)["longest_wakeup"]
+
+
+class WhyTest(TtvTest):
+    def say(self, trace, tid, at):
+        return self.ttv("why", trace, "--tid", str(tid), "--at", str(at)).stdout
+
+    def findings(self, trace, tid, at, kind):
+        rows = self.records("why", trace, "--tid", str(tid), "--at", str(at))
+        return [row for row in rows if row["kind"] == kind]
+
+    def longest_state(self, trace, condition):
+        return self.row(trace, f"""SELECT tid, ts, dur FROM thread_state JOIN thread USING (utid)
+                                   WHERE {condition} ORDER BY dur DESC LIMIT 1""")
+
+
+class TheLateControlLoop(WhyTest):
+    MOMENT = SCHED_MIX, WORST["tid"], WORST["waking_ts_ns"]
+    OVERLAP = f"sum(max(0, min(ts + dur, {WORST['switch_in_ts_ns']}) - max(ts, {WORST['waking_ts_ns']})))"
+
+    def test_the_first_sentence_names_the_culprit_all_through_the_wait(self):
+        for at in WORST["waking_ts_ns"], "9.51", WORST["switch_in_ts_ns"] - 1:
+            self.assertEqual(self.say(SCHED_MIX, WORST["tid"], at).splitlines()[0],
+                             "control-loop 189 was runnable for 20.037 ms while rt-hog 190 held CPU 2.")
+
+    def test_from_the_switch_on_it_is_running(self):
+        self.assertIn("was running then, on CPU 2",
+                      self.say(SCHED_MIX, WORST["tid"], WORST["switch_in_ts_ns"]))
+
+    def test_both_priorities_are_given(self):
+        hog, victim = (PLANTED[role]["fifo_priority"] for role in ("hog", "victim"))
+        self.assertIn(f"at RT {hog}, above the waiter's RT {victim}", self.say(*self.MOMENT))
+
+    def test_who_ran_instead_is_as_in_sql(self):
+        query = f"""SELECT tid, {self.OVERLAP} AS held FROM sched JOIN thread USING (utid)
+                    WHERE cpu = 2 GROUP BY utid HAVING held > 0 ORDER BY held DESC"""
+        self.assertEqual([(row["tid"], row["dur"]) for row in self.findings(*self.MOMENT, "holder")],
+                         self.rows(SCHED_MIX, query))
+
+    def test_the_idlest_cpu_is_as_in_sql(self):
+        query = f"""SELECT cpu, {self.OVERLAP} FROM sched JOIN thread USING (utid)
+                    WHERE is_idle GROUP BY cpu ORDER BY 2 DESC LIMIT 1"""
+        (idle,) = self.findings(*self.MOMENT, "idle")
+        self.assertEqual((idle["cpu"], idle["dur"]), self.row(SCHED_MIX, query))
+
+    def test_its_own_timer_woke_it_and_not_the_interrupted_hog(self):
+        (waker,) = self.findings(*self.MOMENT, "waker")
+        (request,) = self.findings(*self.MOMENT, "request")
+        self.assertEqual(waker["text"], "It was woken by timer hrtimer_wakeup in IRQ (local_timer) on CPU 2.")
+        self.assertIsNone(waker["tid"])
+        self.assertEqual(request["tid"], WORST["tid"])
+
+    def test_csv_has_the_same_sentences(self):
+        arguments = "why", SCHED_MIX, "--tid", "189", "--at", "9.51"
+        rows = csv.DictReader(self.ttv(*arguments, "--format", "csv").stdout.splitlines())
+        self.assertEqual([row["text"] for row in rows], self.ttv(*arguments).stdout.splitlines())
+
+
+class OtherWaits(WhyTest):
+    def test_the_chain_of_wakers_leads_back_to_a_timer(self):
+        first, second, third = (stage["tid"] for stage in PLANTED["chain"])
+        wakers = self.findings(SCHED_MIX, third, "9.0", "waker")
+        self.assertEqual([row["tid"] for row in wakers], [second, first, None])
+        self.assertIn("in sys_write", wakers[0]["text"])
+        self.assertIn("timer hrtimer_wakeup", wakers[2]["text"])
+
+    def test_a_sleep_names_its_system_call(self):
+        (sleep,) = self.findings(SCHED_MIX, 193, "9.0", "sleeping")
+        query = """SELECT ts, dur FROM thread_state JOIN thread USING (utid)
+                   WHERE tid = 193 AND 9000000000 BETWEEN ts AND ts + dur"""
+        self.assertEqual((sleep["ts"], sleep["dur"]), self.row(SCHED_MIX, query))
+        self.assertRegex(sleep["text"], r"^stage-C 193 was sleeping \(S\) for .* in sys_read\.$")
+
+    def test_function_graph_gives_the_call_above_the_scheduler(self):
+        tid, ts, _ = self.longest_state(ENCODER, "tid = 186 AND state = 'D'")
+        (call,) = self.findings(ENCODER, tid, ts, "call")
+        self.assertRegex(call["text"], r"^It blocked in jbd2_log_wait_commit, .*__x64_sys_fsync")
+
+    def test_a_preempted_thread_has_no_waker(self):
+        tid, ts, dur = self.longest_state(S390X_SCHED, "state = 'R+' AND NOT incomplete")
+        self.assertEqual([row["dur"] for row in self.findings(S390X_SCHED, tid, ts, "preempted")], [dur])
+        self.assertEqual(self.findings(S390X_SCHED, tid, ts, "waker"), [])
+
+    def test_a_reused_tid_means_the_life_of_that_time(self):
+        lives = self.rows(PID_REUSE, """SELECT min(ts), dur FROM thread_state JOIN thread USING (utid)
+                                        WHERE tid = 1000 GROUP BY utid""")
+        self.assertEqual(len(lives), 10)
+        for ts, dur in lives:
+            (wait,) = self.findings(PID_REUSE, 1000, ts, "runnable")
+            self.assertEqual(wait["dur"], dur)
+
+    def test_names_are_made_safe(self):
+        for tid, ts in self.rows(PID_REUSE, """SELECT tid, max(ts) FROM thread_state JOIN thread USING (utid)
+                                               WHERE name GLOB '*[^ -~]*' GROUP BY utid"""):
+            self.assert_printable(self.say(PID_REUSE, tid, ts))
+
+
+class LackingData(WhyTest):
+    def test_an_incomplete_wait_is_only_a_lower_bound(self):
+        tid, ts, _ = self.longest_state(I386_LOST, "state = 'S' AND incomplete")
+        text = self.say(I386_LOST, tid, ts)
+        self.assertIn("for at least", text)
+        self.assertIn("Its end is not in the trace", text)
+
+    def test_the_last_line_is_a_command_that_records_what_is_missing(self):
+        tid, ts, _ = self.longest_state(I386_LOST, "waker_context = 'irq'")
+        self.assertRegex(self.say(I386_LOST, tid, ts).splitlines()[-1],
+                         r"^To see which interrupt.*: trace-cmd record -e sched -e 'irq\*' -e timer")
+
+    def test_without_scheduling(self):
+        tid, ts = self.row(TWO_EVENTS, "SELECT tid, min(ts) FROM event JOIN thread USING (utid)")
+        self.assertRegex(self.say(TWO_EVENTS, tid, ts), r"no context switches\.\n.*: trace-cmd record -e sched\n$")
+
+    def test_outside_a_life(self):
+        start, end = self.row(SCHED_MIX, "SELECT start_ts, end_ts FROM thread WHERE tid = 187")
+        self.assertIn("did not exist until", self.say(SCHED_MIX, 187, start - 1))
+        self.assertIn("had ended at", self.say(SCHED_MIX, 187, end + 10_000_000))
+
+    def test_bad_usage(self):
+        for arguments, complaint in [(["--tid", "189"], "--at TIME"),
+                                     (["--tid", "hog", "--at", "9.5"], "takes a number"),
+                                     (["--tid", "99999", "--at", "9.5"], "no thread 99999"),
+                                     (["--tid", "189", "--at", "99.0"], "outside")]:
+            self.assertIn(complaint, self.refusal("why", SCHED_MIX, *arguments, status=2))
