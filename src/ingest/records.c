@@ -6,6 +6,11 @@
 #include "ingest/ready_made.h"
 #include "ingest/threads.h"
 
+enum {
+    RARE_ONE_IN = 100,
+    COPIED_BYTES_PER_EVENT = 2
+};
+
 void records_cover_cpu(struct ingest *ingest, cpu_id cpu)
 {
     while (ingest->catalog->cpus.count <= cpu) {
@@ -51,6 +56,18 @@ static enum event_use interpret(struct ingest *ingest, const struct record *reco
     return rule->handle(ingest, &event);
 }
 
+/* Without a copy, a question about a rare type would unpack the whole source for a few events. */
+static void copy_if_rare(struct ingest *ingest, const struct record *record, event_id id)
+{
+    if (ingest->catalog->types.items[record->event.type].count > id / RARE_ONE_IN ||
+        ingest->copied_bytes + record->data.size > (uint64_t)id * COPIED_BYTES_PER_EVENT)
+        return;
+    ingest->copied_bytes += record->data.size;
+    union row row = {
+        .copy = {id, (int64_t)index_file_append(&ingest->writer->index, record->data)}};
+    writer_append(ingest->writer, STORE_GROUP, LANE_COPIES, SHAPE_COPY, row.values);
+}
+
 static void add_event(struct ingest *ingest, const struct record *record, thread_id thread)
 {
     struct store_writer *writer = ingest->writer;
@@ -85,6 +102,8 @@ static void add_event(struct ingest *ingest, const struct record *record, thread
                          .lag = nanos_sub(ingest->now, record->ts),
                      }};
     writer_append(writer, STORE_GROUP, LANE_EVENTS, SHAPE_EVENT, row.values);
+    if (in_source)
+        copy_if_rare(ingest, record, id);
 
     lane_number lane = interpret(ingest, record, id, thread) == EVENT_USED ? LANE_USED : LANE_TICKS;
     const int64_t key[] = {id};

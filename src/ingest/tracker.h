@@ -88,6 +88,7 @@ struct ingest {
     ARRAY(struct bound_type) types;
     event_id last_event;
     nanos last_event_ts;
+    uint64_t copied_bytes; /* of the payloads of rare events */
 
     struct duplicates *duplicates;
     struct function_graph *function_graph;

@@ -59,7 +59,7 @@ const struct event_type *event_reader_type(struct event_reader *reader,
 
 struct bytes event_payload(struct event_reader *reader, const struct trace_event *event)
 {
-    return payload_read(&reader->files[event->file->index].payloads, &event->row);
+    return payload_read(&reader->files[event->file->index].payloads, event->id, &event->row);
 }
 
 struct kernel_tables event_reader_tables(struct event_reader *reader, const struct trace_file *file)

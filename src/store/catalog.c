@@ -31,7 +31,7 @@ enum row_shape group_lane_shape(enum group_kind kind, lane_number lane)
 {
     static const enum row_shape of_store[] = {
         [LANE_EVENTS] = SHAPE_EVENT,   [LANE_STRINGS] = SHAPE_STRING, [LANE_EXTENTS] = SHAPE_EXTENT,
-        [LANE_SAMPLES] = SHAPE_SAMPLE, [LANE_FLOWS] = SHAPE_FLOW,
+        [LANE_SAMPLES] = SHAPE_SAMPLE, [LANE_FLOWS] = SHAPE_FLOW,     [LANE_COPIES] = SHAPE_COPY,
     };
     switch (kind) {
     case GROUP_STORE:

@@ -27,7 +27,8 @@ enum store_lane {
     LANE_STRINGS,
     LANE_EXTENTS,
     LANE_SAMPLES,
-    LANE_FLOWS
+    LANE_FLOWS,
+    LANE_COPIES
 };
 
 /* A CPU's and a thread's group both begin with these. */

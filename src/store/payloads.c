@@ -37,13 +37,18 @@ static void read_extent(struct payload_reader *reader, uint32_t id, struct buffe
     extent_read(&reader->source, extent, out, &(struct error){0});
 }
 
-static struct bytes cached_extent(struct payload_reader *reader, uint32_t id, uint32_t cpu)
+static struct cached_extent *cached_pair(struct payload_reader *reader, uint32_t cpu)
 {
     if (!reader->cache) {
         reader->cache = NEW_ARRAY(struct cached_extent, CACHED_EXTENTS);
         empty_cache(reader);
     }
-    struct cached_extent *pair = &reader->cache[cpu * 2 % CACHED_EXTENTS];
+    return &reader->cache[cpu * 2 % CACHED_EXTENTS];
+}
+
+static struct bytes cached_extent(struct payload_reader *reader, struct cached_extent *pair,
+                                  uint32_t id)
+{
     if (pair[0].id != id) {
         struct cached_extent older = pair[1];
         pair[1] = pair[0];
@@ -60,16 +65,33 @@ static struct bytes cached_extent(struct payload_reader *reader, uint32_t id, ui
     return buffer_bytes(&pair[0].bytes);
 }
 
-struct bytes payload_read(struct payload_reader *reader, const struct event_row *event)
+/* Empty unless the index has a copy of the event's payload, which is then at the start. */
+static struct bytes find_copy(const struct store *store, event_id id)
 {
-    bool in_index = event->extent < 0;
-    struct bytes around =
-        in_index ? image_from(&reader->store->image, (place)event->offset)
-                 : cached_extent(reader, (uint32_t)event->extent, (uint32_t)event->cpu);
-    uint64_t offset = in_index ? 0 : (uint64_t)event->offset;
-    if (!around.data || !bytes_hold(around, offset, (uint64_t)event->size))
+    struct lane copies = store_lane(store, STORE_GROUP, LANE_COPIES);
+    uint32_t index = lane_first_reaching(&copies, id);
+    struct copy_row copy = lane_row(&copies, index).copy;
+    return index < copies.count && copy.event == id ? image_from(&store->image, (place)copy.place)
+                                                    : (struct bytes){0};
+}
+
+static struct bytes part_of(struct bytes around, int64_t offset, int64_t size)
+{
+    if (!around.data || !bytes_hold(around, (uint64_t)offset, (uint64_t)size))
         return (struct bytes){0};
-    return (struct bytes){around.data + offset, (size_t)event->size};
+    return (struct bytes){around.data + offset, (size_t)size};
+}
+
+struct bytes payload_read(struct payload_reader *reader, event_id id, const struct event_row *event)
+{
+    if (event->extent < 0)
+        return part_of(image_from(&reader->store->image, (place)event->offset), 0, event->size);
+    uint32_t extent = (uint32_t)event->extent;
+    struct cached_extent *pair = cached_pair(reader, (uint32_t)event->cpu);
+    bool unpacked = pair[0].id == extent || pair[1].id == extent;
+    struct bytes copy = unpacked ? (struct bytes){0} : find_copy(reader->store, id);
+    return copy.data ? part_of(copy, 0, event->size)
+                     : part_of(cached_extent(reader, pair, extent), event->offset, event->size);
 }
 
 uint32_t payload_buffer(const struct store *store, const struct event_row *event)

@@ -1,5 +1,6 @@
 /* Finds events' payloads again: in the source file, or in the index if the loader had no place
- * for them there. It keeps recent extents unpacked, so each thread needs a reader of its own. */
+ * for them there or they are of a rare type. It keeps recent extents unpacked, so each thread needs
+ * a reader of its own. */
 #pragma once
 
 #include "base/extent.h"
@@ -25,7 +26,8 @@ struct payload_reader {
 void payload_reader_finish(struct payload_reader *reader);
 
 /* Valid until the next call. Empty if the source has changed so that it cannot be read. */
-struct bytes payload_read(struct payload_reader *reader, const struct event_row *event);
+struct bytes payload_read(struct payload_reader *reader, event_id id,
+                          const struct event_row *event);
 
 /* The recorder's buffer that the event came from. */
 uint32_t payload_buffer(const struct store *store, const struct event_row *event);

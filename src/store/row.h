@@ -76,6 +76,11 @@ struct flow_row {
     int64_t in_ts, in_track, out_ts, out_track;
 };
 
+/* An event whose payload is in the index too, so that reading it unpacks nothing. */
+struct copy_row {
+    int64_t event, place;
+};
+
 struct string_row {
     int64_t place, size;
 };
@@ -98,6 +103,7 @@ union row {
     struct counter_row counter;
     struct sample_row sample;
     struct flow_row flow;
+    struct copy_row copy;
     struct string_row string;
     struct extent_row extent;
 };
@@ -115,6 +121,7 @@ enum row_shape {
     SHAPE_EVENT_ID, /* the key alone: an index into the events */
     SHAPE_SAMPLE,
     SHAPE_FLOW,
+    SHAPE_COPY,
     SHAPE_STRING, /* a plain list, read by index: its key has no order */
     SHAPE_EXTENT, /* likewise */
     SHAPE_COUNTER,
@@ -138,7 +145,7 @@ static inline column_id shape_columns(enum row_shape shape)
         [SHAPE_STRING] = sizeof(struct string_row),   [SHAPE_EXTENT] = sizeof(struct extent_row),
         [SHAPE_COUNTER] = sizeof(struct counter_row), [SHAPE_GAP] = sizeof(struct interval_row),
         [SHAPE_SLICE] = sizeof(struct slice_row),     [SHAPE_SCHED] = sizeof(struct sched_row),
-        [SHAPE_STATE] = sizeof(struct state_row),
+        [SHAPE_STATE] = sizeof(struct state_row),     [SHAPE_COPY] = sizeof(struct copy_row),
     };
     return sizes[shape] / sizeof(int64_t);
 }
