@@ -17,7 +17,7 @@ static void cancel_or_quit(struct app *app)
     } else if (lens_is_searching(lens)) {
         lens_set_search(lens, app->ui.trace, NULL);
         ui_say(&app->ui, ROLE_TEXT, "search cancelled");
-    } else if (lens_is_filtering(lens)) {
+    } else if (lens_is_filtering(lens) && !lens->direct) {
         job_cancel_and_wait(&lens->kept->job);
     } else if (workspace_is_loading(app->ui.workspace) && app->ui.trace->files.count) {
         job_cancel_and_wait(&app->ui.workspace->opener.job);

@@ -168,7 +168,8 @@ static void describe_work(const struct app *app, struct buffer *status)
     } else if (!ui->trace->finished) {
         add_status(status, "partly indexed");
     }
-    if (lens_is_filtering(&ui->lens))
+    /* The timeline is whole without the rest of a filter on threads. */
+    if (lens_is_filtering(&ui->lens) && (!ui->lens.direct || app->current == VIEW_EVENTS))
         add_status(status, "filtering %u%%", progress_percent(&ui->lens.kept->job.progress));
     if (job)
         add_status(status, progress_percent(&job->progress) ? "working %u%%" : "working",

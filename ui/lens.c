@@ -1,5 +1,14 @@
 #include "ui/lens.h"
 
+#include <sched.h>
+
+/* The first frame after a new filter waits this long for all that the timeline needs of its job. */
+#define FIRST_RESULTS (5 * MILLISECOND)
+
+enum {
+    MOST_ASKED_DIRECTLY = 16 * 1024
+};
+
 static void drop_search(struct lens *lens)
 {
     job_cancel_and_wait(&lens->seek.job);
@@ -10,6 +19,10 @@ static void drop_search(struct lens *lens)
 
 static void drop_filter(struct lens *lens)
 {
+    if (lens->direct)
+        matcher_finish(lens->direct);
+    free(lens->direct);
+    lens->direct = NULL;
     matches_destroy(lens->kept);
     free(lens->threads);
     free(lens->cpus);
@@ -49,12 +62,19 @@ void lens_set_filter(struct lens *lens, struct trace *trace, struct filter *filt
         lens->kept = matches_create((struct quest){trace, filter, NULL, MATCH_FILTER});
         matches_start(lens->kept, lens->bell);
     }
+    if (filter && filter_asks_only_of_threads(filter)) {
+        lens->direct = NEW(struct matcher);
+        matcher_init(lens->direct, trace, filter, MATCH_FILTER, NULL);
+        for (nanos deadline = monotonic_time() + FIRST_RESULTS;
+             !lens->kept->only_events_left && monotonic_time() < deadline;)
+            sched_yield();
+    }
     struct filter *search = filter_retain(lens_search(lens));
     bool was_seeking = lens->seeking;
     lens_set_search(lens, trace, search);
     filter_release(search);
     if (was_seeking)
-        lens_seek(lens, lens->seek.from, lens->seek.direction, lens->seek.events_only);
+        lens_seek(lens, lens->seek.from, lens->seek.direction);
     else
         lens_count_hits(lens);
 }
@@ -73,11 +93,10 @@ void lens_count_hits(struct lens *lens)
         matches_start(lens->hits, lens->bell);
 }
 
-void lens_seek(struct lens *lens, struct item from, enum direction direction, bool events_only)
+void lens_seek(struct lens *lens, struct item from, enum direction direction)
 {
     job_cancel_and_wait(&lens->seek.job);
-    lens->seek = (struct seek){
-        .matches = lens->hits, .from = from, .direction = direction, .events_only = events_only};
+    lens->seek = (struct seek){.matches = lens->hits, .from = from, .direction = direction};
     lens->seeking = true;
     seek_start(&lens->seek, lens->bell);
 }
@@ -127,6 +146,27 @@ bool lens_shows_track(const struct lens *lens, track_id id)
         if (matches_in(lens->kept, (struct item_lane){ITEM_SLICE, id, lane})->count)
             return true;
     return track->thread != NO_ID && !lens->kept->only_events_left;
+}
+
+bool lens_find_event(const struct lens *lens, const struct trace_file *file, struct row_span rows,
+                     enum direction direction, event_id *id)
+{
+    struct item_lane events = {ITEM_EVENT, file->index, 0};
+    *id = direction == FORWARD ? rows.first : rows.end - 1;
+    if (rows.first >= rows.end || !lens->kept)
+        return rows.first < rows.end;
+    const struct row_set *kept = matches_in(lens->kept, events);
+    bool reached = rows.end <= kept->scanned;
+    if ((reached || direction == FORWARD) && row_set_find(kept, rows, direction, id))
+        return true;
+    if (reached || !lens->direct)
+        return false;
+    struct lane_matcher lane;
+    uint32_t count = MIN(rows.end - rows.first, MOST_ASKED_DIRECTLY);
+    rows = direction == FORWARD ? (struct row_span){rows.first, rows.first + count}
+                                : (struct row_span){rows.end - count, rows.end};
+    lane_matcher_init(&lane, lens->direct, events);
+    return lane_matcher_next(&lane, &rows, direction, id);
 }
 
 static enum truth is_kept(const struct lens *lens, struct item_lane lane, struct row_span rows,

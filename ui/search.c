@@ -11,7 +11,7 @@ enum {
 static void seek(struct app *app, struct item from, enum direction direction)
 {
     struct lens *lens = &app->ui.lens;
-    lens_seek(lens, from, direction, false);
+    lens_seek(lens, from, direction);
     for (nanos deadline = monotonic_time() + PROMPT_ANSWER_MS * MILLISECOND;
          !job_is_done(&lens->seek.job) && monotonic_time() < deadline;)
         bell_wait(*lens->bell, 1);

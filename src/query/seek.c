@@ -27,8 +27,7 @@ static void find_nearest(struct seek *seek, struct searchers *searchers, const s
     const struct quest *quest = &seek->matches->quest;
     array_each(id, &seek->matches->index.lanes) {
         struct lane lane = item_lane_open(quest->trace, *id);
-        if (lane.count == 0 || !quest_covers(quest, *id) ||
-            (seek->events_only && id->kind != ITEM_EVENT))
+        if (lane.count == 0 || !quest_covers(quest, *id))
             continue;
         struct row_span rows = rows_beyond(&lane, *id, from, seek->direction);
         if (seek->found.lane.kind != ITEM_NONE) {

@@ -8,7 +8,6 @@ struct seek {
     const struct matches *matches; /* says what to look for, and knows the lanes it has scanned */
     struct item from;
     enum direction direction;
-    bool events_only;
 
     /* Once the job is done: */
     struct item found; /* none if there is no hit at all */

@@ -142,7 +142,8 @@ class Faults(TtvTest):
     def test_a_runaway_regular_expression_is_refused(self):
         runaway = r"text=~/^(.*)*(.*)*\d{99}/"
         self.assertIn("too many steps", self.fault(runaway))
-        for command in (["threads"], ["sql", "-q", "SELECT count(*) FROM event"]):
+        for command in (["threads"], ["sql", "-q", "SELECT count(*) FROM event"],
+                        ["sql", "-q", "SELECT count(*) FROM thread"]):
             with self.subTest(command):
                 run = self.ttv(*command, SCHED_MIX, "-f", runaway, status=2)
                 self.assertIn("too many steps", run.stderr)

@@ -35,10 +35,7 @@ static bool find_kept(const struct ui *ui, const struct trace_file *file, struct
 {
     struct row_span in_range = file_events_in(file, ui->workspace->range);
     rows = (struct row_span){MAX(rows.first, in_range.first), MIN(rows.end, in_range.end)};
-    *id = direction == FORWARD ? rows.first : rows.end - 1;
-    return rows.first < rows.end &&
-           (!ui->lens.kept ||
-            row_set_find(matches_in(ui->lens.kept, lane_of(file)), rows, direction, id));
+    return lens_find_event(&ui->lens, file, rows, direction, id);
 }
 
 static struct trace_event event_of(struct ui *ui, const struct item *item)
@@ -143,6 +140,10 @@ void events_view_describe_position(struct view *view, struct buffer *out)
 {
     const struct ui *ui = view->ui;
     int64_t before = 0, all = 0;
+    if (lens_is_filtering(&ui->lens)) {
+        buffer_add_string(out, "counting…");
+        return;
+    }
     array_each(file, &ui->trace->files) {
         struct row_span range = file_events_in(file, ui->workspace->range);
         uint32_t split =
@@ -155,8 +156,7 @@ void events_view_describe_position(struct view *view, struct buffer *out)
         before += rows[1] - rows[0];
         all += rows[2] - rows[0];
     }
-    buffer_printf(out, "%s of %s%s", format_count(MIN(before + 1, all)).text,
-                  format_count(all).text, lens_is_filtering(&ui->lens) ? " so far" : "");
+    buffer_printf(out, "%s of %s", format_count(MIN(before + 1, all)).text, format_count(all).text);
 }
 
 /* Returns how much of the text is the event's name. */

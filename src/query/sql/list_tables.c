@@ -5,8 +5,9 @@
 
 static bool thread_is_kept(struct sql *sql, thread_id thread)
 {
-    if (!sql->kept_threads)
-        sql->kept_threads = scope_threads(sql->scope, &(struct error){0});
+    if (!sql->kept_threads && !sql->scope_failed)
+        sql->kept_threads = scope_threads(sql->scope, &sql->scope_error);
+    sql->scope_failed = !sql->kept_threads;
     return sql->kept_threads && sql->kept_threads[thread];
 }
 

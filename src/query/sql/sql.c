@@ -179,7 +179,9 @@ void sql_query_finish(struct sql_query *query)
 enum sql_step sql_query_step(struct sql_query *query, struct error *error)
 {
     int status = sqlite3_step(query->statement);
-    if (matcher_failed(&query->sql->matcher, error))
+    if (query->sql->scope_failed)
+        *error = query->sql->scope_error;
+    if (query->sql->scope_failed || matcher_failed(&query->sql->matcher, error))
         return SQL_FAILED;
     if (status == SQLITE_DONE)
         return SQL_DONE;

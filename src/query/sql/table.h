@@ -63,6 +63,8 @@ struct sql {
     struct scope scope;
     struct matcher matcher;
     bool *kept_threads; /* NULL until needed */
+    bool scope_failed;
+    struct error scope_error;
     const struct progress *progress;
     struct event_reader events;
     struct lane_list lanes[SQL_TABLES];

@@ -165,8 +165,8 @@ static void add_to_tick(struct painter *painter, const struct trace_file *file,
     size_t sampled = lens_is_active(painter->lens) ? EVENTS_SAMPLED : 1;
     for (uint32_t row = rows.first; row < rows.end && row - rows.first < sampled; row++) {
         event_id id = (event_id)lane_value(ids, row, COLUMN_KEY);
-        enum look look =
-            (enum look)lens_emphasis(painter->lens, lane, (struct row_span){id, id + 1}, NO_ID);
+        enum look look = (enum look)lens_emphasis(painter->lens, lane,
+                                                  (struct row_span){id, id + 1}, painter->thread);
         bool first = tick->first == NO_ID;
         tick->look = first || look == LOOK_HIT || (look == LOOK_PLAIN && tick->look != LOOK_HIT)
                          ? look
@@ -353,6 +353,7 @@ static void paint_contents(struct painter *painter, const struct timeline_row *r
 
 void paint_row(struct painter *painter, const struct timeline_row *row)
 {
+    painter->thread = row_thread(painter->trace, row);
     paint_contents(painter, row);
     if (row->kind == ROW_CPU)
         paint_gaps(painter, cpu_lane(painter->trace, row->id, LANE_GAPS));

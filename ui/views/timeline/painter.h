@@ -12,6 +12,7 @@ struct painter {
     const struct lens *lens;
     struct ruled_axis ruled;
     int x, y;              /* of the row's first cell */
+    thread_id thread;      /* of the row; NO_ID if it has none */
     struct item selection; /* none unless it is on this row */
     struct buffer label;
     /* Room for one row's measurements: */
