@@ -48,8 +48,8 @@ class Diff(TtvTest):
         before, after = (dict(self.rows(trace, "SELECT name, count(*) FROM event GROUP BY 1"))
                          for trace in (S390X_SCHED, SCHED_MIX))
         rows = self.records("diff", S390X_SCHED, SCHED_MIX, "--by", "event")
-        self.assertEqual({row["event"]: row["change"] for row in rows},
-                         {name: after.get(name, 0) - before.get(name, 0) for name in before | after})
+        changes = {name: after.get(name, 0) - before.get(name, 0) for name in before | after}
+        self.assertEqual({row["event"]: row["change"] for row in rows}, changes)
 
     def test_selectors_beside_f_hold_for_both_sides(self):
         self.assertEqual(

@@ -60,8 +60,8 @@ class Flame(TtvTest):
                       self.ttv("flame", ENCODER).stderr)
 
     def test_the_picture_names_its_unit_and_keeps_types_apart(self):
-        picture = ElementTree.fromstring(
-            self.ttv("flame", ENCODER, "-t", "enc-2", "--weight", "calls", "--format", "svg").stdout)
+        run = self.ttv("flame", ENCODER, "-t", "enc-2", "--weight", "calls", "--format", "svg")
+        picture = ElementTree.fromstring(run.stdout)
         texts = [text.text for text in picture.findall(SVG + "text")]
         calls = Calls(self, ENCODER).grouped(lambda call: None, keep=lambda call: call.tid == 186)
         for (_, kind), group in calls.items():

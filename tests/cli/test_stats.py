@@ -87,7 +87,8 @@ class Stats(TtvTest):
         runs = table.pop(("enc-2 186", "sched"))
         self.check_sums(calls, groups, table)
         self.assertEqual((runs["count"], runs["total"]), self.row(
-            ENCODER, "SELECT count(*), sum(dur) FROM sched JOIN thread USING (utid) WHERE tid = 186"))
+            ENCODER,
+            "SELECT count(*), sum(dur) FROM sched JOIN thread USING (utid) WHERE tid = 186"))
 
     def test_each_life_of_a_tid_has_its_own_row(self):
         lives = self.value(PID_REUSE, "SELECT count(DISTINCT utid) FROM sched "
@@ -132,7 +133,8 @@ class Stats(TtvTest):
         for key, group in calls.grouped(lambda call: call.name).items():
             self.assertEqual(table[key]["total"], calls.total(group))
             self.assertLessEqual(table[key]["self"], sum(call.self for call in group))
-            self.assertGreaterEqual(table[key]["incomplete"], sum(call.incomplete for call in group))
+            self.assertGreaterEqual(table[key]["incomplete"],
+                                    sum(call.incomplete for call in group))
         touched = sum(row["incomplete"] for row in table.values())
         self.assertIn(f"note: {touched} incomplete slices", self.ttv("stats", I386_LOST).stderr)
         self.assertEqual(self.ttv("stats", ENCODER, "-f", "name=__x64_sys_fsync").stderr, "")
