@@ -51,5 +51,5 @@ void analysis_view_draw_caveats(const struct analysis_view *view, struct pen *pe
                                 int64_t incomplete, const char *fate);
 
 /* Members of a view_type. */
-void analysis_view_changed(struct view *view, enum change change);
-struct job *analysis_view_job(struct view *view);
+void analysis_view_changed(struct view *base, enum change change);
+struct job *analysis_view_job(struct view *base);

@@ -43,7 +43,9 @@ static struct style style_of(const struct canvas *canvas, colour own, enum look 
     if (look == LOOK_SELECTED || look == LOOK_HIT)
         return canvas_style(canvas, look == LOOK_HIT ? ROLE_HIT : ROLE_SELECTED);
     struct style style = canvas_style(canvas, ROLE_BAR_LABEL);
-    style.background = look == LOOK_DIMMED ? canvas_style(canvas, ROLE_DIMMED).foreground : own;
+    style.background = own;
+    if (look == LOOK_DIMMED)
+        style.background = canvas_style(canvas, ROLE_DIMMED).foreground;
     return style.background == DEFAULT_COLOUR ? PLAIN_STYLE : style;
 }
 
@@ -98,22 +100,25 @@ static enum role role_of_narrow(const struct flame_picture *picture, const struc
     return role;
 }
 
-/* Less than a cell is a height, as on the timeline. It covers a wider frame only to stand out. */
+/* Less than a cell is a height, as on the timeline. It covers a wider frame only if selected. */
 static void paint_narrow(const struct flame_picture *picture, const struct flame_box *box,
                          struct canvas *canvas, struct area bar)
 {
     enum role role = role_of_narrow(picture, box);
     const struct cell *drawn = canvas_cell(canvas, bar.x, bar.y);
-    if (role == ROLE_FAINT && drawn &&
+    if (role != ROLE_SELECTED && drawn &&
         (drawn->code != ' ' ||
          drawn->style.background != canvas_style(canvas, ROLE_TEXT).background))
         return;
-    canvas_fill(canvas, bar, box->cells < 1 ? height_glyph(box->cells) : U'░',
-                canvas_style(canvas, role));
+    struct style ink = canvas_style(canvas, role);
+    if (role == ROLE_HIT)
+        ink = (struct style){ink.background, DEFAULT_COLOUR, ink.attributes};
+    canvas_fill(canvas, bar, box->cells < 1 ? height_glyph(box->cells) : U'░', ink);
     struct pen pen = pen_at(canvas, bar, 0);
     struct label count = format_count(box->narrow);
+    pen.x++;
     if (bar.width > (int)strlen(count.text) + 2)
-        pen_printf(&pen, role, "░+%s", count.text);
+        pen_printf(&pen, role, "+%s", count.text);
 }
 
 void paint_flame(const struct flame_picture *picture, struct canvas *canvas, struct area area)

@@ -46,8 +46,8 @@ void end_sentence(struct story *story, struct topic topic);
 /* The parts of an explanation, each in the file of its name. */
 
 /* "runnable for 20 ms while rt-hog 190 held CPU 2" as the end of a sentence, then who ran. */
-void tell_rivals(struct story *story, const struct item *wait);
-void tell_wakers(struct story *story, const struct item *wakeup);
+void tell_rivals(struct story *story, const struct item *state);
+void tell_wakers(struct story *story, const struct item *first);
 /* Adds " in sys_read" to the sentence, if the thread was in a system call or a work item. */
 void say_call(struct story *story, thread_id thread, nanos time);
 /* The kernel functions in which a sleep began. */
