@@ -46,10 +46,35 @@ bool slice_innermost_at(const struct trace *trace, track_id track, nanos time, s
     return slice_parent(trace, &instant, found);
 }
 
+/* The children that lie two lanes below their parent, as an interrupt does that the kernel logged
+ * a level too deep. Only their time in `running` counts, unless that is NULL. */
+static nanos time_in_stray_children(const struct trace *trace, const struct slice *slice,
+                                    const struct lane *running)
+{
+    struct lane_cursor near = {.lane = track_lane(trace, slice->track, slice->lane + 1)};
+    struct lane_cursor far = {.lane = track_lane(trace, slice->track, slice->lane + 2)};
+    struct range whole = slice_range(slice), child = {whole.start, whole.start};
+    struct row_span children = lane_rows_in(&near.lane, whole);
+    struct row_span below = lane_rows_in(&far.lane, whole);
+    nanos total = 0;
+    for (uint32_t i = below.first; i < below.end; i++) {
+        union row row = lane_cursor_row(&far, i);
+        struct range stray = range_intersect(interval_range(&row.interval), whole);
+        while (child.end < stray.end && children.first < children.end) {
+            row = lane_cursor_row(&near, children.first++);
+            child = interval_range(&row.interval);
+        }
+        if (stray.end <= child.start || stray.start >= child.end)
+            total += running ? lane_measure(running, stray).covered : range_length(stray);
+    }
+    return total;
+}
+
 nanos slice_self_dur(const struct trace *trace, const struct slice *slice)
 {
     struct lane children = track_lane(trace, slice->track, slice->lane + 1);
-    return slice->row.dur - lane_measure(&children, slice_range(slice)).covered;
+    return slice->row.dur - lane_measure(&children, slice_range(slice)).covered -
+           time_in_stray_children(trace, slice, NULL);
 }
 
 static bool is_interrupt(const struct trace_track *track)
@@ -83,7 +108,7 @@ nanos slice_self_cpu_dur(const struct trace *trace, const struct slice *slice)
                             range_intersect(interval_range(&run.interval), slice_range(slice)))
                    .covered;
     }
-    return own;
+    return own - time_in_stray_children(trace, slice, &running.lane);
 }
 
 static bool ends_slice(struct event_reader *reader, const struct trace_event *event,

@@ -137,6 +137,12 @@ class Slices(TtvTest):
             SELECT sum(dur) FROM slice WHERE name IN ('read', 'transform', 'write')""")
         self.assertEqual(own, whole - children)
 
+    def test_self_time_of_every_call_agrees_with_its_children(self):
+        self.assertEqual(self.value(ENCODER, """
+            SELECT count(*) FROM slice
+            JOIN (SELECT parent_id, sum(dur) AS inside FROM slice GROUP BY 1) AS children
+            ON children.parent_id = slice.id WHERE self_dur != dur - inside"""), 0)
+
     def test_markers_that_begin_and_end_on_different_threads_belong_to_the_process(self):
         self.assertEqual(self.rows(ENCODER, """
             SELECT pid, count(*) FROM slice s JOIN process_track t ON t.id = track_id
