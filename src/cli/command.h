@@ -12,6 +12,7 @@ struct command {
     /* With TAKES_FILES, the workspace is given: fully indexed, or with `live`, still loading. */
     enum exit_status (*run)(const struct options *options, struct workspace *workspace);
     bool live;
+    bool files_apart; /* it treats each file by itself */
     void (*print_more_help)(FILE *out);
 };
 

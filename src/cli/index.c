@@ -15,5 +15,9 @@ static enum exit_status run(const struct options *options, struct workspace *wor
     return EXIT_DONE;
 }
 
-const struct command index_command = {"index", "FILE...", "Build the index and exit.",
-                                      TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT, .run = run};
+const struct command index_command = {"index",
+                                      "FILE...",
+                                      "Build the index and exit.",
+                                      TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT,
+                                      .run = run,
+                                      .files_apart = true};

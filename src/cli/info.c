@@ -15,6 +15,9 @@ static enum exit_status run(const struct options *options, struct workspace *wor
     return EXIT_DONE;
 }
 
-const struct command info_command = {"info", "FILE...",
+const struct command info_command = {"info",
+                                     "FILE...",
                                      "Say what the trace holds, and what is wrong with it.",
-                                     TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT, .run = run};
+                                     TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT,
+                                     .run = run,
+                                     .files_apart = true};

@@ -52,6 +52,7 @@ static enum exit_status open_and_run(const struct command *command, const struct
     bool opened =
         workspace_open(&workspace, options->files.items, options->files.count, live, &error);
     workspace.listing = listing;
+    workspace.files_apart = command->files_apart;
     if (!opened)
         status = fail_with(EXIT_CANNOT, error.text);
     else

@@ -24,6 +24,7 @@ struct table_printer {
     size_t *widths;
     bool *right_aligned;
     struct yajl_gen_t *json;
+    char **keys;
 };
 
 /* One for each format. */

@@ -22,6 +22,19 @@ void workspace_finish(struct workspace *workspace)
     bell_destroy(workspace->bell);
 }
 
+static bool check_units(const struct trace *trace, struct error *error)
+{
+    const struct trace_file *by_unit[2] = {NULL, NULL};
+    array_each(file, &trace->files)
+        if (range_length(file->bounds))
+            by_unit[file->store->catalog.overview.unit == UNIT_TICKS] = file;
+    return !by_unit[0] || !by_unit[1] ||
+           FAIL(error,
+                "the clock of %s counts ticks and that of %s nanoseconds, so their times "
+                "cannot be compared; open them one at a time",
+                by_unit[1]->path, by_unit[0]->path);
+}
+
 bool workspace_update(struct workspace *workspace)
 {
     struct opener *opener = &workspace->opener;
@@ -42,6 +55,8 @@ bool workspace_update(struct workspace *workspace)
         workspace->trace =
             trace_create(files.items, files.count,
                          files.count == opener->file_count && array_last(&files)->store->finished);
+        if (!workspace->files_apart)
+            check_units(workspace->trace, &workspace->clash);
     }
     pthread_mutex_unlock(&opener->lock);
     array_finish(&files);
@@ -61,6 +76,8 @@ bool workspace_awaits_stream(const struct workspace *workspace)
 
 const char *workspace_failure(const struct workspace *workspace)
 {
+    if (workspace->clash.text[0])
+        return workspace->clash.text;
     return job_is_done(&workspace->opener.job) && workspace->opener.failed
                ? workspace->opener.error.text
                : NULL;

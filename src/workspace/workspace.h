@@ -13,6 +13,8 @@ struct workspace {
     const struct thread_listing *listing; /* borrowed; set it before the first update */
     struct filter *filter;                /* NULL keeps everything */
     struct range range;
+    bool files_apart;   /* they are not put on one time axis; set it before the first update */
+    struct error clash; /* why they cannot be, if its text is not empty */
 };
 
 /* Starts to open the files. Finish the workspace even if this fails. */

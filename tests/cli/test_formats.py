@@ -67,6 +67,9 @@ class Exactness(FormatTest):
         self.assertRegex(text, r"time +8\.445628910 to 10\.148184017 \(1\.703 s\)\n")
         self.assertRegex(text, r"10,660 +sched_switch")
 
+    def test_json_keeps_columns_of_one_name_apart(self):
+        self.assertEqual(json.loads(self.printed("json", "SELECT 1 a, 2 a")), [{"a": 1, "a:1": 2}])
+
 
 class HostileText(FormatTest):
     def test_recorded_names_are_spelled_out(self):

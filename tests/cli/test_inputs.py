@@ -119,3 +119,13 @@ class SeveralFiles(TtvTest):
     def test_one_bad_file_fails_the_run_and_is_named(self):
         self.write("notes.txt", b"no trace here\n")
         self.assertIn("notes.txt", self.refusal("info", TWO_EVENTS, "notes.txt", status=1))
+
+    def test_ticks_and_nanoseconds_do_not_share_a_time_axis(self):
+        plain = tool("zstd", "--decompress", "--stdout", NATIVE_V6)
+        # The clock's name, after its length, is followed by padding.
+        self.write("ticks.dat", plain.replace(b"\7" + bytes(7) + b"[local]\0\0",
+                                              b"\11" + bytes(7) + b"[counter]"))
+        self.assertEqual([row["unit"] for row in self.records("info", TWO_EVENTS, "ticks.dat")],
+                         ["ns", "ticks"])
+        self.assertIn("ticks.dat counts ticks",
+                      self.refusal("diff", TWO_EVENTS, "ticks.dat", status=1))
