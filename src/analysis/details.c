@@ -131,13 +131,24 @@ static void add_waker(struct writer *writer, const struct trace_file *file,
     add_cpu(writer, waking.cpu);
 }
 
+static void add_thread_of(struct writer *writer, const struct item *item)
+{
+    thread_id thread = item_thread(writer->trace, item);
+    name_thread_in_process(writer->trace, thread, item->range.start, &writer->line);
+    if (thread == NO_ID || range_length(item->range) == 0)
+        return;
+    struct text last = thread_name_at(writer->trace, thread, item->range.end - 1);
+    if (!text_equal(last, thread_name_at(writer->trace, thread, item->range.start)))
+        buffer_printf(&writer->line, " (later %.*s)", TEXT_ARGS(last));
+}
+
 static void describe_state(struct writer *writer, const struct item *item)
 {
     const struct trace_file *file = item_lane_file(writer->trace, item->lane);
     union row row = item_row(writer->trace, item);
     add_extent(writer, &row.interval);
     end_line(writer);
-    name_thread_in_process(writer->trace, item->lane.owner, row.state.start, &writer->line);
+    add_thread_of(writer, item);
     cpu_index cpu = file_cpu(file, row.state.cpu);
     if (item->lane.number == LANE_RUNNABLE && cpu != NO_ID)
         name_cpu(writer->trace, cpu, fact(writer, "waits for "));
@@ -153,8 +164,7 @@ static void describe_run(struct writer *writer, const struct item *item)
         file_string(item_lane_file(writer->trace, item->lane), row.sched.end_state);
     add_extent(writer, &row.interval);
     end_line(writer);
-    name_thread_in_process(writer->trace, item_thread(writer->trace, item), row.sched.start,
-                           &writer->line);
+    add_thread_of(writer, item);
     add_cpu(writer, item->lane.owner);
     if (item->lane.number == LANE_IDLE)
         return;

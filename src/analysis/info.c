@@ -7,6 +7,15 @@ struct losses {
     int64_t events, gaps, uncounted_gaps;
 };
 
+/* Without the idle thread that each CPU has. */
+static int64_t count_threads(const struct catalog *catalog)
+{
+    int64_t count = 0;
+    array_each(thread, &catalog->threads)
+        count += thread->idle_cpu == NO_ID;
+    return count;
+}
+
 static struct losses count_losses(const struct trace_file *file)
 {
     struct losses losses = {0};
@@ -34,17 +43,16 @@ struct table summarise_files(const struct trace *trace)
     array_each(file, &trace->files) {
         const struct catalog *catalog = &file->store->catalog;
         const struct overview *overview = &catalog->overview;
-        TABLE_ADD(&table, text_value(text_from(file->path)),
-                  text_value(file_string(file, overview->format)),
-                  text_value(file_machine_name(file)),
-                  text_value(file_string(file, overview->clock)), integer_value(file->events.count),
-                  known_value(file_time(file, overview->start)),
-                  known_value(file_time(file, overview->end)), integer_value(file->offset),
-                  integer_value(count_losses(file).events),
-                  integer_value((int64_t)catalog->problems.count),
-                  integer_value((int64_t)catalog->cpus.count),
-                  integer_value((int64_t)catalog->threads.count),
-                  text_value(overview->unit == UNIT_TICKS ? TEXT("ticks") : TEXT("ns")));
+        TABLE_ADD(
+            &table, text_value(text_from(file->path)),
+            text_value(file_string(file, overview->format)), text_value(file_machine_name(file)),
+            text_value(file_string(file, overview->clock)), integer_value(file->events.count),
+            known_value(file_time(file, overview->start)),
+            known_value(file_time(file, overview->end)), integer_value(file->offset),
+            integer_value(count_losses(file).events),
+            integer_value((int64_t)catalog->problems.count),
+            integer_value((int64_t)catalog->cpus.count), integer_value(count_threads(catalog)),
+            text_value(overview->unit == UNIT_TICKS ? TEXT("ticks") : TEXT("ns")));
     }
     return table;
 }
@@ -72,7 +80,7 @@ static void add_contents(struct table *table, const struct trace_file *file)
         add_fact(table, "time", "%s to %s (%s)", format_time(file->bounds.start, unit).text,
                  format_time(file->bounds.end - 1, unit).text,
                  format_duration(range_length(file->bounds) - 1, unit).text);
-    add_fact(table, "threads", "%s", format_count((int64_t)catalog->threads.count).text);
+    add_fact(table, "threads", "%s", format_count(count_threads(catalog)).text);
     if (losses.uncounted_gaps)
         add_fact(table, "lost events", "at least %s, in %s gap%s; %s without a count",
                  format_count(losses.events).text, format_count(losses.gaps).text,

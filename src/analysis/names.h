@@ -10,7 +10,7 @@ void name_thread(const struct trace *trace, thread_id thread, nanos time, struct
 void name_thread_in_process(const struct trace *trace, thread_id thread, nanos time,
                             struct buffer *out);
 /* "encoder 183" */
-void name_process(const struct trace *trace, process_id process, struct buffer *out);
+void name_process(const struct trace *trace, process_id id, struct buffer *out);
 /* "CPU 2", or "CPU 2 of board" among several machines. */
 void name_cpu(const struct trace *trace, cpu_index cpu, struct buffer *out);
 

@@ -79,10 +79,10 @@ static void explain_runnable(struct story *story, const struct item *wait)
     tell_wakers(story, wait);
 }
 
-static void explain_running(struct story *story, const struct item *run)
+static void explain_running(struct story *story, const struct item *run, nanos time)
 {
     struct topic topic = topic_of(story, "running", run);
-    say_thread(story, "", run->lane.owner, run->range.start);
+    say_thread(story, "", run->lane.owner, time);
     say_cpu(story, " was running then, on ", topic.cpu);
     say(story, ",");
     say_length(story, run);
@@ -110,14 +110,14 @@ static void explain_absence(struct story *story, thread_id id, nanos time)
     story->lacks[LACKS_SWITCHES] = !scheduled;
 }
 
-static void explain(struct story *story, const struct item *state)
+static void explain(struct story *story, const struct item *state, nanos time)
 {
     if (state_is_asleep(state))
         explain_sleep(story, state);
     else if (state->lane.number == LANE_RUNNABLE)
         explain_runnable(story, state);
     else
-        explain_running(story, state);
+        explain_running(story, state, time);
 }
 
 struct table explain_moment(struct event_reader *reader, thread_id thread, nanos time)
@@ -125,7 +125,7 @@ struct table explain_moment(struct event_reader *reader, thread_id thread, nanos
     struct story story = story_begin(reader);
     struct item state = state_at(reader->trace, thread, time);
     if (item_exists(&state))
-        explain(&story, &state);
+        explain(&story, &state, time);
     else
         explain_absence(&story, thread, time);
     return story_end(&story);
@@ -144,7 +144,7 @@ void explain_state(struct event_reader *reader, const struct item *state, struct
     if (state->lane.kind != ITEM_STATE || state->lane.number == LANE_RUNNING)
         return;
     struct story story = story_begin(reader);
-    explain(&story, state);
+    explain(&story, state, state->range.start);
     struct table explanation = story_end(&story);
     add_sentences(&explanation, out);
     table_finish(&explanation);

@@ -133,4 +133,5 @@ const struct command diff_command = {
         TAKES_AGAINST,
     .check = check,
     .run = run,
+    .print_more_help = print_keys_help,
 };

@@ -123,7 +123,7 @@ static enum exit_status run(const struct options *options, struct workspace *wor
 static void print_more_help(FILE *out)
 {
     fprintf(out,
-            "\nHere --by takes thread, or dur for a histogram. Without --top, a table has the\n"
+            "\nA KEY is thread, or dur for a histogram. Without --top, a table has the\n"
             "worst %d rows, and CSV and JSON have all. 'ttv why' explains a row from its tid and "
             "ts.\n",
             ROWS_FOR_PEOPLE);

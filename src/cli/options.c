@@ -63,8 +63,7 @@ static const struct option_spec {
     {'F', TAKES_REPORT, "event-filter", "FILTER",
      "as in trace-cmd: 'sched_switch: next_prio < 100'"},
     {'v', TAKES_REPORT, "invert", NULL, "the -F filters after it drop what they match"},
-    {OPTION_BY, TAKES_KEYS, "by", "KEY[,KEY]",
-     "name (the default), thread, process, cpu, event or uid"},
+    {OPTION_BY, TAKES_KEYS, "by", "KEY[,KEY]", "what to group by"},
     {OPTION_SORT, TAKES_KEYS, "sort", "COLUMN", "the column to sort by, largest first"},
     {OPTION_TOP, TAKES_TOP, "top", "N", "only the first N rows"},
     {OPTION_WEIGHT, TAKES_FLAME, "weight", "WEIGHT", "wall (the default), cpu, calls or samples"},
@@ -196,8 +195,8 @@ static bool parse_top(const char *text, struct options *options, struct error *e
     return true;
 }
 
-static bool apply(struct options *options, int code, const char *argument, enum option_group groups,
-                  struct error *error)
+static bool apply(struct options options[static 1], int code, const char *argument,
+                  enum option_group groups, struct error *error)
 {
     if (code == OPTION_FORMAT) {
         options->svg = (groups & TAKES_FLAME) && strcmp(argument, "svg") == 0;
@@ -205,10 +204,12 @@ static bool apply(struct options *options, int code, const char *argument, enum 
     }
     if (code == OPTION_SIZE || code == OPTION_TOP)
         return (code == OPTION_SIZE ? parse_size : parse_top)(argument, options, error);
-    if (text_option(options, code))
-        *text_option(options, code) = argument;
-    else if (flag_option(options, code))
-        *flag_option(options, code) = true;
+    const char **text = text_option(options, code);
+    bool *flag = flag_option(options, code);
+    if (text)
+        *text = argument;
+    else if (flag)
+        *flag = true;
     else if (selector_option(code) != SELECTORS)
         array_push(&options->selectors.given[selector_option(code)], argument);
     else if (code == 'c')

@@ -54,6 +54,8 @@ enum exit_status print_ranking(const struct options *options, struct table *tabl
     for (size_t row = 0; row < rows; row++)
         table_printer_row(&printer, table_row(table, row));
     table_printer_end(&printer);
+    if (rows == 0)
+        warn_user("note: this selection holds nothing to count");
     return EXIT_DONE;
 }
 
@@ -87,4 +89,10 @@ void note_flame_limits(const struct flame *flame)
         warn_user("note: %s light stack%s cut short of the outermost caller; choose a range or a "
                   "filter to see them whole",
                   format_count(flame->shortened).text, plural(flame->shortened));
+}
+
+void print_keys_help(FILE *out)
+{
+    fputs("\nA KEY is name (the default), thread, process, cpu, event, symbol, cgroup or uid.\n",
+          out);
 }

@@ -18,3 +18,5 @@ void describe_scope(struct scope scope, struct buffer *out);
 /* Says nothing if there are none. */
 void note_incomplete(int64_t slices);
 void note_flame_limits(const struct flame *flame);
+
+void print_keys_help(FILE *out);

@@ -29,4 +29,5 @@ const struct command stats_command = {
     TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT | TAKES_KEYS | TAKES_TOP,
     .check = check,
     .run = run,
+    .print_more_help = print_keys_help,
 };

@@ -119,6 +119,20 @@ static bool parse_around(const struct workspace *workspace, struct text text, st
     return true;
 }
 
+/* A whole number is nanoseconds, but one that lies in the trace only as seconds was meant so. */
+static bool parse_bound(const struct trace *trace, const char *typed, nanos *time,
+                        struct error *error)
+{
+    int64_t whole;
+    if (!parse_time(text_from(typed), trace->unit, trace->bounds.start, time, error))
+        return false;
+    return trace->unit == UNIT_TICKS || !text_to_integer(text_from(typed), &whole) || whole <= 0 ||
+           whole >= trace->bounds.start ||
+           !range_holds(trace->bounds, nanos_times(whole, SECOND)) ||
+           FAIL(error, "%s is nanoseconds, which is outside the trace; for seconds write %s.0",
+                typed, typed);
+}
+
 static bool apply_times(const struct selectors *selectors, struct workspace *workspace,
                         struct error *error)
 {
@@ -126,11 +140,9 @@ static bool apply_times(const struct selectors *selectors, struct workspace *wor
     struct range range = ALL_TIME;
     if (selectors->around && !parse_around(workspace, text_from(selectors->around), &range, error))
         return FAIL_WITHIN(error, "--around");
-    if (selectors->from && !parse_time(text_from(selectors->from), trace->unit, trace->bounds.start,
-                                       &range.start, error))
+    if (selectors->from && !parse_bound(trace, selectors->from, &range.start, error))
         return FAIL_WITHIN(error, "--from");
-    if (selectors->to &&
-        !parse_time(text_from(selectors->to), trace->unit, trace->bounds.start, &range.end, error))
+    if (selectors->to && !parse_bound(trace, selectors->to, &range.end, error))
         return FAIL_WITHIN(error, "--to");
     return !(selectors->around || selectors->from || selectors->to) ||
            workspace_set_range(workspace, range, error);

@@ -77,6 +77,11 @@ class Threads(TtvTest):
             with self.subTest(options):
                 self.assertIn(message, self.refusal("report", ENCODER, *options, status=2))
 
+    def test_an_id_that_the_trace_lacks_is_an_error(self):
+        for name in "pid", "tid", "utid":
+            self.assertIn(f"no such {name}",
+                          self.refusal("stats", ENCODER, "-f", f"{name}=99999", status=2))
+
 
 class CpusAndTimes(TtvTest):
     def assert_keeps(self, table, options, condition):
@@ -112,3 +117,12 @@ class CpusAndTimes(TtvTest):
                                  (["--around", "9.0,1ms", "--to", "9.1"], "not both")):
             with self.subTest(options):
                 self.assertIn(message, self.refusal("report", SCHED_MIX, *options, status=2))
+
+    def test_whole_seconds_are_not_taken_for_nanoseconds(self):
+        self.assertIn("write 9.0", self.refusal("report", SCHED_MIX, "--from", "9", status=2))
+        self.ttv("threads", SCHED_MIX, "--from", "0")
+
+    def test_a_threads_time_on_cpu_is_that_on_the_kept_cpus(self):
+        expected = dict(self.rows(ENCODER, "SELECT utid, sum(dur) FROM sched WHERE cpu = 1 GROUP BY 1"))
+        (row,) = self.records("threads", ENCODER, "-t", "enc-1", "--cpu", "1")
+        self.assertEqual(row["cpu_dur"], expected[row["utid"]])

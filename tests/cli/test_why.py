@@ -101,6 +101,19 @@ class OtherWaits(WhyTest):
                                                WHERE name GLOB '*[^ -~]*' GROUP BY utid"""):
             self.assert_printable(self.say(PID_REUSE, tid, ts))
 
+    def test_a_running_thread_has_its_name_of_that_moment(self):
+        tid, ts, name = self.row(SCHED_MIX, """
+            SELECT tid, n.ts, n.name FROM thread_name n JOIN thread USING (utid)
+            JOIN sched s USING (utid) WHERE n.name = 'cyclictest' AND n.ts > s.ts
+            AND n.ts < s.ts + s.dur ORDER BY n.ts LIMIT 1""")
+        told = self.ttv("why", SCHED_MIX, "--tid", str(tid), "--at", str(ts + 1)).stdout
+        self.assertIn(f"{name} {tid} was running", told)
+
+    def test_a_tid_in_two_files_needs_a_machine(self):
+        both = "why", SCHED_MIX, self.write("copy.dat", SCHED_MIX.read_bytes()), "--tid", "189", "--at", "9.51"
+        self.assertIn("machine=", self.refusal(*both, status=2))
+        self.assertIn("of copy.dat", self.ttv(*both, "-f", "machine=copy.dat").stdout)
+
 
 class LackingData(WhyTest):
     def test_an_incomplete_wait_is_only_a_lower_bound(self):

@@ -89,6 +89,18 @@ static bool check_someone(struct checker *checker, const struct term *term)
                              &nearest);
 }
 
+static bool check_id(struct checker *checker, const struct term *term)
+{
+    for (thread_id id = 0; id < checker->judge.trace->threads.count; id++)
+        if (passes_thread(checker, term, id))
+            return true;
+    array_each(process, &checker->judge.trace->processes)
+        if (term->question == ASK_PID && number_passes(term, signed_number(process->pid)))
+            return true;
+    return FAIL(checker->error, "this trace has no such %s; 'ttv threads' lists them",
+                question_names[term->question]);
+}
+
 static bool check_cpu(struct checker *checker, const struct term *term)
 {
     cpu_id last = 0;
@@ -183,6 +195,8 @@ static bool check_term(struct checker *checker, const struct term *term)
         return true;
     if (term->question == ASK_EVENT)
         return check_event(checker, term);
+    if (term->question >= ASK_PID && term->question <= ASK_UID)
+        return check_id(checker, term);
     return term->question == ASK_CPU ? check_cpu(checker, term)
                                      : term->question < ASK_THREAD || check_someone(checker, term);
 }
