@@ -44,6 +44,8 @@ struct app {
     enum view_id current, before; /* `before` is what the help or the bookmarks cover */
     enum view_id focus;           /* the current view, or one of its panes */
     enum pane_choice event_pane, details_pane;
+    enum view_id jumped_from;    /* to the timeline; `u` goes back there */
+    size_t jump_number;          /* that jump's place in the timeline's history */
     struct whereabouts followed; /* that the event list was last moved to */
 
     struct prompt prompt;
@@ -55,7 +57,7 @@ struct app {
     bool was_working;
     bool unhurried; /* a frame may wait for all that it could show */
 
-    bool keeps_marks; /* on disk, for the next time this trace is opened */
+    bool has_terminal; /* so it has a clipboard, and marks are kept for the next time */
     bool marks_read;
     bool sourcing;
 

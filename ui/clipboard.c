@@ -18,10 +18,11 @@ static void deliver(struct app *app)
         lines += app->clipboard.data[i] == '\n';
     char *path = user_state_path("copied.txt", true, &error);
     bool written = path && user_file_write(path, buffer_text(&app->clipboard), true, &error),
-         sent = app->clipboard.size <= MAX_SENT_TO_TERMINAL;
+         fits = app->clipboard.size <= MAX_SENT_TO_TERMINAL, sent = fits && app->has_terminal;
     ui_say(&app->ui, written ? ROLE_TEXT : ROLE_WARNING, "copied %s line%s%s%s %s",
            format_count(lines).text, plural(lines),
-           !sent            ? ""
+           !fits            ? ", too many for the clipboard,"
+           : !sent          ? ""
            : getenv("TMUX") ? " (tmux needs: set-clipboard on)"
                             : " to the clipboard",
            !written ? ", but"

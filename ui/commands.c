@@ -84,7 +84,8 @@ static bool run_track(struct app *app, struct text arguments, struct command_err
     timeline_remember(app->timeline);
     app_show(app, VIEW_TIMELINE);
     return timeline_find_track(app->timeline, arguments, 0) ||
-           FAIL(&fault->error, "no track has '%.*s' in its name", TEXT_ARGS(arguments));
+           FAIL(&fault->error, "no track%s has '%.*s' in its name",
+                app->ui.workspace->filter ? " that the filter keeps" : "", TEXT_ARGS(arguments));
 }
 
 /* A word, or a text in quotes. It lives in the arena. */

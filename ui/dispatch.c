@@ -197,6 +197,8 @@ void app_act(struct app *app, enum action action)
 {
     struct view *view = app->views[app->focus], *timeline = app->views[VIEW_TIMELINE];
     struct item before = app->focus == VIEW_EVENTS ? app_selection(app) : (struct item){0};
+    bool undoes_jump = action == ACTION_BACK && app->current == VIEW_TIMELINE && app->jump_number &&
+                       app->jump_number == app->timeline->history.count;
     if (view->type->act(view, action)) {
         if (app->focus == VIEW_EVENTS)
             follow_event_list(app, before);
@@ -205,9 +207,17 @@ void app_act(struct app *app, enum action action)
         timeline->type->act(timeline, action);
     }
     if (app->ui.wants_timeline) {
+        enum view_id from = app->current;
         app->ui.wants_timeline = false;
         app_show(app, VIEW_TIMELINE);
         timeline_show(app->timeline, &app->ui.destination);
+        if (from != VIEW_TIMELINE) {
+            app->jumped_from = from;
+            app->jump_number = app->timeline->history.count;
+        }
+    } else if (undoes_jump) {
+        app->jump_number = 0;
+        app_show(app, app->jumped_from);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/names.h"
 #include "query/filter/check.h"
 #include "workspace/selectors.h"
 
@@ -41,7 +42,8 @@ static void name_process_exactly(const struct trace *trace, process_id id, struc
             buffer_printf(out, i ? ",%u" : "utid=%u", own->threads.items[i]);
 }
 
-static void name_selection(struct app *app, struct buffer *out)
+/* Returns the thread that it went by, or NO_ID. */
+static thread_id name_selection(struct app *app, struct buffer *out)
 {
     const struct trace *trace = app->ui.trace;
     struct item item = app_selection(app);
@@ -60,11 +62,28 @@ static void name_selection(struct app *app, struct buffer *out)
             name_process_exactly(trace, process, out);
         else
             name_thread_exactly(trace, thread, out);
-    } else if (process != NO_ID) {
-        name_process_exactly(trace, process, out);
-    } else if (row_cpu(trace, &row) != NO_ID) {
-        buffer_printf(out, "cpu=%u", trace->cpus.items[row_cpu(trace, &row)].number);
+        return thread;
     }
+    if (process != NO_ID)
+        name_process_exactly(trace, process, out);
+    else if (row_cpu(trace, &row) != NO_ID)
+        buffer_printf(out, "cpu=%u", trace->cpus.items[row_cpu(trace, &row)].number);
+    return NO_ID;
+}
+
+/* Away from the timeline, a row need not show whose slice it stands for. */
+static void say_whom(struct app *app, thread_id thread, bool keep)
+{
+    const struct trace *trace = app->ui.trace;
+    struct buffer name = {0};
+    name_thread(trace, thread, NANOS_MAX, &name);
+    if (app->current != VIEW_TIMELINE)
+        ui_say(&app->ui, ROLE_TEXT, "%s %s, the thread of this row; X undoes it",
+               keep ? "keeping only" : "hiding", buffer_string(&name));
+    else if (keep && thread_pid(trace, thread) == NO_NUMBER &&
+             trace->threads.items[thread].idle_cpu == NO_ID)
+        ui_say(&app->ui, ROLE_WARNING, UNKNOWN_PROCESS_WARNING);
+    buffer_finish(&name);
 }
 
 void narrow_to_selection(struct app *app, bool keep)
@@ -72,7 +91,7 @@ void narrow_to_selection(struct app *app, bool keep)
     const struct filter *filter = app->ui.workspace->filter;
     struct buffer name = {0}, text = {0};
     struct error error = {"move to a process, a thread or a CPU first"};
-    name_selection(app, &name);
+    thread_id thread = name_selection(app, &name);
     char *condition =
         string_printf("%s%s%s", keep ? "" : "not ", filter_asks(filter, ASK_EVENT) ? "thread." : "",
                       buffer_string(&name));
@@ -81,6 +100,8 @@ void narrow_to_selection(struct app *app, bool keep)
         filter_text_narrow(&text, text_from(condition));
     if (!name.size || !narrow_by_filter(app, buffer_text(&text), &error, &(size_t){0}))
         ui_say(&app->ui, ROLE_TEXT, "%s", error.text);
+    else if (thread != NO_ID)
+        say_whom(app, thread, keep);
     free(condition);
     buffer_finish(&name);
     buffer_finish(&text);

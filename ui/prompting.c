@@ -59,7 +59,9 @@ static bool find_track(struct app *app, struct command_error *fault)
         buffer_printf(&app->prompt.note, "%zu of %zu tracks; Tab goes to the next",
                       app->origin.skipped % matches + 1, matches);
     fault->at = app->prompt.caret;
-    return matches || !name.size || FAIL(&fault->error, "no track has that in its name");
+    return matches || !name.size ||
+           FAIL(&fault->error, "no track%s has that in its name",
+                app->ui.workspace->filter ? " that the filter keeps" : "");
 }
 
 static bool find_hit(struct app *app, struct command_error *fault)

@@ -85,7 +85,7 @@ enum screen_end run_screen(struct workspace *workspace, struct screen_setup *set
     if (!terminal)
         return SCREEN_FAILED;
     struct app *app = app_create(workspace, terminal_colours(), setup->ascii);
-    app->keeps_marks = true;
+    app->has_terminal = true;
     enum screen_end end = loop(terminal, app, setup, error);
     app_destroy(app);
     job_cancel_and_wait(&workspace->opener.job); /* before a signal can end the program */

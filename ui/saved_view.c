@@ -211,7 +211,7 @@ void marks_restore(struct app *app)
 
 void marks_keep(struct app *app)
 {
-    if (!app->keeps_marks || !app->marks_read || app->sourcing)
+    if (!app->has_terminal || !app->marks_read || app->sourcing)
         return;
     struct error error;
     struct buffer text = {0};

@@ -90,7 +90,7 @@ struct text take_wrapped(struct text *line, int width)
     for (int used = 0;
          rest.size && ((used += (int)safe_text_next(&rest).width) <= width || fits == 0);) {
         fits = line->size - rest.size;
-        at_space = rest.data[0] == ' ' || rest.size == 0 ? fits : at_space;
+        at_space = rest.size == 0 || rest.data[0] == ' ' ? fits : at_space;
     }
     struct text taken = {line->data, at_space ? at_space : fits};
     *line = text_trim(text_skip(*line, taken.size));

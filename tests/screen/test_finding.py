@@ -68,6 +68,12 @@ class Filter(ScreenTest):
     def test_a_filter_on_slices_hides_threads_without_any(self):
         self.assertEqual(self.threads(keys="fname=ext4_sync_file<Enter>Cie"), {"encoder 183", "enc-2 186"})
 
+    def test_only_a_thread_of_unknown_process_says_so(self):
+        self.assert_shows(self.render(SCHED_MIX, keys="trcu_pre<Enter>o", size="200x40"), "--ps")
+
+    def test_from_a_table_it_says_whom_it_keeps(self):
+        self.assert_shows(self.render(SCHED_MIX, keys="5o"), "keeping only control-loop 189")
+
 
 class Prompt(ScreenTest):
     def test_a_mistake_stays_in_the_prompt_to_be_mended(self):

@@ -74,6 +74,17 @@ class Sql(ScreenTest):
         self.assertIn("did you mean name?", screen[-2])
         self.assertEqual(screen[-1], "sql: select nmae from slice")
 
+    def test_the_result_follows_the_filter(self):
+        count = self.ttv("sql", SCHED_MIX, "-t", "189", "-q", "SELECT count(*) FROM event").stdout.split()[-1]
+        screen = self.render(SCHED_MIX, keys=";SELECT count(*) FROM event<Enter>ftid=189<Enter>")
+        self.assert_shows(screen, rf"› +{count}\n")
+
+    def test_enter_finds_a_run_and_a_state(self):
+        for query in ("SELECT ts, dur, cpu FROM sched WHERE cpu = 3 LIMIT 1 OFFSET 500",
+                      "SELECT ts, dur, utid FROM thread_state ORDER BY dur DESC LIMIT 1"):
+            screen = self.render(SCHED_MIX, keys=f";{query}<Enter><Enter>")
+            self.assertEqual(self.selected_start(screen), self.row(SCHED_MIX, query)[0])
+
 
 class Info(ScreenTest):
     def test_it_shows_what_the_subcommand_prints(self):

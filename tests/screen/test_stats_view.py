@@ -56,7 +56,7 @@ class StatsView(TtvTest):
         self.assertIn(f"at{first / 1e9:.9f}", screen.replace(" ", ""))
 
     def test_only_keeps_the_thread_of_the_row(self):
-        self.assertIn("filter: tid=186", self.screen(FSYNC + "o"))
+        self.assertIn("filter: tid=186", self.screen(FSYNC + "og"))
 
     def test_the_diff_shows_what_sets_a_worker_apart(self):
         compare = "4ftid=185<Enter>DXftid=186<Enter>"

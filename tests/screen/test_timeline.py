@@ -170,3 +170,10 @@ class Moving(ScreenTest):
 
     def test_an_unknown_key_name_is_a_usage_error(self):
         self.assertIn("<Entre>", self.refusal("render", ENCODER, "--keys", "<Entre>", status=2))
+
+    def test_back_returns_to_the_view_that_jumped(self):
+        self.assertEqual(self.render(SCHED_MIX, keys="5j<Enter>wuu"), self.render(SCHED_MIX, keys="5j"))
+
+    def test_a_stack_whose_thread_has_scrolled_away_says_whose_it_is(self):
+        screen = self.render(ENCODER, keys="/fsync<Enter><Enter>o", size="100x24")
+        self.assertIn("enc-2 186", screen[3])

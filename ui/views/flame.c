@@ -84,6 +84,9 @@ static void draw_heading(const struct flame_view *view, struct pen pen)
         pen_text(&pen, ROLE_TEXT, TEXT(" than the baseline"));
     }
     analysis_view_draw_caveats(&view->base, &pen, view->flame.incomplete, "");
+    if (view->flame.shortened)
+        pen_printf(&pen, ROLE_WARNING, "  %s light stacks cut short",
+                   format_count(view->flame.shortened).text);
     struct text legend = TEXT("▁░ too narrow to draw ");
     if (pen.right - pen.x > (int)safe_text_width(legend))
         pen_right(&pen, ROLE_FAINT, legend);

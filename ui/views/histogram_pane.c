@@ -82,6 +82,8 @@ static void draw_scale(const struct plot *plot, struct pen pen, enum time_unit u
     size_t stride = (size_t)((EDGE_WIDTH + plot->step - 1) / plot->step);
     for (size_t i = 0; i < plot->histogram->bucket_count; i += stride) {
         struct label edge = short_duration(histogram_bucket_range(plot->histogram, i).start, unit);
+        if (i > 0 && bucket_x(plot, i) <= pen.x)
+            continue;
         pen.x = bucket_x(plot, i);
         if (pen.x + (int)safe_text_width(text_from(edge.text)) <= pen.right)
             pen_text(&pen, ROLE_FAINT, text_from(edge.text));

@@ -25,6 +25,7 @@ struct sql_view {
     struct table_view result;
     struct buffer text, outcome;
     bool shows_tables;
+    bool stale; /* the filter or the range has changed since the query was started */
 };
 
 static struct sql_view *sql_view_of(struct view *view)
@@ -74,6 +75,7 @@ bool sql_view_run(struct view *view, struct text query, struct error *error, siz
     }
     discard(own->running);
     own->running = running;
+    own->stale = false;
     own->text.size = own->outcome.size = 0;
     buffer_add(&own->text, query);
     table_view_finish(&own->result);
@@ -109,9 +111,21 @@ static void take_result(struct sql_view *own)
 
 static void changed(struct view *view, enum change change)
 {
-    (void)change;
+    sql_view_of(view)->stale |= change == CHANGE_FILTER;
+
     if (sql_view_of(view)->running && job_is_done(&sql_view_of(view)->running->job))
         take_result(sql_view_of(view));
+}
+
+static void run_again(struct sql_view *own)
+{
+    struct buffer query = {0};
+    struct error error;
+    buffer_add(&query, buffer_text(&own->text));
+    if (!sql_view_run(&own->view, buffer_text(&query), &error, &(size_t){0}))
+        ui_say(own->view.ui, ROLE_WARNING, "this result is out of date: %s", error.text);
+    own->stale = false;
+    buffer_finish(&query);
 }
 
 static void draw_tables(struct canvas *canvas, struct area area)
@@ -138,6 +152,8 @@ static void draw(struct view *view, struct canvas *canvas, struct area area, boo
         TABLES_HEIGHT = 19
     };
     struct sql_view *own = sql_view_of(view);
+    if (own->stale && own->text.size)
+        run_again(own);
     if (own->shows_tables || own->text.size == 0)
         draw_tables(canvas, own->text.size ? area_take_bottom(&area, TABLES_HEIGHT)
                                            : area_take_top(&area, TABLES_HEIGHT));
@@ -202,6 +218,35 @@ static thread_id thread_of_row(const struct sql_view *own, nanos time)
     return found;
 }
 
+static bool find_in_lane(const struct trace *trace, struct item_lane id, struct range range,
+                         struct item *found)
+{
+    struct lane lane = item_lane_open(trace, id);
+    *found = item_at(trace, id, lane_first_starting(&lane, range.start));
+    return found->lane.kind != ITEM_NONE && found->range.start == range.start &&
+           (range.end == range.start || found->range.end == range.end);
+}
+
+/* A run on the row's CPU, a state of its thread, or else a slice. */
+static struct item item_of_row(const struct sql_view *own, struct range range, thread_id thread)
+{
+    const struct trace *trace = own->view.ui->trace;
+    track_id track = (track_id)integer_in(own, "track_id", NO_ID);
+    struct item found = slice_at(trace, range, track);
+    if (found.lane.kind != ITEM_NONE && (track != NO_ID || range_length(range)))
+        return found;
+    struct item other;
+    for (cpu_index cpu = 0; cpu < trace->cpus.count; cpu++)
+        for (lane_number lane = LANE_BUSY; lane < CPU_LANES; lane++)
+            if (trace->cpus.items[cpu].number == integer_in(own, "cpu", -1) &&
+                find_in_lane(trace, (struct item_lane){ITEM_RUN, cpu, lane}, range, &other))
+                return other;
+    for (lane_number lane = LANE_RUNNING; thread != NO_ID && lane < THREAD_LANES; lane++)
+        if (find_in_lane(trace, (struct item_lane){ITEM_STATE, thread, lane}, range, &other))
+            return other;
+    return found;
+}
+
 static void go_to_row(struct sql_view *own)
 {
     struct ui *ui = own->view.ui;
@@ -211,8 +256,8 @@ static void go_to_row(struct sql_view *own)
         return;
     }
     struct range range = {time, nanos_add(time, MAX(integer_in(own, "dur", 0), 0))};
-    ui_go_to(ui, slice_at(ui->trace, range, (track_id)integer_in(own, "track_id", NO_ID)),
-             thread_of_row(own, time));
+    thread_id thread = thread_of_row(own, time);
+    ui_go_to(ui, item_of_row(own, range, thread), thread);
 }
 
 static bool act(struct view *view, enum action action)

@@ -84,8 +84,9 @@ void name_row(const struct trace *trace, const struct timeline_row *row, nanos t
 }
 
 void draw_row_label(struct pen *pen, int right_edge, const struct trace *trace,
-                    const struct timeline_row *row, nanos time, bool selected)
+                    const struct timeline_row *row, nanos time, enum label_style style)
 {
+    bool selected = style & LABEL_SELECTED;
     bool summary = row->kind == ROW_IDLE || row->kind == ROW_MORE_CPUS,
          minor = summary || row->kind > ROW_THREAD;
     enum role role = selected                                          ? ROLE_SELECTED_ROW
@@ -93,7 +94,7 @@ void draw_row_label(struct pen *pen, int right_edge, const struct trace *trace,
                      : row->kind == ROW_THREAD || row->kind == ROW_CPU ? ROLE_TEXT
                                                                        : ROLE_HEADING;
     struct buffer name = {0};
-    if (row->pinned)
+    if (row->pinned || (style & LABEL_WITH_OWNER))
         name_row(trace, row, time, &name);
     else if (row->kind != ROW_TRACK || row->lane == 0)
         name_own(trace, row, time, &name);
@@ -102,7 +103,7 @@ void draw_row_label(struct pen *pen, int right_edge, const struct trace *trace,
 
     pen->right = summary ? right_edge : pen->right;
     pen_text(pen, ROLE_CURSOR, selected ? TEXT("›") : TEXT(" "));
-    pen->x += row->indent;
+    pen->x += style & LABEL_WITH_OWNER ? 0 : row->indent;
     pen_text(pen, ROLE_FAINT,
              row->pinned      ? TEXT("◆ ")
              : !row->foldable ? TEXT("  ")

@@ -155,7 +155,9 @@ static void draw_rows(struct timeline *timeline, struct canvas *canvas, struct a
             pen_at(canvas, (struct area){area.x, area.y, margin - 1, area.height}, line);
         draw_row_label(&pen, area.x + area.width, ui->trace, row,
                        nanos_sub(axis_range(viewport->axis).end, 1),
-                       focused && index == timeline->cursor);
+                       (focused && index == timeline->cursor ? LABEL_SELECTED : LABEL_PLAIN) |
+                           (index == timeline->top && row->kind == ROW_TRACK ? LABEL_WITH_OWNER
+                                                                             : LABEL_PLAIN));
     }
     painter_finish(&painter);
 }
