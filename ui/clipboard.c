@@ -17,7 +17,8 @@ static void deliver(struct app *app)
     for (size_t i = 0; i < app->clipboard.size; i++)
         lines += app->clipboard.data[i] == '\n';
     char *path = user_state_path("copied.txt", true, &error);
-    bool written = path && user_file_write(path, buffer_text(&app->clipboard), true, &error),
+    bool written =
+             path && user_file_write(path, buffer_text(&app->clipboard), USER_FILE_SCRATCH, &error),
          fits = app->clipboard.size <= MAX_SENT_TO_TERMINAL, sent = fits && app->has_terminal;
     ui_say(&app->ui, written ? ROLE_TEXT : ROLE_WARNING, "copied %s line%s%s%s %s",
            format_count(lines).text, plural(lines),

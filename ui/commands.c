@@ -179,7 +179,7 @@ static bool write_file(struct app *app, struct text name, struct buffer *content
 {
     char *path = user_path(name);
     bool written = workspace_check_not_source(app->ui.workspace, path, error) &&
-                   user_file_write(path, buffer_text(content), false, error);
+                   user_file_write(path, buffer_text(content), USER_FILE_SHARED, error);
     if (written)
         ui_say(&app->ui, ROLE_TEXT, "wrote %s", path);
     free(path);

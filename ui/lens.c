@@ -1,10 +1,5 @@
 #include "ui/lens.h"
 
-#include <sched.h>
-
-/* The first frame after a new filter waits this long for all that the timeline needs of its job. */
-#define FIRST_RESULTS (5 * MILLISECOND)
-
 enum {
     MOST_ASKED_DIRECTLY = 16 * 1024
 };
@@ -65,9 +60,6 @@ void lens_set_filter(struct lens *lens, struct trace *trace, struct filter *filt
     if (filter && filter_asks_only_of_threads(filter)) {
         lens->direct = NEW(struct matcher);
         matcher_init(lens->direct, trace, filter, MATCH_FILTER, NULL);
-        for (nanos deadline = monotonic_time() + FIRST_RESULTS;
-             !lens->kept->only_events_left && monotonic_time() < deadline;)
-            sched_yield();
     }
     struct filter *search = filter_retain(lens_search(lens));
     bool was_seeking = lens->seeking;
@@ -142,6 +134,11 @@ bool lens_shows_track(const struct lens *lens, track_id id)
     const struct trace_track *track = &lens->kept->quest.trace->tracks.items[id];
     if (track->thread != NO_ID && lens->threads[track->thread] != TRUTH_MAYBE)
         return lens->threads[track->thread] == TRUTH_YES;
+    if (lens->direct && track->thread == NO_ID && !lens->kept->only_events_left) {
+        struct lane_matcher lane;
+        lane_matcher_init(&lane, lens->direct, (struct item_lane){ITEM_SLICE, id, 0});
+        return lane.truth == TRUTH_YES;
+    }
     for (lane_number lane = 0; lane < track->depths && lens->kept->only_events_left; lane++)
         if (matches_in(lens->kept, (struct item_lane){ITEM_SLICE, id, lane})->count)
             return true;

@@ -56,7 +56,7 @@ void prompt_remember(struct prompt *prompt)
         buffer_printf(&file, "%s\n", *entry);
     char *path = user_state_path(HISTORY_FILE, true, &(struct error){0});
     if (path) /* without a home it lasts as long as the program */
-        user_file_write(path, buffer_text(&file), true, &(struct error){0});
+        user_file_write(path, buffer_text(&file), USER_FILE_SCRATCH, &(struct error){0});
     free(path);
     buffer_finish(&file);
 }

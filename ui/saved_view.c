@@ -218,7 +218,7 @@ void marks_keep(struct app *app)
     buffer_printf(&text, "version %d\n", VIEW_VERSION);
     add_marks(app, &text);
     char *path = marks_path(app, true, &error);
-    if (!path || !user_file_write(path, buffer_text(&text), true, &error))
+    if (!path || !user_file_write(path, buffer_text(&text), USER_FILE_PRIVATE, &error))
         ui_say(&app->ui, ROLE_WARNING, "marks will not outlast this run: %s", error.text);
     free(path);
     buffer_finish(&text);

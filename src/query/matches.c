@@ -1,5 +1,8 @@
 #include "query/matches.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "query/cells.h"
 
 struct quest quest_copy(struct quest quest)
@@ -270,9 +273,19 @@ static void sweep_all(struct job *job)
     matcher_finish(&sweep.within);
 }
 
+/* So that the next frame never waits for a core. On Linux each thread has its own priority. */
+static void sweep_in_background(struct job *job)
+{
+    enum {
+        BACKGROUND_NICENESS = 10
+    };
+    setpriority(PRIO_PROCESS, (id_t)gettid(), BACKGROUND_NICENESS);
+    sweep_all(job);
+}
+
 void matches_start(struct matches *matches, const struct bell *bell)
 {
-    job_start(&matches->job, sweep_all, bell);
+    job_start(&matches->job, sweep_in_background, bell);
 }
 
 bool matches_run(struct matches *matches)

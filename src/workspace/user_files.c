@@ -32,25 +32,26 @@ bool user_file_read(const char *path, struct buffer *text, struct error *error)
     return read;
 }
 
-static bool write_and_close(int descriptor, struct text text)
+static bool write_and_close(int descriptor, struct text text, enum user_file_kind kind)
 {
     FILE *file = fdopen(descriptor, "w");
     bool written = file && fwrite(text.data, 1, text.size, file) == text.size &&
-                   fflush(file) == 0 && fsync(descriptor) == 0;
+                   fflush(file) == 0 && (kind == USER_FILE_SCRATCH || fsync(descriptor) == 0);
     return (file ? fclose(file) : close(descriptor)) == 0 && written;
 }
 
-bool user_file_write(const char *path, struct text text, bool private, struct error *error)
+bool user_file_write(const char *path, struct text text, enum user_file_kind kind,
+                     struct error *error)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return FAIL(error, "%s is not a plain file", path);
     char *temporary = string_printf("%s.%d.tmp", path, getpid());
-    int descriptor =
-        open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, private ? 0600 : 0666);
-    bool written =
-        (descriptor >= 0 && write_and_close(descriptor, text) && rename(temporary, path) == 0) ||
-        FAIL_ERRNO(error, "cannot write %s", path);
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                          kind == USER_FILE_SHARED ? 0666 : 0600);
+    bool written = (descriptor >= 0 && write_and_close(descriptor, text, kind) &&
+                    rename(temporary, path) == 0) ||
+                   FAIL_ERRNO(error, "cannot write %s", path);
     if (descriptor >= 0 && !written)
         unlink(temporary);
     free(temporary);

@@ -9,9 +9,15 @@ enum {
 
 /* Leaves out a byte order mark. */
 bool user_file_read(const char *path, struct buffer *text, struct error *error);
-/* By rename, so that the file is always either the old one or the new one, whole. A private one
- * is readable by its owner only. */
-bool user_file_write(const char *path, struct text text, bool private, struct error *error);
+enum user_file_kind {
+    USER_FILE_SHARED,
+    USER_FILE_PRIVATE, /* readable by its owner only */
+    USER_FILE_SCRATCH, /* private, and not worth making a key wait for the disk */
+};
+
+/* By rename, so that the file is always either the old one or the new one, whole. */
+bool user_file_write(const char *path, struct text text, enum user_file_kind kind,
+                     struct error *error);
 
 /* A file in ttv's folder under $XDG_STATE_HOME or ~/.local/state, which is made if `create`. The
  * caller frees it. NULL if there is no such folder. */

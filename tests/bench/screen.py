@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from commands import LIMITED, ask, data_size, empty_cache, median_of, run
-from terminal import COLUMNS, ROWS, Failure, Terminal
+from terminal import Failure, Terminal
 
 FIRST_BAR = "CPU 0"
 UNFOLD_ALL, ZOOM_IN = "E", "w"
@@ -81,29 +81,22 @@ def tour(trace):
 
 
 def last_key_time(trace, keys, shows):
-    """The time that the last of `keys` takes, after which the screen must hold `shows`."""
-    picture = run("ttv", "render", trace, "--size", f"{COLUMNS}x{ROWS}",
-                  "--keys", keys.replace("\r", "<Enter>"))
-    if shows not in picture:
-        raise Failure(f"the screen does not show {shows!r}")
-
+    """From the last of `keys` to the end of the frame that brings `shows`. Counts may follow."""
     def once():
         with indexed_screen(trace) as terminal:
             terminal.type(keys[:-1])
-            delay = terminal.press(keys[-1])
-        if not delay:
-            raise Failure("the last key drew nothing")
-        return delay
+            return terminal.press_until(keys[-1], shows)
 
     return median_of(once)
 
 
-def search_time(trace, word):
-    return last_key_time(trace, f"/{word}", shows=f"/{word}")
+def search_time(trace, name):
+    """Nothing has the name until its last letter is typed, so that key has to find the hit."""
+    return last_key_time(trace, f"/name={name}", shows=name)
 
 
 def thread_filter_time(trace):
     busiest = ask("sql", trace, "-q", """
         SELECT name FROM sched JOIN thread USING (utid) WHERE NOT is_idle
         GROUP BY utid ORDER BY sum(dur) DESC LIMIT 1""")["name"]
-    return last_key_time(trace, f"fcomm={busiest}\r", shows=f"comm={busiest}")
+    return last_key_time(trace, f"fthread={busiest}\r", shows="filter:")

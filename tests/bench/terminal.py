@@ -14,6 +14,7 @@ QUERY_REPLIES = {b"\x1b[5n": b"\x1b[0n", b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"
 
 # In seconds. An answer is over once the program has been quiet for a while.
 QUIET, KEY_PATIENCE, LONGEST_WAIT = 0.15, 2, 60
+GAP_BETWEEN_FRAMES = 0.004
 
 
 class Failure(Exception):
@@ -79,3 +80,17 @@ class Terminal:
         os.write(self.descriptor, key.encode())
         answered = self.settle(KEY_PATIENCE)
         return answered and answered - pressed
+
+    def press_until(self, key, text):
+        """Seconds from a key to the last byte of the first frame that prints `text`."""
+        pressed, printed = time.monotonic(), b""
+        os.write(self.descriptor, key.encode())
+        while text.encode() not in printed:
+            data = self.read(KEY_PATIENCE)
+            if not data:
+                raise Failure(f"{text!r} never appeared")
+            printed += data
+        answered = time.monotonic()
+        while self.read(GAP_BETWEEN_FRAMES):
+            answered = time.monotonic()
+        return answered - pressed

@@ -17,6 +17,7 @@ void matcher_finish(struct matcher *matcher)
     for (size_t i = 0; i < matcher->judge.trace->files.count; i++)
         free(matcher->types[i]);
     free(matcher->types);
+    free(matcher->threads);
     array_finish(&matcher->lives);
     if (matcher->judge.filter)
         judge_finish(&matcher->judge);
@@ -241,6 +242,17 @@ static bool passes_as_named_thread(struct matcher *matcher, struct subject *subj
     return subject->thread != NO_ID && judge_subject(matcher, subject) == TRUTH_YES;
 }
 
+static enum truth truth_of_thread(struct matcher *matcher, thread_id thread)
+{
+    if (thread == NO_ID)
+        return TRUTH_MAYBE;
+    if (!matcher->threads)
+        matcher->threads = NEW_ARRAY(uint8_t, matcher->judge.trace->threads.count);
+    if (!matcher->threads[thread])
+        matcher->threads[thread] = (uint8_t)(1 + matcher_thread(matcher, thread));
+    return (enum truth)(matcher->threads[thread] - 1);
+}
+
 static bool test_event(struct lane_matcher *lane, uint32_t index)
 {
     struct matcher *matcher = lane->matcher;
@@ -251,8 +263,12 @@ static bool test_event(struct lane_matcher *lane, uint32_t index)
     const struct type_plan *plan = &type_plans(matcher, subject->file)[type];
     if (plan->truth != TRUTH_MAYBE && matcher->skips)
         return plan->truth == TRUTH_YES;
+    subject->thread =
+        file_thread(subject->file, lane_value(&lane->cursor, index, COLUMN(event_row, thread)));
+    enum truth by_thread = matcher->skips ? truth_of_thread(matcher, subject->thread) : TRUTH_MAYBE;
+    if (by_thread == TRUTH_YES || (by_thread == TRUTH_NO && !plan->named[0] && !plan->named[1]))
+        return by_thread == TRUTH_YES;
     subject->row = lane_cursor_row(&lane->cursor, index);
-    subject->thread = file_thread(subject->file, subject->row.event.thread);
     subject->cpu = file_cpu(subject->file, subject->row.event.cpu);
     subject->known = KNOWN_THREAD | KNOWN_CPU | KNOWN_TAG | KNOWN_ROW;
     subject->has_slice = TRUTH_MAYBE;

@@ -24,7 +24,8 @@ struct matcher {
     const struct progress *progress;
     struct type_plan **types; /* by file, then type */
     ARRAY(struct life_entry) lives;
-    bool skips; /* a test turns this off, to show that it changes nothing */
+    uint8_t *threads; /* 1 + the truth of each, once it is known */
+    bool skips;       /* a test turns this off, to show that it changes nothing */
 };
 
 /* All are borrowed; `filter` and `progress` may be NULL. A matcher must not move. */
