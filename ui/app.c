@@ -163,6 +163,7 @@ void app_settle(struct app *app)
 {
     app->unhurried = true;
     do {
+        lens_start_jobs(&app->ui.lens);
         bell_wait(app->ui.workspace->bell, app_is_working(app) ? SETTLE_WAIT_MS : 0);
         app_update(app);
         app_draw(app, app->canvas.width, app->canvas.height);

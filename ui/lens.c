@@ -55,7 +55,6 @@ void lens_set_filter(struct lens *lens, struct trace *trace, struct filter *filt
     if (filter) {
         judge_owners(lens, trace, filter);
         lens->kept = matches_create((struct quest){trace, filter, NULL, MATCH_FILTER});
-        matches_start(lens->kept, lens->bell);
     }
     if (filter && filter_asks_only_of_threads(filter)) {
         lens->direct = NEW(struct matcher);
@@ -67,8 +66,6 @@ void lens_set_filter(struct lens *lens, struct trace *trace, struct filter *filt
     filter_release(search);
     if (was_seeking)
         lens_seek(lens, lens->seek.from, lens->seek.direction);
-    else
-        lens_count_hits(lens);
 }
 
 void lens_set_search(struct lens *lens, struct trace *trace, struct filter *search)
@@ -79,9 +76,11 @@ void lens_set_search(struct lens *lens, struct trace *trace, struct filter *sear
             trace, search, lens->kept ? lens->kept->quest.filter : NULL, MATCH_SEARCH});
 }
 
-void lens_count_hits(struct lens *lens)
+void lens_start_jobs(struct lens *lens)
 {
-    if (lens->hits && !lens->hits->job.run)
+    if (lens->kept && !lens->kept->job.run)
+        matches_start(lens->kept, lens->bell);
+    if (lens->hits && !lens->seeking && !lens->hits->job.run)
         matches_start(lens->hits, lens->bell);
 }
 
@@ -101,7 +100,6 @@ bool lens_take_found(struct lens *lens, struct item *found, bool *wrapped)
     lens->seeking = false;
     *found = lens->seek.found;
     *wrapped = lens->seek.wrapped;
-    lens_count_hits(lens);
     return true;
 }
 

@@ -33,7 +33,8 @@ struct filter *lens_search(const struct lens *lens);
 void lens_seek(struct lens *lens, struct item from, enum direction direction);
 /* True once for each seek, when it has ended. Counting starts only then, so as not to delay it. */
 bool lens_take_found(struct lens *lens, struct item *found, bool *wrapped);
-void lens_count_hits(struct lens *lens);
+/* Starts the scans that are due. Call it once a frame is out, so that they do not delay it. */
+void lens_start_jobs(struct lens *lens);
 
 bool lens_is_filtering(const struct lens *lens);
 bool lens_is_searching(const struct lens *lens);

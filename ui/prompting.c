@@ -135,7 +135,6 @@ static void on_give_up(struct app *app)
 {
     if (app->prompt.kind == PROMPT_SEARCH && !searching_view(app)) {
         lens_set_search(&app->ui.lens, app->ui.trace, app->origin.search);
-        lens_count_hits(&app->ui.lens);
         app->hit = (struct item){0};
     }
     if (app->prompt.kind == PROMPT_SEARCH || app->prompt.kind == PROMPT_TRACK)

@@ -71,6 +71,7 @@ static enum screen_end loop(struct terminal *terminal, struct app *app, struct s
             draw(app);
         }
         terminal_show(&app->canvas);
+        lens_start_jobs(&app->ui.lens);
     } while (!app->quits &&
              terminal_wait(terminal, workspace->bell,
                            app->was_working || app_is_working(app) ? PROGRESS_INTERVAL_MS : -1));

@@ -46,9 +46,7 @@ bool search_start(struct app *app, struct text expression, struct item from, str
 bool search_highlight(struct app *app, struct text expression, struct error *error,
                       size_t *error_at)
 {
-    bool set = set_search(app, expression, error, error_at);
-    lens_count_hits(&app->ui.lens);
-    return set;
+    return set_search(app, expression, error, error_at);
 }
 
 /* Until the user has moved the cursor, its place means nothing to them. */
@@ -126,7 +124,7 @@ void search_longest(struct app *app)
 {
     if (!app->ui.lens.hits && !set_search_to_selection(app))
         return;
-    lens_count_hits(&app->ui.lens);
+
     app->wants_longest = app->was_working = true;
 }
 

@@ -11,6 +11,7 @@ enum {
 
 /* Those with a letter are that letter. */
 enum option_code {
+    OPTION_FILE = 1, /* getopt's code for what is no option */
     OPTION_FORMAT = 256,
     OPTION_SIZE,
     OPTION_KEYS,
@@ -195,8 +196,8 @@ static bool parse_top(const char *text, struct options *options, struct error *e
     return true;
 }
 
-static bool apply(struct options options[static 1], int code, const char *argument,
-                  enum option_group groups, struct error *error)
+static bool apply(struct options *options, int code, const char *argument, enum option_group groups,
+                  struct error *error)
 {
     if (code == OPTION_FORMAT) {
         options->svg = (groups & TAKES_FLAME) && strcmp(argument, "svg") == 0;
@@ -204,21 +205,19 @@ static bool apply(struct options options[static 1], int code, const char *argume
     }
     if (code == OPTION_SIZE || code == OPTION_TOP)
         return (code == OPTION_SIZE ? parse_size : parse_top)(argument, options, error);
-    const char **text = text_option(options, code);
-    bool *flag = flag_option(options, code);
-    if (text)
-        *text = argument;
-    else if (flag)
-        *flag = true;
-    else if (selector_option(code) != SELECTORS)
+    if (selector_option(code) != SELECTORS)
         array_push(&options->selectors.given[selector_option(code)], argument);
     else if (code == 'c')
         array_push(&options->commands, argument);
     else if (code == 'F')
         array_push(&options->event_filters,
                    (struct event_filter_option){argument, options->negating});
-    else
+    else if (code == OPTION_FILE)
         array_push(&options->files, argument);
+    else if (text_option(options, code))
+        *text_option(options, code) = argument;
+    else if (flag_option(options, code))
+        *flag_option(options, code) = true;
     return code != 't' || check_threads(argument, error);
 }
 

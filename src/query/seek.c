@@ -4,18 +4,18 @@ struct searchers {
     struct matcher matcher, within;
 };
 
-static bool find_in_rows(struct seek *seek, struct searchers *searchers, struct item_lane id,
+static bool find_in_rows(struct seek *seek, struct searchers *searchers, struct lane_matcher *lane,
                          struct row_span rows, uint32_t *index)
 {
+    struct item_lane id = lane->subject.lane;
     const struct row_set *known = matches_in(seek->matches, id);
     if (known->scanned >= rows.end)
         return row_set_find(known, rows, seek->direction, index);
-    struct lane_matcher lane, within;
+    struct lane_matcher within;
     lane_matcher_init(&within, &searchers->within, id);
     if (within.truth == TRUTH_NO)
         return false;
-    lane_matcher_init(&lane, &searchers->matcher, id);
-    while (lane_matcher_next(&lane, &rows, seek->direction, index))
+    while (lane_matcher_next(lane, &rows, seek->direction, index))
         if (lane_matcher_test(&within, *index))
             return true;
     return false;
@@ -26,17 +26,23 @@ static void find_nearest(struct seek *seek, struct searchers *searchers, const s
 {
     const struct quest *quest = &seek->matches->quest;
     array_each(id, &seek->matches->index.lanes) {
-        struct lane lane = item_lane_open(quest->trace, *id);
-        if (lane.count == 0 || !quest_covers(quest, *id))
+        if (!quest_covers(quest, *id))
             continue;
-        struct row_span rows = rows_beyond(&lane, *id, from, seek->direction);
+        struct lane_matcher matcher;
+        lane_matcher_init(&matcher, &searchers->matcher, *id);
+        const struct lane *lane = &matcher.cursor.lane;
+        if (matcher.truth == TRUTH_NO ||
+            !lane_next_block_with(lane, (struct row_span){0, lane->count}, FORWARD, matcher.needs,
+                                  &(struct row_span){0}))
+            continue;
+        struct row_span rows = rows_beyond(lane, *id, from, seek->direction);
         if (seek->found.lane.kind != ITEM_NONE) {
-            struct row_span nearer = rows_beyond(&lane, *id, &seek->found,
+            struct row_span nearer = rows_beyond(lane, *id, &seek->found,
                                                  seek->direction == FORWARD ? BACKWARD : FORWARD);
             rows = (struct row_span){MAX(rows.first, nearer.first), MIN(rows.end, nearer.end)};
         }
         uint32_t index;
-        if (rows.first < rows.end && find_in_rows(seek, searchers, *id, rows, &index))
+        if (rows.first < rows.end && find_in_rows(seek, searchers, &matcher, rows, &index))
             seek->found = item_at(quest->trace, *id, index);
     }
 }

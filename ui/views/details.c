@@ -51,6 +51,8 @@ static void start_ranking(struct details *details, enum rank_urgency urgency)
         return;
     ranking->trace = ui->trace;
     job_start(&ranking->job, run_ranking, urgency == RANK_WHEN_READY ? &ui->workspace->bell : NULL);
+    if (lens_is_searching(&ui->lens)) /* then another frame is coming anyway */
+        return;
     for (nanos deadline = monotonic_time() + QUICK;
          !job_is_done(&ranking->job) && monotonic_time() < deadline;)
         sched_yield();
