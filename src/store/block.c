@@ -89,9 +89,21 @@ static bool open_as_zeroes(struct block *block)
     return false;
 }
 
+/* A search within a block would miss the cache at every step, one miss after another. */
+static void prefetch(struct bytes bytes)
+{
+    enum {
+        CACHE_LINE = 64,
+        USUAL_BLOCK_SIZE = 1024
+    };
+    for (size_t at = 0; at < MIN(bytes.size, USUAL_BLOCK_SIZE); at += CACHE_LINE)
+        __builtin_prefetch(bytes.data + at);
+}
+
 bool block_open(struct block *block, struct bytes bytes, uint32_t rows, column_id columns)
 {
     size_t size = columns * sizeof(struct column_header);
+    prefetch(bytes);
     block->rows = rows;
     for (size_t i = 0; i < columns && size + 8 <= bytes.size; i++) {
         struct column_header header;

@@ -55,15 +55,8 @@ static inline uint32_t node_first_reaching(const struct node *node, int64_t key)
 static inline void subtree_open_block(const struct lane *lane, struct subtree tree,
                                       struct block *block)
 {
-    enum {
-        CACHE_LINE = 64,
-        USUAL_BLOCK_SIZE = 1024
-    };
-    struct bytes bytes = image_from(lane->image, tree.summary->child);
-    /* A search within a block would miss the cache at every step, one miss after another. */
-    for (size_t at = 0; at < MIN(bytes.size, USUAL_BLOCK_SIZE); at += CACHE_LINE)
-        __builtin_prefetch(bytes.data + at);
-    block_open(block, bytes, tree.rows, shape_columns(lane->shape));
+    block_open(block, image_from(lane->image, tree.summary->child), tree.rows,
+               shape_columns(lane->shape));
 }
 
 /* The first row that reaches past `key`, or the number of rows. */
