@@ -212,7 +212,7 @@ static bool apply(struct options *options, int code, const char *argument, enum 
     else if (code == 'F')
         array_push(&options->event_filters,
                    (struct event_filter_option){argument, options->negating});
-    else if (code == OPTION_FILE)
+    else if (code == OPTION_FILE || code == 'i')
         array_push(&options->files, argument);
     else if (text_option(options, code))
         *text_option(options, code) = argument;
