@@ -100,6 +100,9 @@ class Terminal(ScreenTest):
         self.assertTrue(screen.isascii())
 
     def test_an_unknown_terminal_still_works(self):
+        # When newterm() fails, ncurses loses the screen that it had begun.
+        known = self.write("leaks.txt", b"leak:new_prescr\n")
+        self.env["LSAN_OPTIONS"] = f"suppressions={known}"
         self.open(ENCODER, before="TERM=not-invented-yet")
         self.type("q")
         self.assert_given_back(0)
