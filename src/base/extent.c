@@ -3,6 +3,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/checksum.h"
 #include "base/memory.h"
 #include "base/units.h"
 
@@ -47,7 +48,7 @@ bool extent_read(struct extent_reader *reader, struct extent extent, struct buff
     struct buffer *stored = extent.codec == CODEC_NONE ? out : &reader->packed;
     if (!file_read(reader->file, extent.offset, extent.stored_size, stored, error))
         return false;
-    reader->checksum = (uint32_t)text_hash(buffer_text(stored));
+    reader->checksum = checksum_of(buffer_bytes(stored));
     if (stored->size < extent.stored_size)
         return FAIL(error, "the file ends %s bytes before it does",
                     format_count((int64_t)(extent.stored_size - stored->size)).text);

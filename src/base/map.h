@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/prefetch.h"
+
 /* No id. It cannot be stored as a value. */
 #define NO_ID UINT32_MAX
 
@@ -35,6 +37,12 @@ static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
 static inline uint32_t map_get(const struct map *map, uint64_t key)
 {
     return map->count ? map_probe(map, key)->value_plus_one - 1 : NO_ID;
+}
+
+/* For a key that will soon be looked up. */
+static ALWAYS_INLINE void map_prefetch(const struct map *map, uint64_t key)
+{
+    prefetch_ahead(map->slots, map_home(map, key) * sizeof *map->slots);
 }
 
 void map_put(struct map *map, uint64_t key, uint32_t value);

@@ -22,6 +22,11 @@ void *memory_zeroed(size_t count, size_t size)
     return memory_require(calloc(MAX(count, 1), size));
 }
 
+void *memory_aligned(size_t size, size_t alignment)
+{
+    return memset(memory_require(aligned_alloc(alignment, size)), 0, size);
+}
+
 void *memory_resize(void *memory, size_t count, size_t size)
 {
     return memory_require(reallocarray(memory, MAX(count, 1), size));

@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_aligned(size_t size, size_t alignment) __attribute__((returns_nonnull));
 void *memory_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_duplicate(const void *memory, size_t count, size_t size)
     __attribute__((returns_nonnull));
@@ -14,6 +15,8 @@ _Noreturn void memory_exhausted(void);
 
 #define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))
 #define NEW_ARRAY(type, count) ((type *)memory_zeroed(count, sizeof(type)))
+/* For a type that asks for more alignment than malloc() gives. */
+#define NEW_ALIGNED(type) ((type *)memory_aligned(sizeof(type), _Alignof(type)))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -22,6 +25,7 @@ _Noreturn void memory_exhausted(void);
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline)) /* keeps a rare case out of a hot loop */
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -3,6 +3,7 @@ sources = files(
   'array.c',
   'buffer.c',
   'bytes.c',
+  'checksum.c',
   'error.c',
   'extent.c',
   'file.c',

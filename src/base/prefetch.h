@@ -1,8 +1,11 @@
-/* Hints to the processor's cache. The place may lie past the end of its object. */
+/* Hints to the processor's cache. The place may lie past the end of its object. A function
+ * that only gives one must be ALWAYS_INLINE, or GCC finds that it has no effect and drops it. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
+
+#include "base/memory.h"
 
 enum {
     CACHE_LINE = 64
@@ -13,17 +16,26 @@ static inline const char *place_ahead(const void *from, size_t bytes)
     return (const char *)((uintptr_t)from + bytes); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-static inline void prefetch_ahead(const void *from, size_t bytes)
+static ALWAYS_INLINE void prefetch_ahead(const void *from, size_t bytes)
 {
     __builtin_prefetch(place_ahead(from, bytes));
 }
 
 /* Also takes the line from another core that has read it. */
-static inline void prefetch_ahead_for_writing(const void *from, size_t bytes)
+static ALWAYS_INLINE void prefetch_ahead_for_writing(const void *from, size_t bytes)
 {
 #ifdef __x86_64__ /* where every processor accepts this, though compilers do not assume so */
     __asm__("prefetchw (%0)" : : "r"(place_ahead(from, bytes)));
 #else
     __builtin_prefetch(place_ahead(from, bytes), 1);
 #endif
+}
+
+/* Writes to each line, without changing it. Between the dies of one processor, it takes the core
+ * that refills a buffer seven times as long to win back a line that the other has only read. */
+static inline void touch_cache_lines(void *memory, size_t size)
+{
+    volatile uint8_t *bytes = memory;
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        bytes[at] = bytes[at];
 }

@@ -1,5 +1,7 @@
 #include "ingest/batch_queue.h"
 
+#include "base/prefetch.h"
+
 struct worker {
     struct job job;
     struct batch_queue *queue;
@@ -18,6 +20,16 @@ struct batch_queue {
     bool closed;
 };
 
+/* What the stage has read, another thread will soon write anew. */
+static void hand_back(struct batch *batch, enum batch_stage stage)
+{
+    touch_cache_lines(batch->records, batch->count * sizeof *batch->records);
+    if (stage == BATCH_INTERPRET)
+        touch_cache_lines(batch->bytes.data, batch->bytes.size);
+    else
+        touch_cache_lines(batch->events, batch->event_count * sizeof *batch->events);
+}
+
 /* With the lock held. False if the stage has no batch, or another thread is at it. */
 static bool try_stage(struct batch_queue *queue, enum batch_stage stage)
 {
@@ -27,6 +39,8 @@ static bool try_stage(struct batch_queue *queue, enum batch_stage stage)
     queue->busy[stage] = true;
     pthread_mutex_unlock(&queue->lock);
     queue->handler->run(queue->handler, stage, batch);
+    if (queue->worker_count)
+        hand_back(batch, stage);
     pthread_mutex_lock(&queue->lock);
     queue->busy[stage] = false;
     queue->done[stage]++;
@@ -57,7 +71,7 @@ static void help_until(struct batch_queue *queue, uint64_t backlog)
 
 struct batch_queue *batch_queue_create(struct batch_handler *handler, unsigned threads)
 {
-    struct batch_queue *queue = NEW(struct batch_queue);
+    struct batch_queue *queue = NEW_ALIGNED(struct batch_queue);
     queue->handler = handler;
     queue->worker_count = CLAMP(threads, 1U, 1U + BATCH_STAGES) - 1;
     pthread_mutex_init(&queue->lock, NULL);

@@ -21,7 +21,7 @@ struct new_extent {
 
 /* Self-contained: its records' data lies in `bytes`. */
 struct batch {
-    struct record records[BATCH_RECORDS];
+    _Alignas(CACHE_LINE) struct record records[BATCH_RECORDS];
     size_t count;
     struct buffer bytes;
     ARRAY(struct new_extent) extents; /* that its records are the first to refer to */

@@ -11,6 +11,8 @@ static void sort_by_end(struct call *calls, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
         if (calls[i].time.end < calls[i - 1].time.end) {
+            for (uint32_t order = 0; order < count; order++)
+                calls[order].order = order;
             qsort(calls, count, sizeof *calls, by_end);
             return;
         }

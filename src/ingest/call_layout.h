@@ -10,9 +10,11 @@ struct call {
     struct range time;
     string_id name;
     event_id event;
-    uint32_t order; /* in which it was finished */
-    uint16_t depth; /* the kernel's */
-    uint16_t lane;
+    union {
+        uint32_t order; /* in which it was finished, while they are being sorted */
+        lane_number lane;
+    };
+    uint16_t depth;      /* the kernel's */
     uint8_t edges;       /* enum edge_flags */
     bool on_event_clock; /* else its times are calltime and rettime */
 };

@@ -5,13 +5,14 @@
 #include "base/prefetch.h"
 
 enum {
-    AT_ONCE = 128,
     RARE_ONE_IN = 100,
     COPIED_BYTES_PER_EVENT = 2,
     LOOK_AHEAD = 1024 /* bytes that are asked for early: another core may have written them */
 };
 
+/* Events of one block of their lane. */
 struct event_run {
+    const struct record *records;
     const struct logged_event *events;
     uint32_t count;
     event_id first;
@@ -29,12 +30,13 @@ static void copy_rare(struct event_log *log, struct bytes payload, event_id id)
 static void count_types(struct event_log *log, struct event_run run)
 {
     struct type_entry *types = log->writer->catalog.types.items;
+    const int64_t most_rare = run.first / BLOCK_ROWS * BLOCK_ROWS / RARE_ONE_IN;
     for (uint32_t i = 0; i < run.count; i++) {
-        const struct record *record = run.events[i].record;
+        const struct record *record = &run.records[run.events[i].record];
         struct type_entry *type = &types[record->event.type];
-        if (++type->count <= (run.first + i) / RARE_ONE_IN && record->event.extent != NO_ID)
+        if (++type->count <= most_rare && record->event.extent != NO_ID)
             copy_rare(log, record->data, run.first + i);
-        if (record->event.is_drawn || record->event.is_sampled) {
+        if (record->event.is_drawn | record->event.is_sampled) {
             type->is_drawn |= record->event.is_drawn;
             type->is_sampled |= record->event.is_sampled;
         }
@@ -42,31 +44,30 @@ static void count_types(struct event_log *log, struct event_run run)
 }
 
 /* Those that are not in the source go into the index. */
-static void write_payloads(struct event_log *log, struct event_run run, union row *rows)
+static void write_payloads(struct event_log *log, struct event_run run, struct event_row *rows)
 {
     log->payloads.size = 0;
     for (uint32_t i = 0; i < run.count; i++) {
-        if (rows[i].event.extent < 0) {
-            rows[i].event.offset = (int64_t)log->payloads.size;
-            buffer_add(&log->payloads, bytes_as_text(run.events[i].record->data));
+        if (rows[i].extent < 0) {
+            rows[i].offset = (int64_t)log->payloads.size;
+            buffer_add(&log->payloads, bytes_as_text(run.records[run.events[i].record].data));
         }
     }
     place start = index_file_append(&log->writer->index, buffer_bytes(&log->payloads));
     for (uint32_t i = 0; i < run.count; i++)
-        rows[i].event.offset += rows[i].event.extent < 0 ? (int64_t)start : 0;
+        rows[i].offset += rows[i].extent < 0 ? (int64_t)start : 0;
 }
 
 static void write_rows(struct event_log *log, struct event_run run)
 {
-    union row rows[AT_ONCE];
-    bool all_in_source = true;
+    struct event_row rows[BLOCK_ROWS];
+    int64_t extents = 0;
     for (uint32_t i = 0; i < run.count; i++) {
         const struct logged_event *event = &run.events[i];
-        const struct record *record = event->record;
+        const struct record *record = &run.records[event->record];
         prefetch_ahead(event, LOOK_AHEAD);
         prefetch_ahead(record, LOOK_AHEAD);
-        all_in_source &= record->event.extent != NO_ID;
-        rows[i].event = (struct event_row){
+        rows[i] = (struct event_row){
             .ts = event->ts,
             .type = record->event.type,
             .cpu = id_column(record->cpu),
@@ -77,30 +78,34 @@ static void write_rows(struct event_log *log, struct event_run run)
             .size = (int64_t)record->data.size,
             .lag = nanos_sub(event->ts, record->ts),
         };
+        extents |= rows[i].extent;
     }
-    if (!all_in_source)
+    if (extents < 0)
         write_payloads(log, run, rows);
     event_lanes_add_rows(&log->writer->event_lanes, rows, run.count);
 }
 
 static void write_ids(struct event_log *log, struct event_run run)
 {
-    struct listed_id ids[2 * AT_ONCE], *next = ids;
+    struct lane_set *set = &log->writer->event_lanes;
     for (uint32_t i = 0; i < run.count; i++) {
-        const struct logged_event *event = &run.events[i];
-        if (event->cpu_group != NO_ID)
-            *next++ = (struct listed_id){event->cpu_group, event->lane, run.first + i};
-        if (event->thread_group != NO_ID)
-            *next++ = (struct listed_id){event->thread_group, event->lane, run.first + i};
+        const struct logged_event event = run.events[i];
+        cpu_id cpu = run.records[event.record].cpu;
+        if (cpu != NO_ID)
+            event_lanes_add_id(set, event_group_of_cpu(cpu), event.lane, run.first + i);
+        if (event.thread != NO_ID)
+            event_lanes_add_id(set, event_group_of_thread(event.thread), event.lane, run.first + i);
     }
-    event_lanes_add_ids(&log->writer->event_lanes, ids, (size_t)(next - ids));
+    lane_set_trim(set);
 }
 
-void event_log_write(struct event_log *log, const struct logged_event *events, size_t count)
+void event_log_write(struct event_log *log, const struct record *records,
+                     const struct logged_event *events, size_t count)
 {
-    for (size_t done = 0; done < count; done += AT_ONCE) {
-        struct event_run run = {events + done, (uint32_t)MIN(count - done, AT_ONCE),
-                                event_lanes_count(&log->writer->event_lanes)};
+    struct event_run run = {.records = records, .events = events};
+    for (; run.events < events + count; run.events += run.count) {
+        run.first = event_lanes_count(&log->writer->event_lanes);
+        run.count = (uint32_t)MIN(events + count - run.events, BLOCK_ROWS - run.first % BLOCK_ROWS);
         write_rows(log, run);
         count_types(log, run);
         write_ids(log, run);

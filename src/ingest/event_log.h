@@ -5,12 +5,12 @@
 #include "loaders/loader.h"
 #include "store/writer.h"
 
+/* What the trackers have made of a record. It is small, because it passes from core to core. */
 struct logged_event {
-    const struct record *record;
     nanos ts;
     thread_id thread;
-    group_id cpu_group, thread_group; /* NO_ID where there is none */
-    enum owner_lane lane;
+    uint16_t record; /* its place in the batch */
+    uint8_t lane;    /* an enum owner_lane */
 };
 
 /* Zero all but `writer`. */
@@ -20,5 +20,6 @@ struct event_log {
     struct buffer payloads;
 };
 
-void event_log_write(struct event_log *log, const struct logged_event *events, size_t count);
+void event_log_write(struct event_log *log, const struct record *records,
+                     const struct logged_event *events, size_t count);
 void event_log_finish(struct event_log *log);

@@ -52,13 +52,15 @@ struct function_graph {
     size_t new_stacks; /* since dead ones were last looked for */
 };
 
-static inline void add_finished(struct function_graph *graph, struct call_stack *stack,
-                                struct call call)
+/* The caller fills it in where it lies: a copy of what was only just put together would stall. */
+static ALWAYS_INLINE struct call *add_finished(struct function_graph *graph,
+                                               struct call_stack *stack)
 {
-    size_t capacity = stack->finished.capacity;
-    call.order = (uint32_t)stack->finished.count;
-    array_push(&stack->finished, call);
-    graph->waiting_room += stack->finished.capacity - capacity;
+    if (stack->finished.count == stack->finished.capacity) {
+        array_reserve(&stack->finished, stack->finished.count + 1);
+        graph->waiting_room += stack->finished.capacity - stack->finished.count;
+    }
+    return &stack->finished.items[stack->finished.count++];
 }
 
 static struct open_call remove_open(struct call_stack *stack, size_t at)
@@ -78,15 +80,14 @@ static void give_up(struct ingest *ingest, struct call_stack *stack, size_t at, 
 {
     struct open_call call = remove_open(stack, at);
     until = call.doubted_since == NO_TIME ? until : call.doubted_since;
-    add_finished(ingest->function_graph, stack,
-                 (struct call){
-                     .time = {call.entered, MAX(call.entered, until)},
-                     .name = function_name(ingest, call.function),
-                     .event = call.event,
-                     .depth = call.depth,
-                     .edges = END_UNKNOWN,
-                     .on_event_clock = true,
-                 });
+    *add_finished(ingest->function_graph, stack) = (struct call){
+        .time = {call.entered, MAX(call.entered, until)},
+        .name = function_name(ingest, call.function),
+        .event = call.event,
+        .depth = call.depth,
+        .edges = END_UNKNOWN,
+        .on_event_clock = true,
+    };
 }
 
 /* The offset for a new outermost call: late enough that it does not overlap the one before. */
@@ -104,6 +105,18 @@ static nanos choose_offset(const struct ingest *ingest, const struct call_stack 
     return overlap > 0 && overlap < MAX_SHIFT ? nanos_add(offset, overlap + margin) : offset;
 }
 
+static ALWAYS_INLINE void write_call(struct ingest *ingest, track_id track, const struct call *call)
+{
+    struct range time = call->time;
+    if (call->edges) {
+        nanos free_from = tracks_lane_end(ingest, track, call->lane);
+        time.start = free_from <= time.end ? MAX(time.start, free_from) : time.start;
+    }
+    tracks_put_slice(ingest, track, call->lane,
+                     (struct slice_row){time.start, call->name, range_length(time), call->edges,
+                                        call->event, .category = 0});
+}
+
 static void write_finished(struct ingest *ingest, struct call_stack *stack, bool outermost)
 {
     if (stack->finished.count == 0)
@@ -111,25 +124,15 @@ static void write_finished(struct ingest *ingest, struct call_stack *stack, bool
     if (!stack->offset_fixed)
         stack->offset = choose_offset(ingest, stack);
     stack->offset_fixed = !outermost && ingest->function_graph->clock.known;
-    array_each(call, &stack->finished)
+    struct call *calls = stack->finished.items, *end = calls + stack->finished.count;
+    for (struct call *call = calls; stack->offset && call < end; call++)
         if (!call->on_event_clock)
             call->time = (struct range){nanos_add(call->time.start, stack->offset),
                                         nanos_add(call->time.end, stack->offset)};
 
-    calls_lay_out(stack->finished.items, stack->finished.count, outermost);
-    array_each(call, &stack->finished) {
-        nanos start = call->edges
-                          ? MAX(call->time.start, tracks_lane_end(ingest, stack->track, call->lane))
-                          : call->time.start;
-        if (start > call->time.end)
-            start = call->time.start;
-        struct slice_row slice = {.start = start,
-                                  .name = call->name,
-                                  .dur = range_length((struct range){start, call->time.end}),
-                                  .edges = call->edges,
-                                  .event = call->event};
-        tracks_put_slice(ingest, stack->track, call->lane, slice);
-    }
+    calls_lay_out(calls, stack->finished.count, outermost);
+    for (const struct call *call = calls; call < end; call++)
+        write_call(ingest, stack->track, call);
     /* What is written cannot move back, so a call that had to move on may pass the last record. */
     struct overview *overview = &ingest->catalog->overview;
     if (!ingest->writer->drafting)
@@ -155,7 +158,8 @@ static void release_waiting_room(struct ingest *ingest)
     ingest->function_graph->waiting_room = 0;
 }
 
-static void write_when_due(struct ingest *ingest, struct call_stack *stack, bool outermost)
+static NEVER_INLINE void write_what_is_due(struct ingest *ingest, struct call_stack *stack,
+                                           bool outermost)
 {
     if (stack->finished.count >= LARGEST_BATCH)
         give_up_contested(ingest, stack);
@@ -163,6 +167,14 @@ static void write_when_due(struct ingest *ingest, struct call_stack *stack, bool
         write_finished(ingest, stack, outermost);
     if (ingest->function_graph->waiting_room > WAITING_BUDGET)
         release_waiting_room(ingest);
+}
+
+static ALWAYS_INLINE void write_when_due(struct ingest *ingest, struct call_stack *stack,
+                                         bool outermost)
+{
+    if (outermost || stack->finished.count >= USUAL_BATCH ||
+        ingest->function_graph->waiting_room > WAITING_BUDGET)
+        write_what_is_due(ingest, stack, outermost);
 }
 
 /* Writes all of the thread's calls, as far as they are known, and frees the stack. */
@@ -215,10 +227,20 @@ enum {
     PLACED /* present if the loader has put those two on the events' clock */
 };
 
-/* NULL if the record's depth makes no sense. */
-static inline struct call_stack *stack_for(struct ingest *ingest, const struct event *event,
-                                           uint16_t *depth)
+static NEVER_INLINE void begin_stack(struct ingest *ingest, thread_id thread)
 {
+    array_cover(&ingest->function_graph->threads, thread);
+    struct call_stack *stack = &ingest->function_graph->threads.items[thread];
+    stack->track = tracks_of_thread(ingest, thread, TRACK_FUNCGRAPH);
+    stack->has_track = true;
+    retire_dead_stacks(ingest);
+}
+
+/* NULL if the record's depth makes no sense. */
+static ALWAYS_INLINE struct call_stack *stack_for(struct ingest *ingest, const struct event *event,
+                                                  uint16_t *depth)
+{
+    struct function_graph *graph = ingest->function_graph;
     int64_t value = event_integer(event, DEPTH);
     if (value < 0 || value >= MAX_DEPTH) {
         problems_note(ingest, "too_deep",
@@ -226,13 +248,9 @@ static inline struct call_stack *stack_for(struct ingest *ingest, const struct e
         return NULL;
     }
     *depth = (uint16_t)value;
-    array_cover(&ingest->function_graph->threads, event->thread);
-    struct call_stack *stack = &ingest->function_graph->threads.items[event->thread];
-    if (!stack->has_track) {
-        stack->track = tracks_of_thread(ingest, event->thread, TRACK_FUNCGRAPH);
-        retire_dead_stacks(ingest);
-    }
-    stack->has_track = true;
+    if (event->thread >= graph->threads.count || !graph->threads.items[event->thread].has_track)
+        begin_stack(ingest, event->thread);
+    struct call_stack *stack = &graph->threads.items[event->thread];
     stack->buffer = event->buffer;
     return stack;
 }
@@ -243,13 +261,14 @@ static enum event_use on_call(struct ingest *ingest, const struct event *event)
     struct call_stack *stack = stack_for(ingest, event, &depth);
     if (!stack)
         return EVENT_TICK;
+    uint64_t function = function_key(ingest, event, FUNCTION);
+    function_name_prefetch(ingest, function);
     if (stack->open.count && array_last(&stack->open)->depth >= depth) {
         challenge(ingest, stack, event, depth);
         write_when_due(ingest, stack, false);
     }
-    struct open_call call = {
-        function_key(ingest, event, FUNCTION), event->ts, NO_TIME, event->id, depth, false, 0};
-    array_push(&stack->open, call);
+    array_push(&stack->open,
+               (struct open_call){function, event->ts, NO_TIME, event->id, depth, false, 0});
     stack->last = event->ts;
     return EVENT_USED;
 }
@@ -288,29 +307,28 @@ static bool take_entry(struct ingest *ingest, struct call_stack *stack, const st
 }
 
 /* Without the kernel's own times, or on a clock that counts ticks, the records' times must do. */
-static struct call call_from_exit(struct ingest *ingest, const struct event *event,
-                                  uint64_t function, uint16_t depth)
+static ALWAYS_INLINE void read_exit(struct ingest *ingest, const struct event *event,
+                                    uint64_t function, uint16_t depth, struct call *call)
 {
-    struct call call = {.time = {event_integer(event, CALLTIME), event_integer(event, RETTIME)},
-                        .event = event->id,
-                        .depth = depth};
-    call.name = function_name(ingest, function);
-    call.on_event_clock = event->fields[PLACED] || call.time.start <= 0 ||
-                          call.time.end < call.time.start ||
+    struct range time = {event_integer(event, CALLTIME), event_integer(event, RETTIME)};
+    bool on_event_clock = event->fields[PLACED] || time.start <= 0 || time.end < time.start ||
                           ingest->catalog->overview.unit == UNIT_TICKS;
-    if (!call.on_event_clock)
-        call_clock_observe(&ingest->function_graph->clock, event->ts, call.time.end);
-    return call;
+    if (!on_event_clock)
+        call_clock_observe(&ingest->function_graph->clock, event->ts, time.end);
+    call->time = time;
+    call->event = event->id;
+    call->depth = depth;
+    call->edges = EDGES_KNOWN;
+    call->on_event_clock = on_event_clock;
+    call->name = function_name(ingest, function);
 }
 
-static enum event_use on_return(struct ingest *ingest, const struct event *event)
+static NEVER_INLINE void finish_any_call(struct ingest *ingest, struct call_stack *stack,
+                                         const struct event *event, uint64_t function,
+                                         uint16_t depth)
 {
-    uint16_t depth;
-    struct call_stack *stack = stack_for(ingest, event, &depth);
-    if (!stack)
-        return EVENT_TICK;
-    uint64_t function = function_key(ingest, event, FUNCTION);
-    struct call call = call_from_exit(ingest, event, function, depth);
+    struct call call = {0};
+    read_exit(ingest, event, function, depth, &call);
     struct open_call entry;
     bool entered = take_entry(ingest, stack, &call, function, &entry);
     if (entered)
@@ -323,7 +341,37 @@ static enum event_use on_return(struct ingest *ingest, const struct event *event
     }
     if (stack->open.count && array_last(&stack->open)->depth >= depth)
         challenge(ingest, stack, event, depth);
-    add_finished(ingest->function_graph, stack, call);
+    *add_finished(ingest->function_graph, stack) = call;
+}
+
+/* As that, for nearly every exit: of the innermost call, while nothing is in doubt. */
+static ALWAYS_INLINE bool finish_usual_call(struct ingest *ingest, struct call_stack *stack,
+                                            const struct event *event, uint64_t function,
+                                            uint16_t depth)
+{
+    if (stack->open.count == 0 || stack->contested)
+        return false;
+    const struct open_call *entry = array_last(&stack->open);
+    if (entry->depth != depth || entry->function != function || entry->doubted_since != NO_TIME)
+        return false;
+    stack->open.count--;
+    struct call *call = add_finished(ingest->function_graph, stack);
+    read_exit(ingest, event, function, depth, call);
+    call->event = entry->event;
+    if (call->on_event_clock && !event->fields[PLACED])
+        call->time = (struct range){entry->entered, event->ts};
+    return true;
+}
+
+static enum event_use on_return(struct ingest *ingest, const struct event *event)
+{
+    uint16_t depth;
+    struct call_stack *stack = stack_for(ingest, event, &depth);
+    if (!stack)
+        return EVENT_TICK;
+    uint64_t function = function_key(ingest, event, FUNCTION);
+    if (!finish_usual_call(ingest, stack, event, function, depth))
+        finish_any_call(ingest, stack, event, function, depth);
     stack->last = event->ts;
     write_when_due(ingest, stack, depth == 0 && stack->open.count == 0);
     return EVENT_USED;

@@ -12,15 +12,6 @@ enum {
 /* No processor has such addresses, so they stand for strings. */
 #define NAMED_KEY UINT64_C(0x7474760000000000)
 
-struct function_names {
-    struct map names; /* by address */
-    struct map named; /* by the hash of a name that the trace spells out */
-    struct symbols *symbols;
-    struct extent kallsyms;
-    uint32_t skip;
-    bool refuses_given; /* the loader knows it to be of another kernel */
-};
-
 void function_names_locate(struct ingest *ingest, struct extent kallsyms, uint32_t skip)
 {
     ingest->function_names->kallsyms = kallsyms;
@@ -113,15 +104,12 @@ uint64_t function_key_of_name(struct ingest *ingest, struct text name)
     return NAMED_KEY | id;
 }
 
-string_id function_name(struct ingest *ingest, uint64_t address)
+string_id function_name_slowly(struct ingest *ingest, uint64_t address)
 {
     if ((address & ~(uint64_t)UINT32_MAX) == NAMED_KEY)
         return (string_id)address;
     struct map *names = &ingest->function_names->names;
-    string_id name = map_get(names, address);
-    if (name != NO_ID)
-        return name;
-    name = look_up(ingest, address);
+    string_id name = look_up(ingest, address);
     if (ingest->writer->drafting) /* a snapshot leaves no mark */
         return name;
     if (names->count >= MAX_REMEMBERED)

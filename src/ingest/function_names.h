@@ -3,8 +3,28 @@
 
 #include "ingest/tracker.h"
 
+struct function_names {
+    struct map names; /* by address */
+    struct map named; /* by the hash of a name that the trace spells out */
+    struct symbols *symbols;
+    struct extent kallsyms;
+    uint32_t skip;
+    bool refuses_given; /* the loader knows it to be of another kernel */
+};
+
+string_id function_name_slowly(struct ingest *ingest, uint64_t address);
+
 /* The address in hexadecimal, if no symbol holds it. */
-string_id function_name(struct ingest *ingest, uint64_t address);
+static inline string_id function_name(struct ingest *ingest, uint64_t address)
+{
+    string_id name = map_get(&ingest->function_names->names, address);
+    return name != NO_ID ? name : function_name_slowly(ingest, address);
+}
+
+static ALWAYS_INLINE void function_name_prefetch(const struct ingest *ingest, uint64_t address)
+{
+    map_prefetch(&ingest->function_names->names, address);
+}
 
 uint64_t function_key_of_name(struct ingest *ingest, struct text name);
 

@@ -24,15 +24,16 @@ enum {
 
 struct session {
     struct sink sink;
-    struct ingest ingest;
-    struct merger merger;
+    /* Each stage's thread writes its own part all the time, so they share no cache line. */
+    _Alignas(CACHE_LINE) struct ingest ingest;
+    _Alignas(CACHE_LINE) struct event_log log;
+    _Alignas(CACHE_LINE) struct merger merger;
     struct unordered unordered;
     struct live_window live;
     struct head_start head_start;
     uint64_t source_size; /* so far, if the source is followed */
     bool merging;
     struct batch_handler handler;
-    struct event_log log;
     struct ingest_watcher *watcher;
     nanos next_snapshot;
     bool has_news;    /* since the last snapshot */
@@ -69,7 +70,7 @@ static void run_stage(struct batch_handler *handler, enum batch_stage stage, str
 {
     struct session *session = CONTAINER_OF(handler, struct session, handler);
     if (stage == BATCH_LIST) {
-        event_log_write(&session->log, batch->events, batch->event_count);
+        event_log_write(&session->log, batch->records, batch->events, batch->event_count);
         return;
     }
     array_each(added, &batch->extents)

@@ -35,7 +35,6 @@ static void advance_time(struct ingest *ingest, const struct record *record)
     }
     /* The two extremes stand for "unknown" and "never". */
     ingest->now = CLAMP(record->ts, NANOS_MIN + 1, NANOS_MAX - 1);
-    overview->end = MAX(overview->end, ingest->now);
     if (overview->start != NO_TIME)
         return;
     overview->start = ingest->now;
@@ -61,34 +60,30 @@ static ALWAYS_INLINE enum event_use interpret(struct ingest *ingest, const struc
     return rule->handle(ingest, &event);
 }
 
-/* Returns the place for the next. */
-static struct logged_event *add_event(struct ingest *ingest, const struct record *record,
-                                      thread_id thread, struct logged_event *logged)
+/* False if there is no id left for it. */
+static ALWAYS_INLINE bool add_event(struct ingest *ingest, const struct record *record,
+                                    struct logged_event *logged)
 {
     event_id id = ingest->last_event + 1;
     if (id == NO_ID) {
         problems_report(ingest, &(struct problem_report){
                                     "too_many_events", SEVERITY_LOSS, ingest->now, NO_ID, 1,
                                     "events after the first 4,294,967,295 are left out"});
-        return logged;
+        return false;
     }
-    struct cpu *cpu = record->cpu == NO_ID ? NULL : &ingest->catalog->cpus.items[record->cpu];
-    *logged = (struct logged_event){record,
-                                    ingest->now,
-                                    thread,
-                                    cpu ? cpu->lanes : NO_ID,
-                                    thread == NO_ID ? NO_ID : thread_of(ingest, thread)->lanes,
-                                    LANE_USED};
     ingest->last_event = id;
     ingest->last_drawn_ts = record->event.is_drawn ? ingest->now : NO_TIME;
     ingest->awaits_sample = record->event.is_sampled;
-    if (cpu && cpu->first == NO_TIME)
-        cpu->first = ingest->now;
-    if (cpu)
+    if (record->cpu != NO_ID) {
+        struct cpu *cpu = &ingest->catalog->cpus.items[record->cpu];
+        if (cpu->first == NO_TIME)
+            cpu->first = ingest->now;
         cpu->last = ingest->now;
-    if (!record->event.is_drawn && interpret(ingest, record, id, thread) == EVENT_TICK)
-        logged->lane = LANE_TICKS;
-    return logged + 1;
+    }
+    bool is_used =
+        record->event.is_drawn || interpret(ingest, record, id, logged->thread) == EVENT_USED;
+    logged->lane = is_used ? LANE_USED : LANE_TICKS;
+    return true;
 }
 
 static void add_gap(struct ingest *ingest, const struct record *record)
@@ -132,25 +127,62 @@ static bool begin_record(struct ingest *ingest, struct record *record)
     return true;
 }
 
+/* Returns whether it is an event to log. */
+static ALWAYS_INLINE bool add_record(struct ingest *ingest, const struct record *record,
+                                     thread_id thread, struct logged_event *logged)
+{
+    if (thread != NO_ID)
+        gaps_sight(ingest, thread, record->cpu, record->buffer);
+    if (record->kind != RECORD_EVENT) {
+        ready_made_add(ingest, record, thread);
+        return false;
+    }
+    if (record->event.is_bookkeeping) {
+        interpret(ingest, record, NO_ID, thread);
+        return false;
+    }
+    logged->ts = ingest->now;
+    logged->thread = thread;
+    return add_event(ingest, record, logged);
+}
+
+static NEVER_INLINE bool add_any_record(struct ingest *ingest, struct record *record,
+                                        struct logged_event *logged)
+{
+    return begin_record(ingest, record) &&
+           add_record(ingest, record, threads_actor(ingest, record), logged);
+}
+
+/* Nearly every record is a plain event, in order, by the thread that logged the last on its CPU.
+ * Returns that thread, or else NO_ID. */
+static ALWAYS_INLINE thread_id thread_if_usual(const struct ingest *ingest,
+                                               const struct record *record)
+{
+    if (record->kind != RECORD_EVENT || record->event.is_drawn || record->event.is_bookkeeping ||
+        record->ts < ingest->now || record->ts == NANOS_MAX)
+        return NO_ID;
+    return threads_same_actor(ingest, record);
+}
+
 size_t records_add(struct ingest *ingest, struct record *records, size_t count,
                    struct logged_event *events)
 {
+    const bool may_be_usual = !ingest->lacks_context && ingest->now != NO_TIME;
     struct logged_event *next = events;
-    for (struct record *record = records; record < records + count; record++) {
+    for (size_t i = 0; i < count; i++) {
+        struct record *record = &records[i];
         prefetch_ahead(record, LOOK_AHEAD);
         prefetch_ahead(record->data.data, LOOK_AHEAD);
         prefetch_ahead_for_writing(next, LOOK_AHEAD);
-        if (!begin_record(ingest, record))
-            continue;
-        thread_id thread = threads_actor(ingest, record);
-        if (thread != NO_ID)
-            gaps_sight(ingest, thread, record->cpu, record->buffer);
-        if (record->kind != RECORD_EVENT)
-            ready_made_add(ingest, record, thread);
-        else if (record->event.is_bookkeeping)
-            interpret(ingest, record, NO_ID, thread);
-        else
-            next = add_event(ingest, record, thread, next);
+        next->record = (uint16_t)i;
+        thread_id thread = may_be_usual ? thread_if_usual(ingest, record) : NO_ID;
+        if (thread != NO_ID) {
+            ingest->now = record->ts;
+            next += add_record(ingest, record, thread, next);
+        } else {
+            next += add_any_record(ingest, record, next);
+        }
     }
+    ingest->catalog->overview.end = MAX(ingest->catalog->overview.end, ingest->now);
     return (size_t)(next - events);
 }

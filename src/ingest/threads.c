@@ -161,10 +161,11 @@ thread_id threads_actor(struct ingest *ingest, const struct record *record)
 {
     if (record->cpu == NO_ID)
         return find_actor(ingest, record);
+    thread_id thread = threads_same_actor(ingest, record);
+    if (thread != NO_ID)
+        return thread;
+    thread = find_actor(ingest, record);
     struct actor *actor = &ingest->threads->actors.items[record->cpu];
-    if (actor->tid == record->tid && record->tid != NO_NUMBER && record->pid == NO_NUMBER)
-        return actor->thread;
-    thread_id thread = find_actor(ingest, record);
     if (thread != actor->thread)
         actor->since = ingest->now;
     actor->tid = record->tid;

@@ -69,6 +69,18 @@ static inline struct life *life_of(const struct ingest *ingest, thread_id thread
 
 void threads_add_cpu(struct ingest *ingest, cpu_id cpu);
 
+/* The thread that logged the last record on this one's CPU, if that is all there is to know of who
+ * logged this one. Otherwise NO_ID. */
+static inline thread_id threads_same_actor(const struct ingest *ingest, const struct record *record)
+{
+    if (record->cpu >= ingest->threads->actors.count)
+        return NO_ID;
+    const struct actor *actor = &ingest->threads->actors.items[record->cpu];
+    return actor->tid == record->tid && record->tid != NO_NUMBER && record->pid == NO_NUMBER
+               ? actor->thread
+               : NO_ID;
+}
+
 /* The thread that logged a record, or NO_ID. */
 thread_id threads_actor(struct ingest *ingest, const struct record *record);
 /* The latest life of a tid, or NO_ID. */

@@ -118,15 +118,16 @@ void tracks_put_aside(struct ingest *ingest, track_id track, struct slice_row sl
     tracks_append_slice(ingest, track, 0, slice);
 }
 
-void tracks_put_overlapping(struct ingest *ingest, track_id track, lane_number depth,
-                            struct slice_row slice)
+void tracks_put_slice_slowly(struct ingest *ingest, track_id track, lane_number depth,
+                             struct slice_row slice)
 {
-    if (slice.edges & START_UNKNOWN) {
-        cut_start(&slice, tracks_lane_end(ingest, track, depth));
-        tracks_append_slice(ingest, track, depth, slice);
-    } else {
+    nanos free_from = tracks_lane_end(ingest, track, depth);
+    if (slice.start < free_from && (slice.edges & START_UNKNOWN))
+        cut_start(&slice, free_from);
+    if (slice.start < free_from)
         tracks_put_aside(ingest, track, slice);
-    }
+    else
+        tracks_append_slice(ingest, track, depth, slice);
 }
 
 void tracks_put_value(struct ingest *ingest, track_id track, double value)

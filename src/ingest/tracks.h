@@ -31,8 +31,8 @@ static inline nanos tracks_lane_end(const struct ingest *ingest, track_id track,
     return writer_lane_end(ingest->writer, track_of(ingest, track)->lanes, depth);
 }
 
-void tracks_put_overlapping(struct ingest *ingest, track_id track, lane_number depth,
-                            struct slice_row slice);
+void tracks_put_slice_slowly(struct ingest *ingest, track_id track, lane_number depth,
+                             struct slice_row slice);
 
 static ALWAYS_INLINE void tracks_append_slice(struct ingest *ingest, track_id track,
                                               lane_number depth, struct slice_row slice)
@@ -48,10 +48,12 @@ static ALWAYS_INLINE void tracks_append_slice(struct ingest *ingest, track_id tr
 static ALWAYS_INLINE void tracks_put_slice(struct ingest *ingest, track_id track, lane_number depth,
                                            struct slice_row slice)
 {
-    if (slice.start < tracks_lane_end(ingest, track, depth))
-        tracks_put_overlapping(ingest, track, depth, slice);
-    else
+    const struct lane_writer *lane =
+        writer_lane_with_room(ingest->writer, track_of(ingest, track)->lanes, depth);
+    if (lane && slice.start >= lane->end)
         tracks_append_slice(ingest, track, depth, slice);
+    else
+        tracks_put_slice_slowly(ingest, track, depth, slice);
 }
 
 /* Straight to a further track. */

@@ -12,7 +12,7 @@ static bool open_as_zeroes(struct block *block)
 }
 
 /* A search within a block would miss the cache at every step, one miss after another. */
-static void prefetch(struct bytes bytes)
+static ALWAYS_INLINE void prefetch(struct bytes bytes)
 {
     enum {
         USUAL_BLOCK_SIZE = 1024

@@ -19,3 +19,5 @@ struct group_entry {
     uint32_t lane_count;
     uint32_t rows; /* of all lanes, or UINT32_MAX if they are more */
 };
+
+#define EMPTY_GROUP ((struct group_entry){.keys = {NANOS_MAX, NANOS_MIN}})

@@ -1,8 +1,7 @@
 #include "store/event_lanes.h"
 
 enum {
-    BUDGET = 16 << 20,
-    IDS_AT_ONCE = 64
+    BUDGET = 16 << 20
 };
 
 void event_lanes_init(struct lane_set *set, struct index_file *index)
@@ -17,14 +16,9 @@ event_id event_lanes_count(const struct lane_set *set)
     return set->groups.items[STORE_GROUP].lanes[LANE_EVENTS].count;
 }
 
-void event_lanes_add_rows(struct lane_set *set, const union row *rows, size_t count)
+void event_lanes_add_rows(struct lane_set *set, const struct event_row *rows, size_t count)
 {
-    _Static_assert(sizeof *rows == sizeof rows->event, "the rows lie end to end");
-    struct lane_writer *lane = lane_set_ensure(set, STORE_GROUP, LANE_EVENTS);
-    for (size_t done = 0; done < count; done++) {
-        done += lane_writer_put_many(lane, rows[done].values, count - done - 1);
-        lane_set_append(set, STORE_GROUP, LANE_EVENTS, rows[done].values, rows[done].event.ts);
-    }
+    lane_set_append_rows(set, STORE_GROUP, LANE_EVENTS, &rows->ts, count, rows[count - 1].ts);
 }
 
 void event_lanes_add_copy(struct lane_set *set, event_id id, struct bytes payload)
@@ -33,34 +27,22 @@ void event_lanes_add_copy(struct lane_set *set, event_id id, struct bytes payloa
     lane_set_append(set, STORE_GROUP, LANE_COPIES, row.values, id);
 }
 
-static inline struct lane_writer *lane_for(struct lane_set *set, struct listed_id id)
+void event_lanes_add_id_slowly(struct lane_set *set, group_id group, enum owner_lane lane,
+                               event_id id)
 {
-    if (id.group >= set->groups.count || set->groups.items[id.group].lane_count == 0) {
-        array_cover(&set->groups, id.group);
-        set->groups.items[id.group].kind = GROUP_THREAD; /* a CPU's begins with the same lanes */
-        lane_set_ensure(set, id.group, LANE_USED);
-    }
-    return &set->groups.items[id.group].lanes[id.lane];
+    array_cover(&set->groups, group);
+    set->groups.items[group].kind = GROUP_THREAD; /* a CPU's begins with the same lanes */
+    lane_set_ensure(set, group, LANE_USED);
+    lane_set_append(set, group, lane, &(int64_t){id}, id);
 }
 
-/* The lanes are all found first, so that no append waits for the search of the next. */
-void event_lanes_add_ids(struct lane_set *set, const struct listed_id *ids, size_t count)
+void event_lanes_seal(struct lane_set *set, const struct catalog *catalog,
+                      struct group_entry *entries)
 {
-    struct lane_writer *lanes[IDS_AT_ONCE];
-    for (const struct listed_id *end = ids + count; ids < end; ids += count) {
-        count = MIN((size_t)(end - ids), IDS_AT_ONCE);
-        for (size_t i = 0; i < count; i++)
-            lanes[i] = lane_for(set, ids[i]);
-        for (size_t i = 0; i < count; i++)
-            prefetch_ahead_for_writing(lanes[i]->tail,
-                                       lanes[i]->count % BLOCK_ROWS * sizeof(int64_t));
-        for (size_t i = 0; i < count; i++) {
-            int64_t id = ids[i].id;
-            if (lane_writer_has_room(lanes[i]))
-                lane_writer_put(lanes[i], &id, 1);
-            else
-                lane_set_append(set, ids[i].group, ids[i].lane, (int64_t[]){id}, id);
-        }
-    }
-    lane_set_trim(set);
+    entries[STORE_GROUP] = lane_set_seal(set, STORE_GROUP, NULL);
+    for (cpu_id cpu = 0; cpu < catalog->cpus.count; cpu++)
+        entries[catalog->cpus.items[cpu].lanes] = lane_set_seal(set, event_group_of_cpu(cpu), NULL);
+    for (thread_id thread = 0; thread < catalog->threads.count; thread++)
+        entries[catalog->threads.items[thread].lanes] =
+            lane_set_seal(set, event_group_of_thread(thread), NULL);
 }

@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 
+#include "base/checksum.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "store/summary.h"
@@ -35,7 +36,7 @@ static inline uint32_t page_checksum(uint32_t hash, size_t page, uint64_t salt)
 
 static inline uint32_t page_hash(const char *page)
 {
-    return (uint32_t)text_hash((struct text){page, CHECKED_PAGE_SIZE});
+    return checksum_of((struct bytes){(const uint8_t *)page, CHECKED_PAGE_SIZE});
 }
 
 /* The start of a file that is still being written. */

@@ -59,12 +59,12 @@ struct lane_writer *lane_set_ensure(struct lane_set *set, group_id group, lane_n
     return &owner->lanes[lane];
 }
 
-void lane_set_append(struct lane_set *set, group_id group, lane_number lane, const int64_t *values,
-                     nanos end)
+void lane_set_append_rows(struct lane_set *set, group_id group, lane_number lane,
+                          const int64_t *values, size_t rows, nanos end)
 {
     struct lane_writer *writer = lane_set_ensure(set, group, lane);
     set->memory -= lane_writer_memory(writer);
-    lane_writer_append(writer, set->index, values);
+    lane_writer_append(writer, set->index, values, rows);
     writer->end = end;
     set->memory += lane_writer_memory(writer);
     set->blocks += writer->count % BLOCK_ROWS == 0;
@@ -89,7 +89,7 @@ static struct lane_root seal_lane(struct lane_set *set, group_id group, lane_num
     for (const union row *row; (row = take_draft(drafts, group, number));) {
         if (row->interval.start < lane.end)
             continue;
-        lane_writer_append(&lane, set->index, row->values);
+        lane_writer_append(&lane, set->index, row->values, 1);
         lane.end = shape_is_interval(lane.shape) ? interval_range(&row->interval).end
                                                  : row->interval.start;
     }
@@ -103,7 +103,7 @@ static struct lane_root seal_lane(struct lane_set *set, group_id group, lane_num
 
 struct group_entry lane_set_seal(struct lane_set *set, group_id group, struct draft_queue *drafts)
 {
-    struct group_entry entry = {.keys = {NANOS_MAX, NANOS_MIN}};
+    struct group_entry entry = EMPTY_GROUP;
     if (group < set->parked.count && set->parked.items[group].lane_count)
         entry = set->parked.items[group];
     if (group >= set->groups.count || set->groups.items[group].lane_count == 0)

@@ -50,9 +50,16 @@ static inline const struct lane_writer *lane_set_find(struct lane_set *set, grou
     return lane < owner->lane_count ? &owner->lanes[lane] : NULL;
 }
 
-/* The general way to add a row. */
-void lane_set_append(struct lane_set *set, group_id group, lane_number lane, const int64_t *values,
-                     nanos end);
+/* The general way to add rows, which must not go past the end of a block. */
+void lane_set_append_rows(struct lane_set *set, group_id group, lane_number lane,
+                          const int64_t *values, size_t rows, nanos end);
+
+static inline void lane_set_append(struct lane_set *set, group_id group, lane_number lane,
+                                   const int64_t *values, nanos end)
+{
+    lane_set_append_rows(set, group, lane, values, 1, end);
+}
+
 /* Parks what is due, which frees lanes. STORE_GROUP stays. */
 void lane_set_trim(struct lane_set *set);
 

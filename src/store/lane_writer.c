@@ -29,7 +29,7 @@ void lane_writer_finish(struct lane_writer *lane)
     free(lane->spine);
     lane->tail = NULL;
     lane->spine = NULL;
-    lane->tail_capacity = lane->spine_count = lane->spine_capacity = 0;
+    lane->tail_capacity = lane->room = lane->spine_count = lane->spine_capacity = 0;
 }
 
 size_t lane_writer_memory(const struct lane_writer *lane)
@@ -46,6 +46,7 @@ static void reserve_tail(struct lane_writer *lane, uint32_t rows)
     if (!lane->tail || capacity != lane->tail_capacity)
         lane->tail = memory_resize(lane->tail, capacity, lane->columns * sizeof *lane->tail);
     lane->tail_capacity = (uint8_t)capacity;
+    lane->room = (uint8_t)MIN(capacity, BLOCK_ROWS - 1);
 }
 
 static void push_summary(struct lane_writer *lane, struct summary summary)
@@ -55,11 +56,16 @@ static void push_summary(struct lane_writer *lane, struct summary summary)
     lane->spine[lane->spine_count++] = summary;
 }
 
-/* Packs the last `rows` rows, which are in the tail, and puts their summary on the spine. */
-static void write_block(struct lane_writer *lane, struct index_file *index, uint32_t rows)
+/* Packs the lane's last rows, and puts their summary on the spine. */
+static void write_block(struct lane_writer *lane, struct index_file *index, const int64_t *values,
+                        uint32_t rows)
 {
-    struct summary summary = summarise_rows(lane->shape, lane->tail, rows, lane->count - rows);
-    summary.child = index_file_append_block(index, lane->tail, rows, lane->columns);
+    /* A tail that filled slowly has left the cache. */
+    for (size_t at = 0; at < sizeof *values * rows * lane->columns; at += CACHE_LINE)
+        prefetch_ahead(values, at);
+    place child = index_file_append_block(index, values, rows, lane->columns);
+    struct summary summary = summarise_rows(lane->shape, values, rows, lane->count - rows);
+    summary.child = child;
     push_summary(lane, summary);
 }
 
@@ -116,26 +122,21 @@ static void unpark(struct lane_writer *lane, struct index_file *index)
     lane->parked = 0;
 }
 
-size_t lane_writer_put_many(struct lane_writer *lane, const int64_t *values, size_t rows)
-{
-    if (!lane_writer_has_room(lane))
-        return 0;
-    size_t used = lane->count % BLOCK_ROWS;
-    rows = MIN(rows, MIN(lane->tail_capacity, (size_t)BLOCK_ROWS - 1) - used);
-    memcpy(lane->tail + used * lane->columns, values, rows * lane->columns * sizeof *values);
-    lane->count += (uint32_t)rows;
-    return rows;
-}
-
-void lane_writer_append(struct lane_writer *lane, struct index_file *index, const int64_t *values)
+void lane_writer_append(struct lane_writer *lane, struct index_file *index, const int64_t *values,
+                        size_t rows)
 {
     if (lane->parked)
         unpark(lane, index);
-    reserve_tail(lane, lane->count % BLOCK_ROWS + 1);
-    lane_writer_put(lane, values, lane->columns);
+    size_t used = lane->count % BLOCK_ROWS;
+    if (rows < BLOCK_ROWS) {
+        reserve_tail(lane, (uint32_t)(used + rows));
+        memcpy(lane->tail + used * lane->columns, values, rows * lane->columns * sizeof *values);
+        values = lane->tail;
+    }
+    lane->count += (uint32_t)rows;
     if (lane->count % BLOCK_ROWS)
         return;
-    write_block(lane, index, BLOCK_ROWS);
+    write_block(lane, index, values, BLOCK_ROWS);
     for (uint32_t height = 1; lane->count % rows_at_height(height) == 0; height++)
         write_node(lane, index, NODE_ENTRIES);
 }
@@ -144,7 +145,7 @@ void lane_writer_append(struct lane_writer *lane, struct index_file *index, cons
 static place write_edge(struct lane_writer *lane, struct index_file *index)
 {
     if (lane->count % BLOCK_ROWS)
-        write_block(lane, index, lane->count % BLOCK_ROWS);
+        write_block(lane, index, lane->tail, lane->count % BLOCK_ROWS);
     for (uint32_t height = 0; height < height_for_rows(lane->count); height++) {
         uint64_t rows = lane->count % rows_at_height(height + 1);
         if (rows)

@@ -15,6 +15,7 @@ struct lane_writer {
     uint32_t count;
     uint8_t spine_count, spine_capacity;
     uint8_t tail_capacity; /* in rows */
+    uint8_t room;          /* as that, but short of a whole block */
     uint8_t shape;         /* an enum row_shape */
     uint8_t columns;
 };
@@ -29,8 +30,7 @@ size_t lane_writer_memory(const struct lane_writer *lane);
 /* Whether lane_writer_put() can take the next row. */
 static inline bool lane_writer_has_room(const struct lane_writer *lane)
 {
-    uint32_t used = lane->count % BLOCK_ROWS;
-    return used < lane->tail_capacity && used < BLOCK_ROWS - 1;
+    return lane->count % BLOCK_ROWS < lane->room;
 }
 
 /* Value by value, because the wider loads of a memcpy() would stall on a row that has only just
@@ -53,11 +53,10 @@ static ALWAYS_INLINE void lane_writer_put(struct lane_writer *lane, const int64_
     prefetch_ahead(row, (columns + MAX_COLUMNS - 1) * sizeof *row);
 }
 
-/* Copies as many of the rows as the tail has room for, and returns that number. */
-size_t lane_writer_put_many(struct lane_writer *lane, const int64_t *values, size_t rows);
-
-/* The general way to add a row: unparks, grows and packs as needed. It leaves `end` alone. */
-void lane_writer_append(struct lane_writer *lane, struct index_file *index, const int64_t *values);
+/* The general way to add rows, up to the end of a block: unparks, grows and packs as needed. It
+ * leaves `end` alone. */
+void lane_writer_append(struct lane_writer *lane, struct index_file *index, const int64_t *values,
+                        size_t rows);
 
 /* Moves the edge to the file, and gives the whole lane's summary. False if no edge was here. */
 bool lane_writer_park(struct lane_writer *lane, struct index_file *index, struct summary *summary);

@@ -17,7 +17,7 @@ typedef uint32_t event_id;
 /* An id as a column's value. NO_ID becomes -1, which packs well beside small numbers. */
 static inline int64_t id_column(uint32_t id)
 {
-    return id == NO_ID ? -1 : (int64_t)id;
+    return (int64_t)(uint32_t)(id + 1) - 1;
 }
 
 enum waker_context {

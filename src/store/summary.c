@@ -41,16 +41,20 @@ static struct interval_summary summarise_intervals(const int64_t *values, uint32
     return summary;
 }
 
-/* As tag_set_add(), but that the words stay in registers. */
+/* As tag_set_add(), but with a byte for each bit, so that no row waits for the one before. */
 static struct tag_set summarise_tags(const int64_t *values, uint32_t rows, size_t stride)
 {
-    uint64_t low = 0, high = 0;
-    for (uint32_t row = 0; row < rows; row++) {
-        uint64_t tag = (uint64_t)values[row * stride + COLUMN_TAG], is_high = tag / 64 % 2;
-        low |= (is_high ^ 1) << tag % 64;
-        high |= is_high << tag % 64;
-    }
-    return (struct tag_set){{low, high}};
+    uint8_t seen[8 * sizeof(struct tag_set)] = {0};
+#pragma GCC unroll 4
+    for (uint32_t row = 0; row < rows; row++)
+        seen[(uint64_t)values[row * stride + COLUMN_TAG] % sizeof seen] = 1;
+    /* The product has the lowest bits of all eight bytes in its top byte. */
+    const uint64_t gatherer = UINT64_C(0x0102040810204080);
+    struct tag_set set = {0};
+#pragma GCC unroll 16
+    for (size_t tag = 0; tag < sizeof seen; tag += 8)
+        set.words[tag / 64] |= load_u64(seen + tag, ORDER_LITTLE) * gatherer >> 56 << tag % 64;
+    return set;
 }
 
 struct summary summarise_rows(enum row_shape shape, const int64_t *values, uint32_t rows,

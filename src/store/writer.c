@@ -114,9 +114,10 @@ static void write_directory(struct store_writer *writer, struct overview *overvi
     size_t count = writer->lanes.groups.count;
     struct group_entry *entries = NEW_ARRAY(struct group_entry, 2 * count);
     for (group_id group = 0; group < count; group++) {
-        entries[group] = lane_set_seal(&writer->event_lanes, group, NULL);
+        entries[group] = EMPTY_GROUP;
         entries[count + group] = lane_set_seal(&writer->lanes, group, &drafts);
     }
+    event_lanes_seal(&writer->event_lanes, &writer->catalog, entries);
     overview->group_count = (uint32_t)count;
     overview->directory =
         index_file_append_aligned(&writer->index, entries, 2 * count * sizeof *entries);

@@ -45,18 +45,28 @@ static inline uint32_t writer_lane_rows(struct store_writer *writer, group_id gr
 void writer_append_slowly(struct store_writer *writer, group_id group, lane_number lane,
                           const int64_t *values, nanos end);
 
+/* NULL unless lane_writer_put() can take the lane's next row. */
+static ALWAYS_INLINE struct lane_writer *writer_lane_with_room(struct store_writer *writer,
+                                                               group_id group, lane_number lane)
+{
+    struct lane_group *owner = &writer->lanes.groups.items[group];
+    return lane < owner->lane_count && lane_writer_has_room(&owner->lanes[lane]) &&
+                   !writer->drafting
+               ? &owner->lanes[lane]
+               : NULL;
+}
+
 /* The row must have the lane's shape, and not begin before writer_lane_end(). */
 static ALWAYS_INLINE void writer_append(struct store_writer *writer, group_id group,
                                         lane_number lane, enum row_shape shape,
                                         const int64_t *values)
 {
-    struct lane_group *owner = &writer->lanes.groups.items[group];
+    struct lane_writer *ready = writer_lane_with_room(writer, group, lane);
     nanos end = shape_is_interval(shape) ? nanos_add(values[COLUMN_KEY], values[COLUMN_DUR])
                                          : values[COLUMN_KEY];
-    if (lane < owner->lane_count && lane_writer_has_room(&owner->lanes[lane]) &&
-        !writer->drafting) {
-        lane_writer_put(&owner->lanes[lane], values, shape_columns(shape));
-        owner->lanes[lane].end = end;
+    if (ready) {
+        lane_writer_put(ready, values, shape_columns(shape));
+        ready->end = end;
     } else {
         /* With a copy, the caller's row need never leave the registers. */
         int64_t copy[MAX_COLUMNS];

@@ -37,6 +37,19 @@ TEST(values_of_every_width_and_shift_read_back)
     check_round_trip((int64_t[]){INT64_MIN, INT64_MAX, -1, 0}, 4, 1);
 }
 
+TEST(a_full_column_reads_back_at_each_edge_of_the_narrow_way)
+{
+    const int64_t firsts[] = {0, -1, INT64_MAX, INT64_MIN};
+    for (size_t round = 0; round < COUNT_OF(firsts) * 35 * 4; round++) {
+        uint64_t first = (uint64_t)firsts[round % COUNT_OF(firsts)],
+                 reach = (UINT64_C(1) << round / 16) - round / 4 % 2;
+        int64_t values[BLOCK_ROWS];
+        for (size_t row = 0; row < BLOCK_ROWS; row++)
+            values[row] = (int64_t)(first + (row % 3 ? (round / 8 % 2 ? reach : -reach) : 0));
+        check_round_trip(values, BLOCK_ROWS, 1);
+    }
+}
+
 TEST(a_column_costs_only_the_bits_in_which_it_varies)
 {
     int64_t constant[BLOCK_ROWS], stepping[BLOCK_ROWS];
@@ -64,6 +77,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_of_every_width_and_shift_read_back),
+        cmocka_unit_test(a_full_column_reads_back_at_each_edge_of_the_narrow_way),
         cmocka_unit_test(a_column_costs_only_the_bits_in_which_it_varies),
         cmocka_unit_test(a_block_that_is_cut_short_reads_as_zeroes),
     };
