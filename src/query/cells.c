@@ -1,5 +1,7 @@
 #include "query/cells.h"
 
+#include "store/descent.h"
+
 int64_t axis_cell_at(struct axis axis, nanos time)
 {
     if (time < axis.start)
@@ -19,12 +21,11 @@ void ruled_axis_init(struct ruled_axis *ruled, const struct trace *trace, struct
     size_t edges = axis.count + 1;
     *ruled = (struct ruled_axis){axis, trace, NEW_ARRAY(nanos, edges),
                                  NEW_ARRAY(uint32_t, edges * trace->files.count)};
-    for (size_t i = 0; i < edges; i++) {
+    for (size_t i = 0; i < edges; i++)
         ruled->edges[i] = axis_edge(axis, i);
-        array_each(file, &trace->files)
-            ruled->event_edges[file->index * edges + i] =
-                lane_first_reaching(&file->events, ruled->edges[i]);
-    }
+    array_each(file, &trace->files)
+        lane_first_reaching_each(&file->events, ruled->edges, edges,
+                                 &ruled->event_edges[file->index * edges]);
 }
 
 void ruled_axis_finish(struct ruled_axis *ruled)
@@ -43,21 +44,22 @@ struct row_span cell_events(const struct ruled_axis *ruled, const struct trace_f
 void cells_of_event_ids(const struct ruled_axis *ruled, const struct trace_file *file,
                         const struct lane *ids, struct row_span *cells)
 {
-    struct lane_cursor cursor = {.lane = *ids};
-    uint32_t next =
-        ruled->axis.count ? lane_first_reaching(ids, cell_events(ruled, file, 0).first) : 0;
-    for (size_t cell = 0; cell < ruled->axis.count; cell++) {
-        uint32_t end = cell_events(ruled, file, cell).end;
-        cells[cell].first = next;
-        if (next < ids->count && lane_value(&cursor, next, COLUMN_KEY) < end)
-            next = MAX(next, lane_first_reaching(ids, end));
-        cells[cell].end = next;
-    }
+    size_t edges = ruled->axis.count + 1;
+    int64_t *keys = NEW_ARRAY(int64_t, edges);
+    uint32_t *rows = NEW_ARRAY(uint32_t, edges);
+    for (size_t i = 0; i < edges; i++)
+        keys[i] = ruled->event_edges[file->index * edges + i];
+    lane_first_reaching_each(ids, keys, edges, rows);
+    for (size_t cell = 0; cell < ruled->axis.count; cell++)
+        cells[cell] = (struct row_span){rows[cell], MAX(rows[cell], rows[cell + 1])};
+    free(rows);
+    free(keys);
 }
 
 void cells_of_counter(const struct ruled_axis *ruled, const struct lane *lane,
                       struct value_cell *cells)
 {
+    lane_expect_keys(lane, ruled->edges, ruled->axis.count + 1);
     uint32_t first = lane_first_reaching(lane, ruled->edges[0]);
     struct value_cell before = {.known = first > 0};
     before.values.last = first > 0 ? lane_row(lane, first - 1).counter.value : 0;

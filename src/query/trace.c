@@ -53,6 +53,22 @@ struct lane file_lane(const struct trace_file *file, group_id group, lane_number
     return lane;
 }
 
+bool file_lane_touches(const struct trace_file *file, group_id group, lane_number number,
+                       struct range range)
+{
+    struct group_digest digest = store_digest(file->store, group);
+    const struct group_entry *entry = digest_entry(digest, number);
+    nanos shift = entry == digest.listed ? 0 : file->offset;
+    struct range keys = {nanos_add(entry->keys.start, shift), nanos_add(entry->keys.end, shift)};
+    bool has_rows = entry_shows_rows(entry, number);
+    if (!range_overlaps(keys, range) || (!has_rows && number < LANES_WITH_A_BIT))
+        return false;
+    if (has_rows && !file->outranked_by && keys.start >= range.start && keys.end <= range.end)
+        return true;
+    struct lane lane = file_lane(file, group, number);
+    return lane_touches(&lane, range);
+}
+
 struct lane thread_lane(const struct trace *trace, thread_id thread, lane_number number)
 {
     return file_lane(trace->threads.items[thread].file, trace->threads.items[thread].lanes, number);

@@ -174,6 +174,10 @@ nanos file_time(const struct trace_file *file, nanos time);
 
 /* With its keys on the trace's axis, unless they are event ids. */
 struct lane file_lane(const struct trace_file *file, group_id group, lane_number number);
+/* As lane_touches(), for any group but the store's own. Where the range holds all of the group or
+ * none of it, the directory tells, and no page of the lane is read. */
+bool file_lane_touches(const struct trace_file *file, group_id group, lane_number number,
+                       struct range range);
 struct lane thread_lane(const struct trace *trace, thread_id thread, lane_number number);
 struct lane cpu_lane(const struct trace *trace, cpu_index cpu, lane_number number);
 struct lane track_lane(const struct trace *trace, track_id track, lane_number depth);

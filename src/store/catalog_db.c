@@ -194,7 +194,7 @@ static void save_table(struct database *db, struct table table, const void *rows
 bool catalog_save(const struct catalog *catalog, const char *path, struct error *error)
 {
     struct database db = {.checksum = STORE_VERSION};
-    db.status = sqlite3_open_v2(path, &db.handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL);
+    db.status = sqlite3_open_v2(path, &db.handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
     execute(&db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
     save_table(&db, OVERVIEW_TABLE, &catalog->overview, 1);
 #define SAVE(array) save_table(&db, TABLE_OF(array), catalog->array.items, catalog->array.count)
@@ -229,7 +229,7 @@ bool catalog_load(struct catalog *catalog, const char *path, struct error *error
 {
     struct database db = {.checksum = STORE_VERSION};
     *catalog = (struct catalog){0};
-    db.status = sqlite3_open_v2(path, &db.handle, SQLITE_OPEN_READONLY, NULL);
+    db.status = sqlite3_open_v2(path, &db.handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
     struct overview *overview = load_table(&db, OVERVIEW_TABLE, &(size_t){0}, &(size_t){0});
     if (overview)
         catalog->overview = *overview;

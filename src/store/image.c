@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/prefetch.h"
 #include "base/safe_text.h"
 
 /* Damage that is found while opening costs the user nothing: the index is just built again. */
@@ -18,16 +19,55 @@ enum {
  * read all around each. So it is told not to, until a stretch has had a few pages read. */
 enum {
     STRETCH_PAGES = 128,
-    PAGES_BEFORE_READING_ALL = 6
+    PAGES_BEFORE_READING_ALL = 6,
+    TRIED_ONE_IN = 8
 };
 
-static void advise(const struct image *image, size_t first_page, size_t pages, int advice)
+/* The system's own pages may be larger than those that are checked. */
+struct system_pages {
+    void *start;
+    size_t size;
+};
+
+static struct system_pages system_pages_of(const struct image *image, place at, size_t size)
 {
+    size_t before = (size_t)at % (size_t)getpagesize();
     union {
         const uint8_t *readable;
         void *advised;
-    } start = {image->mapped.data + first_page * CHECKED_PAGE_SIZE};
-    madvise(start.advised, pages * CHECKED_PAGE_SIZE, advice);
+    } start = {image->mapped.data + at - before};
+    return (struct system_pages){start.advised, before + MIN(size, image->mapped.size - (size_t)at)};
+}
+
+static void advise(const struct image *image, place at, size_t size, int advice)
+{
+    struct system_pages pages = system_pages_of(image, at, size);
+    madvise(pages.start, pages.size, advice);
+}
+
+static bool is_in_memory(const struct image *image, place at)
+{
+    unsigned char state;
+    return mincore(system_pages_of(image, at, 1).start, 1, &state) != 0 || (state & 1);
+}
+
+/* A disk gives pages four times as fast if they are asked for together. Asking doubles the cost of
+ * those that are in memory, so a few are tried first. */
+void image_expect(const struct image *image, const place *places, size_t count, size_t size)
+{
+    bool is_on_disk = false;
+    for (size_t i = 0, unread = 0; i < count; i++) {
+        if (places[i] >= image->mapped.size)
+            continue;
+        prefetch_ahead(image->mapped.data, (size_t)places[i]);
+        if (!image->checked || atomic_load_explicit(&image->checked[places[i] / CHECKED_PAGE_SIZE],
+                                                    memory_order_relaxed))
+            continue;
+        if (!is_on_disk && unread++ % TRIED_ONE_IN == 0)
+            is_on_disk = !is_in_memory(image, places[i]);
+        if (is_on_disk)
+            advise(image, places[i], size, MADV_WILLNEED);
+    }
 }
 
 static void read_ahead_if_dense(const struct image *image, size_t page)
@@ -35,8 +75,7 @@ static void read_ahead_if_dense(const struct image *image, size_t page)
     size_t first = page - page % STRETCH_PAGES;
     if (atomic_fetch_add_explicit(&image->read_in_stretch[page / STRETCH_PAGES], 1,
                                   memory_order_relaxed) == PAGES_BEFORE_READING_ALL)
-        advise(image, first, MIN(STRETCH_PAGES, image->mapped.size / CHECKED_PAGE_SIZE - first),
-               MADV_WILLNEED);
+        advise(image, first * CHECKED_PAGE_SIZE, (size_t)STRETCH_PAGES * CHECKED_PAGE_SIZE, MADV_WILLNEED);
 }
 
 bool image_map(struct image *image, struct file file, uint64_t size, struct error *error)
@@ -87,7 +126,7 @@ bool image_open(struct image *image, const char *path, uint64_t size, uint64_t s
     image->checked = NEW_ARRAY(atomic_bool, pages);
     size_t from = (size_t)MIN(needed, size - MIN(size, CHECKED_AT_ONCE));
     image->read_in_stretch = NEW_ARRAY(atomic_uchar, pages / STRETCH_PAGES + 1);
-    advise(image, 0, from / CHECKED_PAGE_SIZE, MADV_RANDOM);
+    advise(image, 0, from - from % CHECKED_PAGE_SIZE, MADV_RANDOM);
     for (size_t page = from / CHECKED_PAGE_SIZE; page < pages; page++) {
         if (!check_page(image, page)) {
             image_finish(image);

@@ -70,14 +70,24 @@ struct range lane_bounds_around(const struct lane *lane, struct row_span rows)
         nanos_add(summary_around(lane, MIN(rows.end, lane->count) - 1)->reach, lane->shift)};
 }
 
+/* A block is opened only if the range lies wholly inside it. */
 bool lane_touches(const struct lane *lane, struct range range)
 {
     if (lane->count == 0 || range.end <= range.start || !range_overlaps(lane_bounds(lane), range))
         return false;
-    if (lane_bounds(lane).start >= range.start)
-        return true;
-    uint32_t index = lane_first_reaching(lane, range.start);
-    return index < lane->count && lane_row(lane, index).values[COLUMN_KEY] < range.end;
+    range = (struct range){nanos_sub(range.start, lane->shift), nanos_sub(range.end, lane->shift)};
+    struct subtree tree = subtree_root(lane);
+    while (tree.summary->first < range.start && tree.summary->reach > range.end) {
+        if (tree.height == 0) {
+            struct block block;
+            subtree_open_block(lane, tree, &block);
+            uint32_t row = block_first_reaching(&block, lane->shape, range.start);
+            return row < block.rows && block_value(&block, COLUMN_KEY, row) < range.end;
+        }
+        struct node node = subtree_open_node(lane, tree);
+        tree = node_child(&node, node_first_reaching(&node, range.start));
+    }
+    return tree.summary->first < range.end;
 }
 
 struct row_span lane_rows_in(const struct lane *lane, struct range range)

@@ -108,12 +108,16 @@ struct group_entry lane_set_seal(struct lane_set *set, group_id group, struct dr
         entry = set->parked.items[group];
     if (group >= set->groups.count || set->groups.items[group].lane_count == 0)
         return entry;
-    entry.lane_count = set->groups.items[group].lane_count;
-    struct lane_root *roots = NEW_ARRAY(struct lane_root, entry.lane_count);
+    uint16_t count = set->groups.items[group].lane_count;
+    struct lane_root *roots = NEW_ARRAY(struct lane_root, count);
     uint64_t rows = 0;
-    for (lane_number lane = 0; lane < entry.lane_count; lane++) {
+    for (uint16_t lane = 0; lane < count; lane++) {
         roots[lane] = seal_lane(set, group, lane, drafts, &entry);
         rows += roots[lane].count;
+        if (roots[lane].count || lane == 0)
+            entry.lane_count = (uint16_t)(lane + 1);
+        if (roots[lane].count && lane < LANES_WITH_A_BIT)
+            entry.filled |= (uint16_t)(1U << lane);
     }
     entry.rows = (uint32_t)MIN(rows, UINT32_MAX);
     entry.roots = index_file_append_aligned(set->index, roots, entry.lane_count * sizeof *roots);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "store/descent.h"
 #include "store/subtree.h"
 
 /* One pass over the tree from left to right. A subtree that lies within a cell is added by its
@@ -31,8 +32,10 @@ static bool reach_cell(struct sweep *sweep, nanos time)
     return sweep->cell < sweep->count;
 }
 
-static void add(struct coverage *cell, uint32_t rows, struct interval_summary summary)
+static void add(struct coverage *cell, uint32_t first, uint32_t rows, struct interval_summary summary)
 {
+    if (cell->count == 0)
+        cell->first = first;
     if (cell->count == 0 || summary.longest > cell->longest) {
         cell->longest = summary.longest;
         cell->longest_tag = summary.longest_tag;
@@ -51,7 +54,7 @@ static void sweep_row(struct sweep *sweep, const struct block *block, uint32_t f
     for (nanos at = start; reach_cell(sweep, at); at = sweep->bounds.end) {
         nanos overlap = range_length(range_intersect(range, sweep->bounds));
         if (overlap > 0 || range_holds(sweep->bounds, start))
-            add(&sweep->cells[sweep->cell], 1,
+            add(&sweep->cells[sweep->cell], first + row, 1,
                 (struct interval_summary){overlap, overlap, tag, first + row});
         if (range.end <= sweep->bounds.end)
             break;
@@ -73,7 +76,7 @@ static void sweep_inner_rows(struct sweep *sweep, const struct block *block, uin
         longest = MAX(longest, dur);
     }
     uint32_t tag = (uint32_t)block_value(block, COLUMN_TAG, longest_row);
-    add(&sweep->cells[sweep->cell], rows.end - rows.first,
+    add(&sweep->cells[sweep->cell], first + rows.first, rows.end - rows.first,
         (struct interval_summary){(nanos)total, longest, tag, first + longest_row});
 }
 
@@ -98,7 +101,7 @@ static void sweep_tree(struct sweep *sweep, struct subtree tree)
     if (!reach_cell(sweep, summary->first) || summary->reach <= sweep->bounds.start)
         return;
     if (summary->first >= sweep->bounds.start && summary->reach <= sweep->bounds.end) {
-        add(&sweep->cells[sweep->cell], tree.rows, summary->intervals);
+        add(&sweep->cells[sweep->cell], tree.first, tree.rows, summary->intervals);
     } else if (tree.height == 0) {
         sweep_block(sweep, tree);
     } else {
@@ -115,6 +118,8 @@ void lane_measure_cells(const struct lane *lane, const nanos *edges, size_t coun
     memset(cells, 0, count * sizeof *cells);
     struct sweep sweep = {.lane = lane, .edges = edges, .cells = cells, .count = count};
     enter_cell(&sweep, 0);
+    if (count > 1)
+        lane_expect_keys(lane, edges, count + 1);
     if (lane->count)
         sweep_tree(&sweep, subtree_root(lane));
 }

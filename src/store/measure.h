@@ -5,7 +5,7 @@
 
 /* What the intervals of a lane put inside one range. */
 struct coverage {
-    uint32_t count; /* those that overlap it, however little */
+    uint32_t first, count; /* of those that overlap it, however little */
     uint32_t longest_tag, longest_index;
     nanos covered;
     nanos longest; /* the longest overlap; the first, if several are as long */

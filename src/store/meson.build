@@ -5,6 +5,7 @@ sources = files(
   'cache_settings.c',
   'catalog.c',
   'catalog_db.c',
+  'descent.c',
   'event_lanes.c',
   'image.c',
   'index_file.c',

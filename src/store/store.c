@@ -129,10 +129,7 @@ struct lane store_lane(const struct store *store, group_id group, lane_number nu
 {
     store = holder_of(store, &group);
     struct group_digest digest = store_digest(store, group);
-    struct lane listed = lane_of(&store->image, digest.listed, number);
-    return listed.count || number >= digest.timed->lane_count
-               ? listed
-               : lane_of(&store->image, digest.timed, number);
+    return lane_of(&store->image, digest_entry(digest, number), number);
 }
 
 uint32_t store_string_count(const struct store *store)
@@ -151,6 +148,8 @@ struct text store_string_at(const struct store *store, struct string_row row)
 
 struct text store_string(const struct store *store, string_id id)
 {
+    if (id == 0)
+        return TEXT("");
     struct lane strings = store_lane(store, STORE_GROUP, LANE_STRINGS);
     return store->supplement && id >= strings.count
                ? store_string(store->supplement, id - strings.count)

@@ -11,7 +11,7 @@
 /* Part of every cache key. Raise it whenever the layout, or the meaning given to a trace, changes.
  */
 enum {
-    STORE_VERSION = 13
+    STORE_VERSION = 14
 };
 
 struct store {
@@ -42,6 +42,12 @@ void store_release(struct store *store);
 struct group_digest {
     const struct group_entry *listed, *timed;
 };
+
+/* The one that has the lane, if either has. */
+static inline const struct group_entry *digest_entry(struct group_digest digest, lane_number number)
+{
+    return entry_shows_rows(digest.listed, number) ? digest.listed : digest.timed;
+}
 
 struct group_digest store_digest(const struct store *store, group_id group);
 /* Of a track's group. */

@@ -252,20 +252,31 @@ static int pair_of(struct style style)
 }
 
 /* Curses goes by the C library's widths. Where those differ from ours, the row would slip. */
+static int show_cell(const struct cell *cell, int width, int pair, cchar_t *out)
+{
+    wchar_t glyph[] = {(wchar_t)cell->code, (wchar_t)cell->mark, 0};
+    bool agreed = wcwidth(glyph[0]) == width;
+    for (int i = 0; i < (agreed ? 1 : width); i++)
+        setcchar(&out[i], agreed ? glyph : L"?", attributes_of(cell->style), 0, &pair);
+    return agreed ? 1 : width;
+}
+
 static void show_row(const struct canvas *canvas, int y, cchar_t *line)
 {
     const struct cell *row = canvas_cell(canvas, 0, y);
-    int pair = 0, count = 0;
-    for (int x = 0, width; x < canvas->width; x += width) {
-        if (x == 0 || !styles_equal(row[x].style, row[x - 1].style))
-            pair = pair_of(row[x].style);
-        wchar_t glyph[] = {(wchar_t)row[x].code, (wchar_t)row[x].mark, 0};
+    cchar_t *next = line;
+    for (int x = 0, width, pair = 0; x < canvas->width; x += width) {
+        bool same_style = x > 0 && styles_equal(row[x].style, row[x - 1].style);
+        pair = same_style ? pair : pair_of(row[x].style);
         width = x + 1 < canvas->width && row[x + 1].code == 0 ? 2 : 1;
-        bool agreed = wcwidth(glyph[0]) == width;
-        for (int i = 0; i < (agreed ? 1 : width); i++)
-            setcchar(&line[count++], agreed ? glyph : L"?", attributes_of(row[x].style), 0, &pair);
+        if (same_style && width == 1 && row[x].code == row[x - 1].code && row[x].mark == row[x - 1].mark) {
+            next[0] = next[-1];
+            next++;
+        } else {
+            next += show_cell(&row[x], width, pair, next);
+        }
     }
-    mvadd_wchnstr(y, 0, line, count);
+    mvadd_wchnstr(y, 0, line, (int)(next - line));
 }
 
 bool terminal_is_behind(const struct terminal *terminal)

@@ -1,7 +1,6 @@
 /* Keeps the timeline's rows in step with its place, and draws them. */
 #include "ui/views/timeline/labels.h"
 #include "ui/views/timeline/painter.h"
-#include "ui/views/timeline/scales.h"
 #include "ui/views/timeline/span_plot.h"
 #include "ui/views/timeline/span_rows.h"
 #include "ui/views/timeline/timeline.h"
@@ -199,7 +198,7 @@ void timeline_draw(struct view *view, struct canvas *canvas, struct area area, b
         return;
     }
     if (overview.height)
-        draw_overview(canvas, overview, margin, view->ui, viewport);
+        draw_overview(canvas, overview, margin, view->ui, viewport, &timeline->overview);
     if (ruler.height)
         draw_ruler(canvas, ruler, margin, view->ui, viewport);
     draw_rows(timeline, canvas, area, margin, focused);

@@ -13,6 +13,7 @@ struct builder {
     const struct outline_request *request;
     const struct trace *trace;
     struct map wanted; /* by the key of a track's first row, its deepest lane; else by row key */
+    struct row_span *events; /* by file: those in view */
     size_t filtered_threads; /* that the filter shows; 0 if there is none, or they are too many */
     lane_number depth_limit; /* of a stack that the user did not unfold */
 };
@@ -65,28 +66,28 @@ static void add(struct builder *builder, struct timeline_row row)
     array_push(&builder->outline->rows, row);
 }
 
-static bool events_touch(const struct trace_file *file, group_id owner, lane_number number,
-                         struct range range)
+enum when {
+    IN_VIEW,
+    EVER
+};
+
+static bool has_events(const struct builder *builder, const struct trace_file *file, group_id owner,
+                       lane_number number, enum when when)
 {
-    struct lane ids = file_lane(file, owner, number);
-    struct row_span in_view = ids.count ? file_events_in(file, range) : (struct row_span){0, 0};
-    return lane_touches(&ids, (struct range){in_view.first, in_view.end}) &&
-           in_view.first < in_view.end;
+    struct row_span in_view = builder->events[file->index];
+    return file_lane_touches(file, owner, number,
+                             when == EVER ? ALL_TIME : (struct range){in_view.first, in_view.end});
 }
 
 /* Down to the deepest lane that has something in view. */
 static lane_number depths_in_view(const struct builder *builder, track_id id)
 {
     const struct trace_track *track = &builder->trace->tracks.items[id];
+    struct range range = builder->request->range;
+    range.start = track->type == TRACK_COUNTER ? NANOS_MIN : range.start;
     lane_number depths = track->depths;
-    for (; depths > 0; depths--) {
-        struct lane lane = track_lane(builder->trace, id, depths - 1);
-        struct range range = {track->type == TRACK_COUNTER ? NANOS_MIN
-                                                           : builder->request->range.start,
-                              builder->request->range.end};
-        if (lane_touches(&lane, range))
-            break;
-    }
+    while (depths > 0 && !file_lane_touches(track->file, track->lanes, depths - 1, range))
+        depths--;
     return depths;
 }
 
@@ -119,28 +120,26 @@ static void add_tracks(struct builder *builder, struct id_list tracks, uint8_t i
         add_track(builder, tracks.items[i], indent, limit);
 }
 
-static bool has_ticks(const struct builder *builder, enum row_kind kind, uint32_t id,
-                      struct range range)
+static bool has_ticks(const struct builder *builder, enum row_kind kind, uint32_t id, enum when when)
 {
     struct timeline_row part = {.kind = kind, .id = id};
     do {
         struct row_events events = row_events_of(builder->trace, &part);
-        if (events_touch(events.file, events.owner, LANE_TICKS, range))
+        if (has_events(builder, events.file, events.owner, LANE_TICKS, when))
             return true;
     } while (row_next_part(builder->trace, &part));
     return false;
 }
 
 /* Without scheduling data, its owner's row shows all events. If all are ticks, that is enough. */
-static bool needs_events_row(const struct builder *builder, enum row_kind kind, uint32_t id,
-                             struct range range)
+static bool needs_events_row(const struct builder *builder, enum row_kind kind, uint32_t id, enum when when)
 {
     struct timeline_row part = {.kind = kind == ROW_CPU_EVENTS ? ROW_CPU : ROW_THREAD, .id = id};
     do {
         struct row_events events = row_events_of(builder->trace, &part);
         if (!events.file ||
-            (events.last == LANE_USED && file_lane(events.file, events.owner, LANE_USED).count))
-            return has_ticks(builder, kind, id, range);
+            (events.last == LANE_USED && has_events(builder, events.file, events.owner, LANE_USED, EVER)))
+            return has_ticks(builder, kind, id, when);
     } while (row_next_part(builder->trace, &part));
     return false;
 }
@@ -148,7 +147,7 @@ static bool needs_events_row(const struct builder *builder, enum row_kind kind, 
 static void add_events(struct builder *builder, enum row_kind kind, uint32_t id, uint8_t indent)
 {
     if (is_wanted(builder, kind, id) ||
-        needs_events_row(builder, kind, id, builder->request->range))
+        needs_events_row(builder, kind, id, IN_VIEW))
         add(builder, (struct timeline_row){.kind = kind, .id = id, .indent = indent});
 }
 
@@ -158,7 +157,7 @@ static void add_cpu(struct builder *builder, cpu_index id)
     struct id_list idle_tracks =
         cpu->idle == NO_ID ? (struct id_list){0} : builder->trace->threads.items[cpu->idle].tracks;
     bool foldable = cpu->tracks.count || idle_tracks.count ||
-                    needs_events_row(builder, ROW_CPU_EVENTS, id, ALL_TIME);
+                    needs_events_row(builder, ROW_CPU_EVENTS, id, EVER);
     bool open = foldable && is_open(builder, ROW_CPU, id, unfolds_all(builder));
     add(builder, (struct timeline_row){
                      .kind = ROW_CPU, .id = id, .indent = 1, .foldable = foldable, .open = open});
@@ -217,15 +216,13 @@ static bool tracks_touch(const struct builder *builder, struct id_list tracks)
     return false;
 }
 
-static bool part_is_active(const struct trace_thread *part, struct range range)
+static bool part_is_active(const struct builder *builder, const struct trace_thread *part)
 {
-    for (lane_number number = LANE_RUNNING; number < LANE_SLEEPING; number++) {
-        struct lane lane = file_lane(part->file, part->lanes, number);
-        if (lane_touches(&lane, range))
+    for (lane_number number = LANE_RUNNING; number < LANE_SLEEPING; number++)
+        if (file_lane_touches(part->file, part->lanes, number, builder->request->range))
             return true;
-    }
-    return events_touch(part->file, part->lanes, LANE_USED, range) ||
-           events_touch(part->file, part->lanes, LANE_TICKS, range);
+    return has_events(builder, part->file, part->lanes, LANE_USED, IN_VIEW) ||
+           has_events(builder, part->file, part->lanes, LANE_TICKS, IN_VIEW);
 }
 
 /* Sleep is not activity, nor is a stack that is merely open, unless it is on show. */
@@ -242,7 +239,7 @@ static bool thread_is_active(const struct builder *builder, thread_id id)
         presence.lifetime.end <= view.end)
         return true;
     each_part(part, &builder->trace->threads, id)
-        if (part_is_active(&builder->trace->threads.items[part], builder->request->range))
+        if (part_is_active(builder, &builder->trace->threads.items[part]))
             return true;
     return (thread_is_open(builder, id) || !thread_has_scheduling(builder->trace, id)) &&
            tracks_touch(builder, thread->tracks);
@@ -252,7 +249,7 @@ static void add_thread(struct builder *builder, thread_id id, uint8_t indent)
 {
     const struct trace_thread *thread = &builder->trace->threads.items[id];
     bool foldable =
-             thread->tracks.count || needs_events_row(builder, ROW_THREAD_EVENTS, id, ALL_TIME),
+             thread->tracks.count || needs_events_row(builder, ROW_THREAD_EVENTS, id, EVER),
          open = foldable && thread_is_open(builder, id);
     add(builder,
         (struct timeline_row){
@@ -426,6 +423,9 @@ static void choose_depth_limit(struct builder *builder)
 void outline_build(struct outline *outline, const struct outline_request *request)
 {
     struct builder builder = {.outline = outline, .request = request, .trace = request->trace};
+    builder.events = NEW_ARRAY(struct row_span, request->trace->files.count);
+    array_each(file, &request->trace->files)
+        builder.events[file->index] = file_events_in(file, request->range);
     note_wanted(&builder);
     choose_depth_limit(&builder);
     outline->rows.count = 0;
@@ -442,6 +442,7 @@ void outline_build(struct outline *outline, const struct outline_request *reques
     if (outline->rows.count == 0) /* the cursor needs a row */
         add_cpus(&builder);
     map_finish(&builder.wanted);
+    free(builder.events);
 }
 
 size_t outline_find(const struct outline *outline, const struct timeline_row *row)

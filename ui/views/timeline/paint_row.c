@@ -50,12 +50,11 @@ static void paint_intervals(struct painter *painter, struct item_lane id)
         thread_id thread = id.kind == ITEM_RUN ? file_thread(file, here->longest_tag)
                                                : painter->trace->tracks.items[id.owner].thread;
         struct bar bar = {cell, end,
-                          .look = look_of_cell(painter, id, &rows.lane, cell, here, thread)};
-        bar.label = id.kind == ITEM_RUN ? TEXT("") : file_string(file, here->longest_tag);
-        if (id.kind == ITEM_RUN)
-            bar.colour = colour_of_thread(painter, thread);
-        else
-            bar.colour = theme_colour_for(painter->canvas->theme, bar.label);
+                          .look = look_of_cell(painter, id, cell, here, thread)};
+        const struct known_name *name =
+            painter_name(painter, file, id.kind == ITEM_RUN ? 0 : here->longest_tag);
+        bar.label = name->text;
+        bar.colour = id.kind == ITEM_RUN ? colour_of_thread(painter, thread) : name->colour;
         if (!is_solid(painter, here)) {
             paint_share(painter, &bar, occupancy(painter, here->covered));
             continue;
@@ -101,10 +100,9 @@ static void label_state(struct painter *painter, struct item_lane id, struct bar
 
 static void paint_states(struct painter *painter, thread_id thread)
 {
-    struct lane lanes[STATE_LANES];
     for (size_t i = 0; i < STATE_LANES; i++) {
-        lanes[i] = thread_lane(painter->trace, thread, (lane_number)(LANE_RUNNING + i));
-        measure(painter, &lanes[i], i);
+        struct lane lane = thread_lane(painter->trace, thread, (lane_number)(LANE_RUNNING + i));
+        measure(painter, &lane, i);
     }
     for (size_t cell = 0, end; cell < cell_count(painter); cell = end) {
         struct coverage here[STATE_LANES];
@@ -118,7 +116,7 @@ static void paint_states(struct painter *painter, thread_id thread)
         end =
             is_solid(painter, &here[slot]) ? bar_end(painter, painter->coverage[slot], cell) : end;
         struct bar bar = {cell, end,
-                          .look = look_of_cell(painter, id, &lanes[slot], cell, &here[slot],
+                          .look = look_of_cell(painter, id, cell, &here[slot],
                                                painter->trace->threads.items[thread].whole)};
         bool by_height =
             id.number == LANE_RUNNING ||

@@ -7,6 +7,9 @@
 enum {
     MOST_COLOUR_CHANGES = 2800
 };
+enum {
+    KNOWN_NAMES = 1024
+};
 
 void painter_init(struct painter *painter, struct canvas *canvas, const struct trace *trace,
                   const struct lens *lens, struct axis axis, int x)
@@ -15,6 +18,7 @@ void painter_init(struct painter *painter, struct canvas *canvas, const struct t
     ruled_axis_init(&painter->ruled, trace, axis);
     for (size_t i = 0; i < COUNT_OF(painter->coverage); i++)
         painter->coverage[i] = NEW_ARRAY(struct coverage, axis.count);
+    painter->names = NEW_ARRAY(struct known_name, KNOWN_NAMES);
     painter->ids = NEW_ARRAY(struct row_span, axis.count);
 }
 
@@ -22,13 +26,24 @@ void painter_finish(struct painter *painter)
 {
     for (size_t i = 0; i < COUNT_OF(painter->coverage); i++)
         free(painter->coverage[i]);
+    free(painter->names);
     free(painter->ids);
     ruled_axis_finish(&painter->ruled);
     buffer_finish(&painter->label);
     array_finish(&painter->slivers);
 }
 
-enum look look_of_cell(const struct painter *painter, struct item_lane id, const struct lane *lane,
+const struct known_name *painter_name(struct painter *painter, const struct trace_file *file, string_id id)
+{
+    struct known_name *known = &painter->names[id % KNOWN_NAMES];
+    if (known->file != file || known->id != id) {
+        struct text text = file_string(file, id);
+        *known = (struct known_name){file, id, theme_colour_for(painter->canvas->theme, text), text};
+    }
+    return known;
+}
+
+enum look look_of_cell(const struct painter *painter, struct item_lane id,
                        size_t cell, const struct coverage *coverage, thread_id thread)
 {
     const struct item *selection = &painter->selection;
@@ -40,9 +55,7 @@ enum look look_of_cell(const struct painter *painter, struct item_lane id, const
         return LOOK_SELECTED;
     if (!lens_is_active(painter->lens))
         return LOOK_PLAIN;
-    uint32_t first = coverage->count == 1 ? coverage->longest_index
-                                          : lane_first_reaching(lane, painter->ruled.edges[cell]);
-    return lens_look(painter->lens, id, (struct row_span){first, first + coverage->count}, thread);
+    return lens_look(painter->lens, id, (struct row_span){coverage->first, coverage->first + coverage->count}, thread);
 }
 
 struct style ink_for(const struct painter *painter, struct style own, enum look look)

@@ -11,6 +11,14 @@ struct sliver {
     codepoint code; /* that it got, unless another file's part of the row has since covered it */
 };
 
+/* A screen names the same few things thousands of times. */
+struct known_name {
+    const struct trace_file *file; /* NULL in a free slot */
+    string_id id;
+    colour colour;
+    struct text text;
+};
+
 struct painter {
     struct canvas *canvas;
     const struct trace *trace;
@@ -21,6 +29,7 @@ struct painter {
     struct item selection; /* none unless it is on this row */
     struct buffer label;
     ARRAY(struct sliver) slivers; /* of the whole screen: the lowest, in their names' colours */
+    struct known_name *names;     /* by the low bits of the id */
     /* Room for one row's measurements: */
     struct coverage *coverage[STATE_LANES];
     struct row_span *ids;
@@ -40,11 +49,13 @@ static inline struct style ink(colour foreground)
     return (struct style){foreground, DEFAULT_COLOUR, 0};
 }
 
+const struct known_name *painter_name(struct painter *painter, const struct trace_file *file, string_id id);
+
 /* Threads of one process share a colour. */
 colour colour_of_thread(const struct painter *painter, thread_id thread);
 
 /* Of what a lane has in a cell. `thread` is that of the longest item, or NO_ID. */
-enum look look_of_cell(const struct painter *painter, struct item_lane id, const struct lane *lane,
+enum look look_of_cell(const struct painter *painter, struct item_lane id,
                        size_t cell, const struct coverage *coverage, thread_id thread);
 /* For a glyph in that colour, and for text on it. */
 struct style ink_for(const struct painter *painter, struct style own, enum look look);

@@ -31,26 +31,43 @@ static void draw_marks(struct canvas *canvas, struct area area, int margin, cons
                        canvas_style(canvas, ROLE_KEY));
 }
 
-/* The height is the number of events, against the fullest cell. */
-void draw_overview(struct canvas *canvas, struct area area, int margin, const struct ui *ui,
-                   const struct viewport *viewport)
+void overview_counts_finish(struct overview_counts *counts)
+{
+    array_finish(&counts->cells);
+    *counts = (struct overview_counts){0};
+}
+
+static void count_events(struct overview_counts *counts, const struct trace *trace, struct axis axis)
 {
     struct ruled_axis whole;
-    ruled_axis_init(&whole, ui->trace, axis_covering(viewport->bounds, viewport->axis.count));
-    uint64_t *counts = NEW_ARRAY(uint64_t, whole.axis.count), most = 1;
-    for (size_t cell = 0; cell < whole.axis.count; cell++) {
-        array_each(file, &ui->trace->files)
-            counts[cell] +=
-                cell_events(&whole, file, cell).end - cell_events(&whole, file, cell).first;
-        most = MAX(most, counts[cell]);
+    ruled_axis_init(&whole, trace, axis);
+    overview_counts_finish(counts);
+    counts->axis = axis;
+    for (size_t cell = 0; cell < axis.count; cell++) {
+        uint64_t events = 0;
+        array_each(file, &trace->files)
+            events += cell_events(&whole, file, cell).end - cell_events(&whole, file, cell).first;
+        array_push(&counts->cells, events);
+        counts->most = MAX(counts->most, events);
     }
+    ruled_axis_finish(&whole);
+}
+
+/* The height is the number of events, against the fullest cell. */
+void draw_overview(struct canvas *canvas, struct area area, int margin, const struct ui *ui,
+                   const struct viewport *viewport, struct overview_counts *counts)
+{
+    struct axis whole = axis_covering(viewport->bounds, viewport->axis.count);
+    if (whole.start != counts->axis.start || whole.step != counts->axis.step || whole.count != counts->axis.count)
+        count_events(counts, ui->trace, whole);
     struct range window = axis_range(viewport->axis);
-    int64_t first = axis_cell_at(whole.axis, window.start),
-            last = axis_cell_at(whole.axis, nanos_sub(window.end, 1));
-    for (size_t cell = 0; cell < whole.axis.count; cell++) {
+    int64_t first = axis_cell_at(whole, window.start),
+            last = axis_cell_at(whole, nanos_sub(window.end, 1));
+    for (size_t cell = 0; cell < whole.count; cell++) {
         bool inside = (int64_t)cell >= first && (int64_t)cell <= last,
-             hit = has_hit(ui, axis_cell(whole.axis, cell));
-        codepoint glyph = counts[cell] ? height_glyph((double)counts[cell] / (double)most) : ' ';
+             hit = has_hit(ui, axis_cell(whole, cell));
+        uint64_t events = counts->cells.items[cell];
+        codepoint glyph = events ? height_glyph((double)events / (double)counts->most) : ' ';
         struct style style =
             canvas_style(canvas, inside && !viewport->whole ? ROLE_OVERVIEW_WINDOW : ROLE_OVERVIEW);
         if (hit && canvas->theme->depth == COLOURS_NONE)
@@ -59,7 +76,7 @@ void draw_overview(struct canvas *canvas, struct area area, int margin, const st
             style.foreground = canvas_style(canvas, ROLE_HIT).background;
         canvas_put(canvas, area.x + margin + (int)cell, area.y, glyph, style);
     }
-    draw_marks(canvas, area, margin, ui, whole.axis);
+    draw_marks(canvas, area, margin, ui, whole);
     if (!viewport->whole) {
         canvas_put(canvas, area.x + margin + (int)first - 1, area.y, '[',
                    canvas_style(canvas, ROLE_KEY));
@@ -72,8 +89,6 @@ void draw_overview(struct canvas *canvas, struct area area, int margin, const st
     else
         pen_printf(&pen, ROLE_FAINT, "%s shown",
                    format_duration(range_length(window), ui->trace->unit).text);
-    free(counts);
-    ruled_axis_finish(&whole);
 }
 
 /* The least of 1, 2 or 5 times a power of ten that is at least this long. */

@@ -384,6 +384,7 @@ static void changed(struct view *view, enum change change)
     struct timeline *timeline = timeline_of(view);
     if (change == CHANGE_TRACE) {
         roster_build(&timeline->roster, view->ui->trace);
+        overview_counts_finish(&timeline->overview);
         viewport_resize(&timeline->place.viewport, view->ui->trace->bounds,
                         timeline->place.viewport.axis.count);
         /* What was open in a snapshot may have another index in the next. */
@@ -409,6 +410,7 @@ static void destroy(struct view *view)
     array_finish(&timeline->outline.rows);
     folds_finish(&timeline->folds);
     roster_finish(&timeline->roster);
+    overview_counts_finish(&timeline->overview);
     free(timeline);
 }
 

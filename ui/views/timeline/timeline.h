@@ -3,6 +3,7 @@
 
 #include "ui/view.h"
 #include "ui/views/timeline/outline.h"
+#include "ui/views/timeline/scales.h"
 #include "ui/views/timeline/viewport.h"
 
 /* Where the user is: what `u` goes back to. */
@@ -27,6 +28,7 @@ struct timeline {
     bool deselected;
     bool untouched; /* no key has moved it, so it goes on choosing its own place as data arrives */
 
+    struct overview_counts overview;
     struct folds folds;
     struct roster roster;
     struct outline outline;
