@@ -195,12 +195,14 @@ enum {
     PROBE_SIZE = 64 * 1024
 };
 
-/* A record that says nothing but its kind and time. */
-static inline struct record blank_record(enum record_kind kind, nanos ts)
-{
-    return (struct record){
-        .ts = ts, .tid = NO_NUMBER, .pid = NO_NUMBER, .cpu = NO_ID, .kind = (uint8_t)kind};
-}
+/* A record that says nothing but its kind and time. It is a macro because GCC builds a function's
+ * result in pieces on the stack, and copying that stalls. */
+#define blank_record(its_kind, time)   \
+    ((struct record){.ts = (time),     \
+                     .tid = NO_NUMBER, \
+                     .pid = NO_NUMBER, \
+                     .cpu = NO_ID,     \
+                     .kind = (uint8_t)(its_kind)})
 
 /* The two usual problems. Equal notes are counted in one row. */
 void report_damage(struct sink *sink, const char *kind, uint64_t offset, const char *format, ...)

@@ -50,8 +50,23 @@ static size_t words_for(uint64_t parts)
     return (size_t)__builtin_popcountll(parts);
 }
 
+struct sample_places sample_places_for(uint64_t sample_type)
+{
+    const uint64_t before_time = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID,
+                   up_to_cpu = PERF_SAMPLE_IDENTIFIER | BEFORE_ID | PERF_SAMPLE_ID | AFTER_ID;
+    size_t end = 8 * words_for(sample_type & up_to_cpu);
+    return (struct sample_places){
+        .id = (uint8_t)(sample_type & PERF_SAMPLE_IDENTIFIER
+                            ? 0
+                            : 8 * words_for(sample_type & BEFORE_ID)),
+        .time = (uint8_t)(8 * words_for(sample_type & before_time)),
+        .cpu = (uint8_t)(end - 8),
+        .end = (uint8_t)end,
+    };
+}
+
 /* All events of a recording have their ids in the same place. perf's own records have id 0. */
-static uint32_t attr_index(const struct session *session, const struct raw_record *record)
+static inline uint32_t attr_index(const struct session *session, const struct raw_record *record)
 {
     if (session->attrs.count <= 1)
         return session->attrs.count ? 0 : NO_ID;
@@ -60,11 +75,12 @@ static uint32_t attr_index(const struct session *session, const struct raw_recor
     bool is_sample = record->type == PERF_RECORD_SAMPLE;
     if (!(parts & (PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER)) || (!is_sample && !first->has_trailer))
         return 0;
-    size_t others =
-        parts & PERF_SAMPLE_IDENTIFIER ? 0 : words_for(parts & (is_sample ? BEFORE_ID : AFTER_ID));
-    if (record->body.size < 8 * (others + 1))
+    size_t others = is_sample                        ? first->places.id
+                    : parts & PERF_SAMPLE_IDENTIFIER ? 0
+                                                     : 8 * words_for(parts & AFTER_ID);
+    if (record->body.size < others + 8)
         return 0;
-    size_t at = is_sample ? 8 * others : record->body.size - 8 * (others + 1);
+    size_t at = is_sample ? others : record->body.size - others - 8;
     uint64_t id = load_u64(record->body.data + at, session->order);
     uint32_t index = map_get(&session->attr_of, id);
     return index == NO_ID && (id == 0 || !is_sample) ? 0 : index;
@@ -224,33 +240,41 @@ static void decode_other(struct words *words, const struct attr *attr, struct de
     }
 }
 
+static struct stamp stamp_of_sample(const struct attr *attr, struct bytes body,
+                                    enum byte_order order, nanos otherwise)
+{
+    if (!bytes_hold(body, attr->places.time, 8))
+        return (struct stamp){otherwise, NO_ID};
+    nanos ts = (nanos)load_u64(body.data + attr->places.time, order);
+    if (ts < 0 && is_bpf_output(attr))
+        return (struct stamp){AFTER_ALL_RECORDS, NO_ID};
+    bool has_cpu = (attr->sample_type & PERF_SAMPLE_CPU) && body.size >= attr->places.end;
+    return (struct stamp){ts, has_cpu ? load_u32(body.data + attr->places.cpu, order) : NO_ID};
+}
+
+static struct stamp stamp_of_other(const struct attr *attr, const struct raw_record *record,
+                                   enum byte_order order, nanos otherwise)
+{
+    struct words words = {record->body.data, record->body.size, order, attr->sample_type, false};
+    take(&words, words.left - trailer_size(attr), 1);
+    word_if(&words, PERF_SAMPLE_TID);
+    nanos ts = (nanos)word_if(&words, PERF_SAMPLE_TIME);
+    if (words.overrun)
+        return (struct stamp){otherwise, NO_ID};
+    return (struct stamp){ts > 0 || is_happening(record->type) ? ts : NO_TIME, take_cpu(&words)};
+}
+
 struct stamp decode_stamp(const struct session *session, const struct raw_record *record,
                           nanos otherwise)
 {
     uint32_t index = attr_index(session, record);
-    if (index == NO_ID)
+    if (index == NO_ID || !(session->attrs.items[index].sample_type & PERF_SAMPLE_TIME))
         return (struct stamp){otherwise, NO_ID};
     const struct attr *attr = &session->attrs.items[index];
-    struct words words = {record->body.data, record->body.size, session->order, attr->sample_type,
-                          false};
-    bool is_sample = record->type == PERF_RECORD_SAMPLE;
-    if (is_sample) {
-        word_if(&words, PERF_SAMPLE_IDENTIFIER);
-        word_if(&words, PERF_SAMPLE_IP);
-    } else {
-        take(&words, words.left - trailer_size(attr), 1);
-    }
-    word_if(&words, PERF_SAMPLE_TID);
-    nanos ts = (nanos)word_if(&words, PERF_SAMPLE_TIME);
-    if (words.overrun || !(words.present & PERF_SAMPLE_TIME))
-        return (struct stamp){otherwise, NO_ID};
-    if (ts < 0 && is_sample && is_bpf_output(attr))
-        return (struct stamp){AFTER_ALL_RECORDS, NO_ID};
-    if (is_sample)
-        word_if(&words, PERF_SAMPLE_ADDR);
-    cpu_id cpu = take_cpu(&words);
-    return (struct stamp){ts > 0 || is_happening(record->type) ? ts : NO_TIME,
-                          cpu < MAX_CPUS ? cpu : NO_ID};
+    struct stamp stamp = record->type == PERF_RECORD_SAMPLE
+                             ? stamp_of_sample(attr, record->body, session->order, otherwise)
+                             : stamp_of_other(attr, record, session->order, otherwise);
+    return (struct stamp){stamp.ts, stamp.cpu < MAX_CPUS ? stamp.cpu : NO_ID};
 }
 
 bool decode_record(struct session *session, const struct raw_record *record, struct decoded *out)

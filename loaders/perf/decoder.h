@@ -44,3 +44,5 @@ struct count {
 /* False after the last. */
 bool decode_count(const struct session *session, const struct decoded *sample, size_t index,
                   struct count *count);
+
+struct sample_places sample_places_for(uint64_t sample_type);

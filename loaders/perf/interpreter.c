@@ -258,13 +258,14 @@ void interpret_end(struct interpreter *interpreter)
 
 void interpret_record(struct interpreter *interpreter, const struct decoded *record)
 {
+    if (record->type == PERF_RECORD_SAMPLE) {
+        on_samples(interpreter, record);
+        return;
+    }
     struct byte_cursor body = {.bytes = record->rest, .order = interpreter->session->order};
     struct moment moment = moment_of(record);
     uint16_t misc = record->misc;
     switch (record->type) {
-    case PERF_RECORD_SAMPLE:
-        on_samples(interpreter, record);
-        break;
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
         on_mmap(interpreter, record, &body);

@@ -114,7 +114,8 @@ static bool next_stored(struct scanner *scanner, struct raw_record *record)
         }
         if (bytes.size < size)
             break;
-        *record = raw_record_at(bytes.data, size, session->order, scanner->reader.offset);
+        raw_record_read(record, (struct bytes){bytes.data, size}, session->order,
+                        scanner->reader.offset);
         reader_skip(&scanner->reader, size);
         return true;
     }
@@ -179,7 +180,7 @@ static bool next_unpacked(struct scanner *scanner, struct raw_record *record)
         if (!bytes_hold(bytes, scanner->unpacked_at, size))
             break;
         scanner->unpacked_at += size;
-        *record = raw_record_at(header, size, order, scanner->packed_offset);
+        raw_record_read(record, (struct bytes){header, size}, order, scanner->packed_offset);
         record->is_unpacked = true;
         return true;
     }

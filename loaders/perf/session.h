@@ -34,13 +34,14 @@ struct raw_record {
     uint64_t offset; /* in the source: its own, or that of a compressed record */
 };
 
-static inline struct raw_record raw_record_at(const uint8_t *header, size_t size,
-                                              enum byte_order order, uint64_t offset)
+static inline void raw_record_read(struct raw_record *record, struct bytes whole,
+                                   enum byte_order order, uint64_t offset)
 {
-    return (struct raw_record){.type = load_u32(header, order),
-                               .misc = load_u16(header + 4, order),
-                               .body = {header + RECORD_HEADER_SIZE, size - RECORD_HEADER_SIZE},
-                               .offset = offset};
+    record->type = load_u32(whole.data, order);
+    record->misc = load_u16(whole.data + 4, order);
+    record->is_unpacked = false;
+    record->body = (struct bytes){whole.data + RECORD_HEADER_SIZE, whole.size - RECORD_HEADER_SIZE};
+    record->offset = offset;
 }
 
 static inline struct bytes raw_record_whole(const struct raw_record *record)
@@ -49,6 +50,12 @@ static inline struct bytes raw_record_whole(const struct raw_record *record)
                           record->body.size + RECORD_HEADER_SIZE};
 }
 
+/* Where a sample's body has what ordering needs, in bytes. */
+struct sample_places {
+    uint8_t id, time, cpu;
+    uint8_t end; /* of those of them that it has */
+};
+
 /* One of the events that were asked for: a perf_event_attr. */
 struct attr {
     uint32_t type;
@@ -56,6 +63,7 @@ struct attr {
     uint32_t user_registers, interrupt_registers; /* how many a sample has */
     int32_t clock;                                /* a clockid_t; -1 for perf's own */
     bool has_frequency, has_trailer, is_inherited, excludes_user, excludes_kernel;
+    struct sample_places places;
     struct text name; /* empty until it is known */
 };
 

@@ -117,8 +117,8 @@ static bool read_record(struct strands *strands, struct open_strand *open)
     size_t size = header ? MAX(load_u16(header + 6, order), (size_t)RECORD_HEADER_SIZE) : 0;
     header = header ? peek(strands, open, size) : NULL;
     if (header)
-        open->record = raw_record_at(header, size, order,
-                                     open->strand.is_unpacked ? open->strand.origin : open->offset);
+        raw_record_read(&open->record, (struct bytes){header, size}, order,
+                        open->strand.is_unpacked ? open->strand.origin : open->offset);
     return header != NULL;
 }
 

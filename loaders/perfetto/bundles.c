@@ -72,12 +72,17 @@ static uint32_t add_events(struct decoder *decoder, const Pb__Bundle *bundle, st
     return (uint32_t)(bundles->batch.size - start);
 }
 
+/* Each ends with a byte whose top bit is clear. The product adds up eight of those bits. */
 static uint32_t count_values(ProtobufCBinaryData column)
 {
-    uint32_t count = 0;
-    for (size_t i = 0; i < column.len; i++)
-        count += column.data[i] < 0x80;
-    return count;
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t count = 0;
+    size_t at = 0;
+    for (; at + sizeof ones <= column.len; at += sizeof ones)
+        count += (~load_u64(column.data + at, ORDER_LITTLE) >> 7 & ones) * ones >> 56;
+    for (; at < column.len; at++)
+        count += column.data[at] < 0x80;
+    return (uint32_t)count;
 }
 
 /* The first column holds the times, and those past `required` may be empty. Returns how many rows

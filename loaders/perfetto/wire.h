@@ -20,6 +20,16 @@ struct wire_field {
 static inline uint64_t wire_varint(struct byte_cursor *cursor)
 {
     uint64_t value = 0;
+    size_t at = cursor->at;
+    /* The first three bytes without a branch on their number, which is hard to foresee. */
+    if (at + sizeof(uint32_t) <= cursor->bytes.size) {
+        uint32_t word = load_u32(cursor->bytes.data + at, ORDER_LITTLE), ends = ~word & 0x808080;
+        if (ends) {
+            word &= ends ^ (ends - 1);
+            cursor->at = at + (size_t)__builtin_ctz(ends) / 8 + 1;
+            return (word & 0x7f) | (word >> 1 & 0x3f80) | (word >> 2 & 0x1fc000);
+        }
+    }
     for (unsigned shift = 0; shift < 64 && cursor->at < cursor->bytes.size; shift += 7) {
         uint8_t byte = cursor->bytes.data[cursor->at++];
         value |= (uint64_t)(byte & 0x7f) << shift;

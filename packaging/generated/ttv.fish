@@ -23,7 +23,7 @@ complete -c ttv -n '__ttv_runs screen render index info report sql threads stats
 complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -l kallsyms -r -F -d 'the traced kernel'"'"'s /proc/kallsyms'
 complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -l symfs -r -F -d 'where the traced machine'"'"'s files are, for symbols'
 complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -l binary -r -F -d 'a traced program or library, for symbols; repeatable'
-complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -l jobs -x -d 'index with at most N threads (one for each core)'
+complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -l jobs -x -d 'work on at most N cores (all of them)'
 complete -c ttv -n '__ttv_runs screen render' -l follow -d 'keep reading a pipe or a growing file'
 complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -s f -l filter -x -d 'keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"''
 complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -s p -l process -x -d 'keep these processes, by pid or name, with all their threads'

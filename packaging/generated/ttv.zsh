@@ -27,7 +27,7 @@ render)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*--follow[keep reading a pipe or a growing file]' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
@@ -72,7 +72,7 @@ index)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
@@ -110,7 +110,7 @@ info)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
@@ -148,7 +148,7 @@ report)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
@@ -192,7 +192,7 @@ sql)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
@@ -232,7 +232,7 @@ threads)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
@@ -270,7 +270,7 @@ stats)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
@@ -311,7 +311,7 @@ flame)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
@@ -351,7 +351,7 @@ spans)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
@@ -392,7 +392,7 @@ latency)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
@@ -433,7 +433,7 @@ why)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
@@ -473,7 +473,7 @@ diff)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
@@ -517,7 +517,7 @@ export)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
@@ -577,7 +577,7 @@ cache)
         '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
         '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
         '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[index with at most N threads (one for each core)]:N: ' \
+        '*--jobs=[work on at most N cores (all of them)]:N: ' \
         '*--follow[keep reading a pipe or a growing file]' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \

@@ -72,12 +72,13 @@ static bool output_is_whole(struct error *error)
 }
 
 /* Indexes are the only files that ttv maps. The fault is in plain reading, where no lock is held
- * that exit() needs. */
+ * that exit() needs. Several threads may meet it at once. */
 static void on_bus_error(int number, siginfo_t *cause, void *context)
 {
     (void)context;
     if (cause->si_code == BUS_ADRERR)
         exit_with_message("stopped: the index has been cut, or its disk cannot be read");
+    signal(number, SIG_DFL);
     raise(number);
 }
 
@@ -87,9 +88,7 @@ int main(int count, char **arguments)
     /* Both show as failed writes instead, so that temporary files are still removed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    sigaction(SIGBUS,
-              &(struct sigaction){.sa_sigaction = on_bus_error,
-                                  .sa_flags = SA_SIGINFO | (int)SA_RESETHAND},
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
               NULL);
 
     const struct command *command = command_named(count > 1 ? arguments[1] : NULL);

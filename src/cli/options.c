@@ -57,7 +57,7 @@ const struct option_spec option_specs[] = {
      "where the traced machine's files are, for symbols"},
     {OPTION_BINARY, TAKES_FILES, "binary", "FILE",
      "a traced program or library, for symbols; repeatable"},
-    {OPTION_JOBS, TAKES_FILES, "jobs", "N", "index with at most N threads (one for each core)"},
+    {OPTION_JOBS, TAKES_FILES, "jobs", "N", "work on at most N cores (all of them)"},
     {OPTION_FOLLOW, TAKES_SCREEN, "follow", NULL, "keep reading a pipe or a growing file"},
     {'f', TAKES_SELECTORS, "filter", "EXPR", "keep what matches, such as 'name=vfs_write dur>1ms'"},
     {'p', TAKES_SELECTORS, "process", "LIST",

@@ -17,6 +17,7 @@ sources = files(
   'folded.c',
   'info_text.c',
   'json_text.c',
+  'line_queue.c',
   'pftrace/flow_ids.c',
   'pftrace/kernel_events.c',
   'pftrace/packets.c',

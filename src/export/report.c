@@ -2,11 +2,7 @@
 
 #include "analysis/call_text.h"
 #include "export/event_stream.h"
-#include "export/report_line.h"
-
-enum {
-    WRITE_SIZE = 64 * 1024
-};
+#include "export/line_queue.h"
 
 /* One file's gaps, and how many of them are behind. */
 struct file_gaps {
@@ -19,6 +15,7 @@ struct report {
     struct event_stream events;
     struct event_filter *chosen;
     struct line_printer printer;
+    struct line_queue *lines;
     struct file_gaps *gaps; /* by file */
     event_id *folded_exits; /* by thread: the exit that its latest entry's line has shown */
 };
@@ -60,7 +57,7 @@ static void print_gaps_until(struct report *report, const struct trace_file *fil
         if (gap->resumes > id)
             return;
         if (matcher_cpu(&report->matcher, file_cpu(file, gap->cpu)) != TRUTH_NO)
-            print_gap_line(&report->printer, file, gap);
+            line_queue_add(report->lines, &(struct report_line){{.file = file}, NO_ID, gap});
     }
 }
 
@@ -85,14 +82,7 @@ static void report_event(struct report *report, const struct trace_event *event)
     event_id leaf_exit = kept_leaf_exit(report, event);
     if (leaf_exit != NO_ID)
         report->folded_exits[event->thread] = leaf_exit;
-    print_event_line(&report->printer, event, leaf_exit);
-}
-
-static bool write_lines(struct buffer *lines, FILE *out)
-{
-    bool written = fwrite(buffer_text(lines).data, 1, lines->size, out) == lines->size;
-    lines->size = 0;
-    return written;
+    line_queue_add(report->lines, &(struct report_line){*event, leaf_exit, NULL});
 }
 
 static bool has_failed(const struct report *report, struct error *error)
@@ -101,9 +91,8 @@ static bool has_failed(const struct report *report, struct error *error)
            comparer_failed(&report->chosen->comparer, error);
 }
 
-static bool print_lines(struct report *report, FILE *out, struct error *error)
+static bool print_lines(struct report *report, struct error *error)
 {
-    struct buffer *lines = &report->printer.lines;
     array_each(own, &report->events.files)
         print_heading_line(&report->printer, own->file);
     for (struct trace_event event; event_stream_next(&report->events, &event);) {
@@ -112,23 +101,25 @@ static bool print_lines(struct report *report, FILE *out, struct error *error)
             return false;
         if (passes)
             report_event(report, &event);
-        if (lines->size >= WRITE_SIZE && !write_lines(lines, out))
+        if (!line_queue_is_open(report->lines))
             return true;
     }
     if (has_failed(report, error))
         return false;
     array_each(own, &report->events.files)
         print_gaps_until(report, own->file, NO_ID);
-    write_lines(lines, out);
+    line_queue_flush(report->lines);
     return true;
 }
 
 bool print_report(FILE *out, struct scope scope, struct event_filter *chosen,
-                  struct report_style style, struct error *error)
+                  struct report_style style, unsigned threads, struct error *error)
 {
     struct report report;
     report_init(&report, scope, chosen, style);
-    bool printed = print_lines(&report, out, error);
+    report.lines = line_queue_create(&report.printer, out, threads);
+    bool printed = print_lines(&report, error);
+    line_queue_destroy(report.lines);
     report_finish(&report);
     return printed;
 }

@@ -14,4 +14,4 @@ struct report_style {
 /* Prints the events in the scope that `chosen` passes too. It stops at a write error, which is
  * left on `out`. False if a filter fails. */
 bool print_report(FILE *out, struct scope scope, struct event_filter *chosen,
-                  struct report_style style, struct error *error);
+                  struct report_style style, unsigned threads, struct error *error);

@@ -108,8 +108,8 @@ void print_heading_line(struct line_printer *printer, const struct trace_file *f
     buffer_printf(&printer->lines, "cpus=%zu\n", file->store->catalog.cpus.count);
 }
 
-void print_gap_line(struct line_printer *printer, const struct trace_file *file,
-                    const struct event_gap *gap)
+static void print_gap_line(struct line_printer *printer, const struct trace_file *file,
+                           const struct event_gap *gap)
 {
     if (printer->origin_width) {
         struct trace_event next = event_read(printer->events, file, gap->resumes);
@@ -229,8 +229,8 @@ static void add_event_text(struct line_printer *printer, const struct trace_even
     }
 }
 
-void print_event_line(struct line_printer *printer, const struct trace_event *event,
-                      event_id leaf_exit)
+static void print_event_line(struct line_printer *printer, const struct trace_event *event,
+                             event_id leaf_exit)
 {
     struct buffer *out = &printer->lines;
     if (printer->origin_width)
@@ -246,4 +246,12 @@ void print_event_line(struct line_printer *printer, const struct trace_event *ev
     buffer_add(out, buffer_text(&type_column(printer, event)->text));
     add_event_text(printer, event, leaf_exit);
     buffer_add_char(out, '\n');
+}
+
+void print_line(struct line_printer *printer, const struct report_line *line)
+{
+    if (line->gap)
+        print_gap_line(printer, line->event.file, line->gap);
+    else
+        print_event_line(printer, &line->event, line->leaf_exit);
 }

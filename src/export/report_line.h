@@ -30,10 +30,13 @@ void line_printer_init(struct line_printer *printer, struct event_reader *events
 void line_printer_finish(struct line_printer *printer);
 
 void print_heading_line(struct line_printer *printer, const struct trace_file *file);
-void print_gap_line(struct line_printer *printer, const struct trace_file *file,
-                    const struct event_gap *gap);
 
 bool line_is_call(const struct line_printer *printer, const struct trace_event *event);
-/* With `leaf_exit`, which may be NO_ID, a function's entry is shown as the whole call. */
-void print_event_line(struct line_printer *printer, const struct trace_event *event,
-                      event_id leaf_exit);
+
+struct report_line {
+    struct trace_event event; /* for a gap, only its file */
+    event_id leaf_exit; /* unless it is NO_ID, a function's entry is shown as the whole call */
+    const struct event_gap *gap; /* NULL for an event */
+};
+
+void print_line(struct line_printer *printer, const struct report_line *line);

@@ -43,17 +43,28 @@ static void count_types(struct event_log *log, struct event_run run)
     }
 }
 
-/* Those that are not in the source go into the index. */
+/* Those that are not in the source go into the index. In the batch, most lie end to end. */
 static void write_payloads(struct event_log *log, struct event_run run, struct event_row *rows)
 {
+    struct bytes adjacent = {0};
     log->payloads.size = 0;
     for (uint32_t i = 0; i < run.count; i++) {
-        if (rows[i].extent < 0) {
-            rows[i].offset = (int64_t)log->payloads.size;
-            buffer_add(&log->payloads, bytes_as_text(run.records[run.events[i].record].data));
+        struct bytes payload = run.records[run.events[i].record].data;
+        if (rows[i].extent >= 0)
+            continue;
+        rows[i].offset = (int64_t)(log->payloads.size + adjacent.size);
+        if (adjacent.data && adjacent.data + adjacent.size == payload.data) {
+            adjacent.size += payload.size;
+        } else {
+            buffer_add(&log->payloads, bytes_as_text(adjacent));
+            adjacent = payload;
         }
     }
-    place start = index_file_append(&log->writer->index, buffer_bytes(&log->payloads));
+    if (log->payloads.size) {
+        buffer_add(&log->payloads, bytes_as_text(adjacent));
+        adjacent = buffer_bytes(&log->payloads);
+    }
+    place start = index_file_append(&log->writer->index, adjacent);
     for (uint32_t i = 0; i < run.count; i++)
         rows[i].offset += rows[i].extent < 0 ? (int64_t)start : 0;
 }

@@ -52,10 +52,16 @@ struct scheduling {
     bool has_whole_switches; /* which say all that their halves do */
 };
 
-static struct on_cpu *cpu_state(struct ingest *ingest, cpu_id cpu)
+static NEVER_INLINE void add_cpus(struct scheduling *scheduling, cpu_id last)
 {
-    while (ingest->scheduling->cpus.count <= cpu)
-        array_push(&ingest->scheduling->cpus, (struct on_cpu){.thread = NO_ID, .since = NO_TIME});
+    while (scheduling->cpus.count <= last)
+        array_push(&scheduling->cpus, (struct on_cpu){.thread = NO_ID, .since = NO_TIME});
+}
+
+static ALWAYS_INLINE struct on_cpu *cpu_state(struct ingest *ingest, cpu_id cpu)
+{
+    if (cpu >= ingest->scheduling->cpus.count)
+        add_cpus(ingest->scheduling, cpu);
     return &ingest->scheduling->cpus.items[cpu];
 }
 
@@ -65,11 +71,16 @@ thread_id scheduling_on_cpu(struct ingest *ingest, cpu_id cpu, nanos *since)
     return cpu_state(ingest, cpu)->thread;
 }
 
-static struct open_state *thread_state(struct ingest *ingest, thread_id thread)
+static NEVER_INLINE void add_threads(struct scheduling *scheduling, thread_id last)
 {
-    while (ingest->scheduling->threads.count <= thread)
-        array_push(&ingest->scheduling->threads,
-                   (struct open_state){.since = NO_TIME, .lane = NO_LANE});
+    while (scheduling->threads.count <= last)
+        array_push(&scheduling->threads, (struct open_state){.since = NO_TIME, .lane = NO_LANE});
+}
+
+static ALWAYS_INLINE struct open_state *thread_state(struct ingest *ingest, thread_id thread)
+{
+    if (thread >= ingest->scheduling->threads.count)
+        add_threads(ingest->scheduling, thread);
     return &ingest->scheduling->threads.items[thread];
 }
 
@@ -78,8 +89,8 @@ static bool is_idle(const struct ingest *ingest, thread_id thread)
     return thread_of(ingest, thread)->idle_cpu != NO_ID;
 }
 
-static void write_run(struct ingest *ingest, cpu_id cpu, struct on_cpu run, nanos end,
-                      string_id end_state, enum edge_flags edges)
+static ALWAYS_INLINE void write_run(struct ingest *ingest, cpu_id cpu, struct on_cpu run, nanos end,
+                                    string_id end_state, enum edge_flags edges)
 {
     union row row = {.sched = {run.since, run.thread, range_length((struct range){run.since, end}),
                                edges, end_state, run.priority}};
@@ -103,18 +114,17 @@ static void write_state(struct ingest *ingest, thread_id thread, const struct op
     if (state->lane == NO_LANE)
         return;
     bool woken = state->lane == LANE_RUNNABLE && state->wakeup.context != WAKER_NONE;
-    union row row = {.state = {
-                         .start = state->since,
-                         .state = state->name,
-                         .dur = range_length((struct range){state->since, end}),
-                         .edges = state->edges | edges,
-                         .cpu = id_column(state->cpu),
-                         .waker = id_column(woken ? state->wakeup.waker : NO_ID),
-                         .waker_context = woken ? state->wakeup.context : WAKER_NONE,
-                         .wake_event = id_column(woken ? state->wakeup.event : NO_ID),
-                     }};
-    writer_append(ingest->writer, thread_of(ingest, thread)->lanes, state->lane, SHAPE_STATE,
-                  row.values);
+    *writer_postpone(ingest->writer, thread_of(ingest, thread)->lanes, state->lane) =
+        (struct state_row){
+            .start = state->since,
+            .state = state->name,
+            .dur = range_length((struct range){state->since, end}),
+            .edges = state->edges | edges,
+            .cpu = id_column(state->cpu),
+            .waker = id_column(woken ? state->wakeup.waker : NO_ID),
+            .waker_context = woken ? state->wakeup.context : WAKER_NONE,
+            .wake_event = id_column(woken ? state->wakeup.event : NO_ID),
+        };
 }
 
 /* Ends the thread's state at `time`, or at its start if that is later, and leaves it unknown. */
@@ -161,7 +171,8 @@ enum {
 };
 
 /* The bits differ between kernels, so the letters come from the event's own print format. */
-static struct exit_state learn_exit_state(struct ingest *ingest, const struct event *event)
+static NEVER_INLINE struct exit_state learn_exit_state(struct ingest *ingest,
+                                                       const struct event *event)
 {
     struct buffer letters = {0};
     int64_t bits = event_integer(event, PREV_STATE);
@@ -185,11 +196,13 @@ static struct exit_state exit_state_of(struct ingest *ingest, const struct event
 {
     struct scheduling *scheduling = ingest->scheduling;
     uint64_t key = (uint64_t)event->type_id << 32 | (uint32_t)event_integer(event, PREV_STATE);
-    if (map_get(&scheduling->known_states, key) == NO_ID) {
-        map_put(&scheduling->known_states, key, (uint32_t)scheduling->exit_states.count);
+    uint32_t known = map_get(&scheduling->known_states, key);
+    if (known == NO_ID) {
+        known = (uint32_t)scheduling->exit_states.count;
+        map_put(&scheduling->known_states, key, known);
         array_push(&scheduling->exit_states, learn_exit_state(ingest, event));
     }
-    return scheduling->exit_states.items[map_get(&scheduling->known_states, key)];
+    return scheduling->exit_states.items[known];
 }
 
 static int64_t priority_of(const struct event *event, size_t field)
@@ -277,15 +290,16 @@ static thread_id leaving_thread(struct ingest *ingest, const struct event *event
 {
     int64_t tid = event_integer(event, PREV_TID);
     thread_id running = cpu_state(ingest, event->cpu)->thread;
-    if (tid == NO_NUMBER || (running != NO_ID && thread_of(ingest, running)->tid == tid &&
-                             life_of(ingest, running)->phase == LIFE_EXITING))
+    bool is_running = running != NO_ID && thread_of(ingest, running)->tid == tid;
+    if (tid == NO_NUMBER || (is_running && life_of(ingest, running)->phase == LIFE_EXITING))
         return running;
     /* The name that it came with is no news, and may be stale: some formats only repeat it. */
-    struct text name = event_string(event, PREV_NAME);
-    if (running != NO_ID && thread_of(ingest, running)->tid == tid &&
-        text_hash(name) == cpu_state(ingest, event->cpu)->name_hash)
-        name = TEXT("");
-    return threads_mention(ingest, tid, name, event->cpu);
+    struct bytes name = event_bytes(event, PREV_NAME);
+    if (is_running &&
+        (tid == 0 || life_is_spelt(life_of(ingest, running), name) ||
+         text_hash(bytes_as_string(name)) == cpu_state(ingest, event->cpu)->name_hash))
+        name.size = 0;
+    return threads_mention_in_field(ingest, tid, name, event->cpu);
 }
 
 static enum event_use on_switch(struct ingest *ingest, const struct event *event)
@@ -293,8 +307,8 @@ static enum event_use on_switch(struct ingest *ingest, const struct event *event
     if (has_happened(ingest, event))
         return EVENT_USED;
     thread_id prev = leaving_thread(ingest, event);
-    thread_id next = threads_mention(ingest, event_integer(event, NEXT_TID),
-                                     event_string(event, NEXT_NAME), event->cpu);
+    thread_id next = threads_mention_in_field(ingest, event_integer(event, NEXT_TID),
+                                              event_bytes(event, NEXT_NAME), event->cpu);
     struct exit_state exit = exit_state_of(ingest, event);
     ingest->scheduling->has_whole_switches = true;
     ingest->catalog->overview.has_scheduling = true;
@@ -353,7 +367,7 @@ enum {
 };
 
 /* Inside an interrupt, the thread that logs a wake-up merely happened to be there. */
-static struct wakeup wakeup_by(struct ingest *ingest, const struct event *event)
+static ALWAYS_INLINE struct wakeup wakeup_by(struct ingest *ingest, const struct event *event)
 {
     /* It is logged with irqs off, so it has no flags only where none were recorded. */
     uint16_t flags =
@@ -373,8 +387,8 @@ static struct open_state *woken_state(struct ingest *ingest, const struct event 
 {
     if (event_integer(event, WOKEN_TID) == 0)
         return NULL;
-    *thread = threads_mention(ingest, event_integer(event, WOKEN_TID),
-                              event_string(event, WOKEN_NAME), event->cpu);
+    *thread = threads_mention_in_field(ingest, event_integer(event, WOKEN_TID),
+                                       event_bytes(event, WOKEN_NAME), event->cpu);
     gaps_sight(ingest, *thread, NO_ID, event->buffer);
     return thread_state(ingest, *thread);
 }
@@ -468,6 +482,7 @@ static void write_unswitched(struct ingest *ingest, cpu_id cpu)
                                .lane = LANE_RUNNING,
                                .name = ingest->scheduling->running,
                                .cpu = cpu};
+    writer_catch_up(ingest->writer);
     bool seen_elsewhere =
         thread_state(ingest, actor->thread)->since != NO_TIME ||
         writer_lane_rows(ingest->writer, thread_of(ingest, actor->thread)->lanes, LANE_RUNNING);

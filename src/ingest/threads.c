@@ -70,7 +70,7 @@ void threads_end_life(struct ingest *ingest, thread_id thread, enum life_phase p
 {
     if (thread_of(ingest, thread)->idle_cpu != NO_ID)
         return;
-    life_of(ingest, thread)->phase = phase;
+    life_of(ingest, thread)->phase = (uint8_t)phase;
     life_of(ingest, thread)->awaits_wakeup = false;
     thread_of(ingest, thread)->end = ingest->now;
     if (threads_find(ingest, thread_of(ingest, thread)->tid) != thread)
@@ -131,6 +131,31 @@ thread_id threads_mention(struct ingest *ingest, int64_t tid, struct text name, 
     return thread;
 }
 
+static NEVER_INLINE thread_id mention_and_spell(struct ingest *ingest, int64_t tid,
+                                                struct bytes field, cpu_id cpu)
+{
+    struct text name = bytes_as_string(field);
+    thread_id thread = threads_mention(ingest, tid, name, cpu);
+    struct life *life = life_of(ingest, thread);
+    if (name.size && field.size <= sizeof life->spelling && goes_by(life, text_hash(name))) {
+        life->spelling_size = (uint8_t)field.size;
+        memcpy(life->spelling, field.data, field.size);
+    }
+    return thread;
+}
+
+thread_id threads_mention_in_field(struct ingest *ingest, int64_t tid, struct bytes name,
+                                   cpu_id cpu)
+{
+    if (tid == 0)
+        return idle_thread(ingest, cpu);
+    thread_id thread = threads_find(ingest, tid);
+    const struct life *life = thread == NO_ID ? NULL : life_of(ingest, thread);
+    return life && life->phase == LIFE_ALIVE && (name.size == 0 || life_is_spelt(life, name))
+               ? thread
+               : mention_and_spell(ingest, tid, name, cpu);
+}
+
 /* Tid 0 is a CPU's idle thread. But a program may number its own threads from 0, and its records
  * then have a pid and no CPU. The kernel's tools also name and sample "swapper" so, with pid 0. */
 static bool has_own_numbering(const struct record *record)
@@ -146,7 +171,7 @@ static thread_id find_actor(struct ingest *ingest, const struct record *record)
         return NO_ID;
     thread_id thread;
     if (ingest->identity == IDENTITY_KERNEL && !has_own_numbering(record)) {
-        thread = threads_mention(ingest, record->tid, TEXT(""), record->cpu);
+        thread = threads_mention_in_field(ingest, record->tid, (struct bytes){0}, record->cpu);
     } else {
         uint64_t key = map_key((uint64_t)record->pid, (uint64_t)record->tid);
         thread = map_get(&ingest->threads->by_tid, key);
@@ -188,6 +213,7 @@ void threads_name(struct ingest *ingest, thread_id thread, struct text name,
         return;
     life->former_name_hash = life->name_hash;
     life->name_hash = hash;
+    life->spelling_size = 0;
     life->name_may_be_cut = name.size >= KERNEL_NAME_LENGTH;
     life->cut_name_hash = text_hash((struct text){name.data, MIN(name.size, KERNEL_NAME_LENGTH)});
     struct thread_name entry = {ingest->now, thread, writer_string(ingest->writer, name),

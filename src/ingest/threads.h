@@ -30,11 +30,20 @@ struct life {
     uint64_t cut_name_hash;               /* of as much of the name as the kernel keeps */
     nanos renamed_at;                     /* by NAME_SET; NO_TIME if never */
     int64_t claimed_pid;                  /* what its markers say; NO_NUMBER if it wrote none */
-    enum life_phase phase;
-    type_id announced_by; /* the type of the last event that told of its birth */
-    bool name_may_be_cut; /* it fills the kernel's room */
-    bool awaits_wakeup;   /* born, and its sched_wakeup_new may still come, even after it has run */
+    type_id announced_by;                 /* the type of the last event that told of its birth */
+    uint8_t phase;                        /* an enum life_phase */
+    bool name_may_be_cut;                 /* it fills the kernel's room */
+    bool awaits_wakeup; /* born, and its sched_wakeup_new may still come, even after it has run */
+    /* The bytes of a field that held the present name; none if that has not been seen. */
+    uint8_t spelling_size, spelling[KERNEL_NAME_LENGTH + 1];
 };
+
+/* Whether a field is known to hold the present name, which is faster than hashing it. */
+static inline bool life_is_spelt(const struct life *life, struct bytes field)
+{
+    return field.size == life->spelling_size && field.size &&
+           memcmp(field.data, life->spelling, field.size) == 0;
+}
 
 /* The thread whose events a CPU is logging. */
 struct actor {
@@ -87,6 +96,9 @@ thread_id threads_actor(struct ingest *ingest, const struct record *record);
 thread_id threads_find(const struct ingest *ingest, int64_t tid);
 /* The thread that an event speaks of, which the name also names unless it is empty. */
 thread_id threads_mention(struct ingest *ingest, int64_t tid, struct text name, cpu_id cpu);
+/* The same, with the bytes of a field that holds the name up to any NUL. */
+thread_id threads_mention_in_field(struct ingest *ingest, int64_t tid, struct bytes name,
+                                   cpu_id cpu);
 
 /* Starts a new life now, and ends the tid's old one if that is still open. */
 thread_id threads_begin_life(struct ingest *ingest, int64_t tid);

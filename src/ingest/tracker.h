@@ -131,6 +131,14 @@ static inline int64_t event_integer(const struct event *event, size_t field)
     return field_integer_or(event->fields[field], event->payload, NO_NUMBER);
 }
 
+/* Empty if there is no such field. */
+static inline struct bytes event_bytes(const struct event *event, size_t field)
+{
+    struct bytes value;
+    return field_read_bytes(event->fields[field], event->payload, &value) ? value
+                                                                          : (struct bytes){0};
+}
+
 static inline struct text event_string(const struct event *event, size_t field)
 {
     return field_string(event->fields[field], event->payload);

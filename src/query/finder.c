@@ -29,6 +29,7 @@ struct source {
     const struct trace_file *file;
     const struct name_set *names;  /* for slices */
     const struct interests *types; /* for events, by type */
+    uint64_t tag;                  /* of the match */
     size_t interest;               /* among those in the event's type */
 
     nanos time;
@@ -111,6 +112,7 @@ static bool settle(struct finder *finder, struct source *source)
         if (source->names
                 ? tag < source->names->count && (source->names->bits[tag / 8] >> tag % 8 & 1)
                 : takes_event(finder, source, tag)) {
+            source->tag = tag;
             take_turn(finder, source);
             return true;
         }
@@ -291,7 +293,7 @@ static struct text read_key(struct finder *finder, struct source *source)
 {
     const struct pattern *pattern = &finder->sought[source->sought].pattern;
     const struct trace_file *file = source->file;
-    int64_t tag = lane_value(&source->cursor, source->rows.first, COLUMN_TAG);
+    int64_t tag = (int64_t)source->tag;
     const struct field *text =
         source->names ? NULL : source->types[tag].list.items[source->interest].text;
     if (source->names)
@@ -334,10 +336,10 @@ bool finder_next(struct finder *finder, struct occurrence *found)
         return false;
     struct source *source = finder->heap.items[0];
     describe_match(finder, source, found);
-    if (source->names)
+    if (source->names || ++source->interest == source->types[source->tag].list.count) {
         source->rows.first++;
-    else
-        source->interest++;
+        source->interest = 0;
+    }
     if (!settle(finder, source)) {
         free(source);
         finder->heap.items[0] = finder->heap.items[--finder->heap.count];

@@ -194,7 +194,8 @@ static void save_table(struct database *db, struct table table, const void *rows
 bool catalog_save(const struct catalog *catalog, const char *path, struct error *error)
 {
     struct database db = {.checksum = STORE_VERSION};
-    db.status = sqlite3_open_v2(path, &db.handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
+    db.status = sqlite3_open_v2(
+        path, &db.handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
     execute(&db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
     save_table(&db, OVERVIEW_TABLE, &catalog->overview, 1);
 #define SAVE(array) save_table(&db, TABLE_OF(array), catalog->array.items, catalog->array.count)

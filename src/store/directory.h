@@ -13,12 +13,12 @@ struct lane_root {
 
 /* Besides, it tells enough to rank a group and to pass it over without reading any of its lanes. */
 struct group_entry {
-    place roots;       /* `lane_count` of them */
-    struct range keys; /* holds all rows, if there are any */
-    nanos busy;        /* the total of a CPU's or a thread's running */
-    uint32_t rows;     /* of all lanes, or UINT32_MAX if they are more */
+    place roots;         /* `lane_count` of them */
+    struct range keys;   /* holds all rows, if there are any */
+    nanos busy;          /* the total of a CPU's or a thread's running */
+    uint32_t rows;       /* of all lanes, or UINT32_MAX if they are more */
     uint16_t lane_count; /* the last has rows, if any has */
-    uint16_t filled;   /* a bit for each of the first lanes, if it has rows */
+    uint16_t filled;     /* a bit for each of the first lanes, if it has rows */
 };
 
 enum {

@@ -36,7 +36,8 @@ static struct system_pages system_pages_of(const struct image *image, place at, 
         const uint8_t *readable;
         void *advised;
     } start = {image->mapped.data + at - before};
-    return (struct system_pages){start.advised, before + MIN(size, image->mapped.size - (size_t)at)};
+    return (struct system_pages){start.advised,
+                                 before + MIN(size, image->mapped.size - (size_t)at)};
 }
 
 static void advise(const struct image *image, place at, size_t size, int advice)
@@ -75,7 +76,8 @@ static void read_ahead_if_dense(const struct image *image, size_t page)
     size_t first = page - page % STRETCH_PAGES;
     if (atomic_fetch_add_explicit(&image->read_in_stretch[page / STRETCH_PAGES], 1,
                                   memory_order_relaxed) == PAGES_BEFORE_READING_ALL)
-        advise(image, first * CHECKED_PAGE_SIZE, (size_t)STRETCH_PAGES * CHECKED_PAGE_SIZE, MADV_WILLNEED);
+        advise(image, first * CHECKED_PAGE_SIZE, (size_t)STRETCH_PAGES * CHECKED_PAGE_SIZE,
+               MADV_WILLNEED);
 }
 
 bool image_map(struct image *image, struct file file, uint64_t size, struct error *error)

@@ -43,6 +43,13 @@ static ALWAYS_INLINE void copy_row_values(int64_t *restrict to, const int64_t *r
         to[column] = from[column];
 }
 
+static ALWAYS_INLINE void lane_writer_prefetch(const struct lane_writer *lane)
+{
+    size_t size = lane->columns * sizeof *lane->tail, at = lane->count % BLOCK_ROWS * size;
+    prefetch_ahead(lane->tail, at);
+    prefetch_ahead(lane->tail, at + size - 1);
+}
+
 /* Copies the row into the tail, which must have room for it. */
 static ALWAYS_INLINE void lane_writer_put(struct lane_writer *lane, const int64_t *values,
                                           column_id columns)

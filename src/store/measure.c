@@ -32,7 +32,8 @@ static bool reach_cell(struct sweep *sweep, nanos time)
     return sweep->cell < sweep->count;
 }
 
-static void add(struct coverage *cell, uint32_t first, uint32_t rows, struct interval_summary summary)
+static void add(struct coverage *cell, uint32_t first, uint32_t rows,
+                struct interval_summary summary)
 {
     if (cell->count == 0)
         cell->first = first;

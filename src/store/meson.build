@@ -14,6 +14,7 @@ sources = files(
   'lane_writer.c',
   'measure.c',
   'payloads.c',
+  'postponed.c',
   'store.c',
   'summary.c',
   'writer.c',

@@ -54,18 +54,35 @@ group_id writer_add_group(struct store_writer *writer, enum group_kind kind)
     return (group_id)(writer->lanes.groups.count - 1);
 }
 
-void writer_append_slowly(struct store_writer *writer, group_id group, lane_number lane,
-                          const int64_t *values, nanos end)
+static void add_draft(struct store_writer *writer, group_id group, lane_number lane,
+                      const int64_t *values)
 {
-    if (!writer->drafting) {
-        lane_set_append(&writer->lanes, group, lane, values, end);
-        lane_set_trim(&writer->lanes);
-        return;
-    }
     struct draft_row draft = {.group = group, .lane = lane, .order = writer->drafts.count};
     memcpy(draft.row.values, values,
            lane_set_ensure(&writer->lanes, group, lane)->columns * sizeof *values);
     array_push(&writer->drafts, draft);
+}
+
+void writer_append_slowly(struct store_writer *writer, group_id group, lane_number lane,
+                          const int64_t *values, nanos end)
+{
+    if (writer->drafting) {
+        add_draft(writer, group, lane, values);
+        return;
+    }
+    lane_set_append(&writer->lanes, group, lane, values, end);
+    lane_set_trim(&writer->lanes);
+}
+
+void writer_catch_up(struct store_writer *writer)
+{
+    if (!writer->drafting)
+        postponed_append(&writer->postponed, &writer->lanes);
+    for (size_t i = 0; i < writer->postponed.count; i++) {
+        const struct postponed_row *draft = &writer->postponed.rows[i];
+        add_draft(writer, draft->group, draft->lane, &draft->state.start);
+    }
+    writer->postponed.count = 0;
 }
 
 string_id writer_string(struct store_writer *writer, struct text text)
@@ -148,6 +165,7 @@ static void index_names(struct catalog *catalog)
 
 void writer_begin_snapshot(struct store_writer *writer)
 {
+    writer_catch_up(writer);
     writer->drafting = true;
 }
 
@@ -155,6 +173,7 @@ struct store *writer_end_snapshot(struct store_writer *writer, struct error *err
 {
     struct catalog catalog;
     struct image image;
+    writer_catch_up(writer);
     catalog_copy(&catalog, &writer->catalog);
     index_names(&catalog);
     index_file_hold(&writer->index);
@@ -169,6 +188,7 @@ struct store *writer_end_snapshot(struct store_writer *writer, struct error *err
 
 bool writer_complete(struct store_writer *writer, struct error *error)
 {
+    writer_catch_up(writer);
     index_names(&writer->catalog);
     write_directory(writer, &writer->catalog.overview);
     writer->catalog.overview.index_checksum = index_file_complete(&writer->index);

@@ -4,6 +4,7 @@
 
 #include "base/extent.h"
 #include "store/event_lanes.h"
+#include "store/postponed.h"
 #include "store/store.h"
 
 struct store_writer {
@@ -13,6 +14,7 @@ struct store_writer {
     bool drafting;
     ARRAY(struct draft_row) drafts;
     char *folder;
+    struct postponed postponed;
     struct index_file index;
     struct lane_set event_lanes;
 };
@@ -73,6 +75,21 @@ static ALWAYS_INLINE void writer_append(struct store_writer *writer, group_id gr
         copy_row_values(copy, values, shape_columns(shape));
         writer_append_slowly(writer, group, lane, copy, end);
     }
+}
+
+/* Makes the rows that were postponed part of their lanes. Snapshots and completing do so too. */
+void writer_catch_up(struct store_writer *writer);
+
+/* The place for the lane's next row, which the caller fills in at once. */
+static inline struct state_row *writer_postpone(struct store_writer *writer, group_id group,
+                                                lane_number lane)
+{
+    if (writer->postponed.count == MOST_POSTPONED)
+        writer_catch_up(writer);
+    struct postponed_row *next = &writer->postponed.rows[writer->postponed.count++];
+    next->group = group;
+    next->lane = lane;
+    return &next->state;
 }
 
 /* A snapshot also shows what is still open. Between these two calls, appended rows are drafts:

@@ -208,7 +208,7 @@ class Damage(FaultTest):
 
 
 class WhileOpen(FaultTest):
-    COUNT = 8000
+    COUNT = 40000  # slices: more lines than are ever printed ahead of the output
 
     def finish_after(self, change):
         """Its output overfills the pipe, so most of the reading comes after the change."""

@@ -2,6 +2,7 @@
 
 import re
 
+import odd
 from harness import (ENCODER, I386_LOST, NATIVE_V6, PID_REUSE, S390X_FUNCGRAPH, S390X_SCHED,
                      SCHED_MIX, TRACES, TtvTest, facts, tool)
 
@@ -89,6 +90,23 @@ class Plain(Report):
     def test_a_full_disk_is_an_error(self):
         with open("/dev/full", "wb") as full:
             self.assertIn("cannot write", self.refusal("report", SCHED_MIX, status=1, stdout=full))
+
+
+class Cores(Report):
+    def assert_same_on_any_number(self, trace, lines):
+        alone = self.ttv("report", trace, "--jobs", "1").stdout
+        self.assertEqual(alone.count("\n"), lines + 1)
+        for jobs in "23":
+            self.assertTrue(self.ttv("report", trace, "--jobs", jobs).stdout == alone, jobs)
+
+    def test_lines_keep_their_order(self):
+        odd.names(self.folder / "names.dat", 40000)
+        self.assert_same_on_any_number("names.dat", 80000)
+
+    def test_lines_too_long_to_be_held_are_all_written(self):
+        text = "".join(f"app-7 [000] ..... 1.{number:06}: tracing_mark_write: {'x' * 900}\n"
+                       for number in range(10000))
+        self.assert_same_on_any_number(self.write("long.txt", text.encode()), 10000)
 
 
 class CallTree(Report):

@@ -67,7 +67,7 @@ static void print_trace(FILE *out, struct trace *trace)
     event_filter_init(&all, trace);
     print_info(out, trace);
     require(print_report(out, (struct scope){trace, NULL, ALL_TIME}, &all, (struct report_style){0},
-                         &error),
+                         1, &error),
             &error);
     event_filter_finish(&all);
     describe_items(trace);

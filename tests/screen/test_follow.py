@@ -1,7 +1,6 @@
 """--follow, on a pipe and on a file that grows."""
 
 import os
-import re
 import shlex
 
 from harness import PID_REUSE, TRACES, TTV, tool
@@ -23,22 +22,23 @@ class Follow(TmuxTest):
         self.addCleanup(pipe.close)
         return pipe
 
-    def cursor(self, events):
-        return float(re.search(r"cursor (\d+\.\d+)", self.wait_for(f" {events} events"))[1])
+    def wait_for_cursor(self, events, second):
+        """Within a tenth. A frame may be caught half drawn, so both are awaited together."""
+        self.wait_for(rf"(?s) {events} events.*cursor ({second}\.0|{second - 1}\.9)")
 
     def test_a_pipe_fills_the_timeline_and_f_stops_the_view(self):
         pipe = self.follow_pipe("--keys ww")
         self.wait_for("password:")
         self.assertEqual(self.tmux("display", "-p", "#{alternate_on}"), "0\n")
         pipe.write(marks(10, 12, 11) + marks(13)[:20])
-        self.assertAlmostEqual(self.cursor(3), 12, delta=0.1)
+        self.wait_for_cursor(3, 12)
         self.wait_for("following$")
         pipe.write(marks(13)[20:] + marks(20))
-        self.assertAlmostEqual(self.cursor(5), 20, delta=0.1)
+        self.wait_for_cursor(5, 20)
         self.type("F")
         self.wait_for("staying here")
         pipe.write(marks(30, 15))
-        self.assertAlmostEqual(self.cursor(7), 20, delta=0.1)
+        self.wait_for_cursor(7, 20)
         pipe.close()
         self.type(";")
         self.type("SELECT kind || count FROM problem\r")

@@ -1,6 +1,7 @@
 /* Lanes, as written and as read, against a naive scan of seeded random rows. */
 #include <math.h>
 
+#include "store/descent.h"
 #include "store/measure.h"
 #include "store/writer.h"
 #include "support/testing.h"
@@ -64,6 +65,7 @@ static struct coverage scan(const struct model *model, struct range range)
         nanos overlap = MIN(row->start + row->dur, range.end) - MAX(row->start, range.start);
         if (overlap <= 0 && !range_holds(range, row->start))
             continue;
+        found.first = found.count ? found.first : (uint32_t)(row - model->rows.items);
         if (found.count++ == 0 || overlap > found.longest) {
             found.longest = overlap;
             found.longest_tag = (uint32_t)row->name;
@@ -76,6 +78,7 @@ static struct coverage scan(const struct model *model, struct range range)
 
 static void assert_same_coverage(struct coverage actual, struct coverage expected)
 {
+    assert_int_equal(actual.first, expected.first);
     assert_int_equal(actual.count, expected.count);
     assert_int_equal(actual.covered, expected.covered);
     assert_int_equal(actual.longest, expected.longest);
@@ -112,10 +115,26 @@ static void check_searches(const struct lane *lane, const struct model *model, s
     assert_same_coverage(lane_measure(lane, shifted), expected);
 }
 
+/* More keys than are taken down the tree at once, some of them equal. */
+static void check_many_keys(const struct lane *lane, nanos start, struct dice *dice)
+{
+    enum {
+        KEYS = 300
+    };
+    uint32_t widest = 2U << dice_roll(dice, 12), rows[KEYS];
+    nanos keys[KEYS] = {start + lane->shift};
+    for (size_t i = 1; i < KEYS; i++)
+        keys[i] = keys[i - 1] + dice_roll(dice, widest);
+    lane_first_reaching_each(lane, keys, KEYS, rows);
+    for (size_t i = 0; i < KEYS; i++)
+        assert_int_equal(rows[i], lane_first_reaching(lane, keys[i]));
+}
+
 /* Returns the range that the cells cover. Some of them are empty. */
 static struct range check_cells(const struct lane *lane, const struct model *model, nanos start,
                                 struct dice *dice)
 {
+    check_many_keys(lane, start, dice);
     uint32_t widest = 2U << dice_roll(dice, 18);
     nanos edges[CELLS + 1] = {start + lane->shift};
     for (size_t i = 0; i < CELLS; i++)

@@ -45,16 +45,18 @@ static void give_terminal_back(void)
         rescue_disarm();
 }
 
-/* The handler has reset itself, so the signal then takes its course. A read from a mapped file
- * fails again on return, for the earlier handler to explain. */
+/* A read from a mapped file fails again on return, for the earlier handler to explain. Any other
+ * signal takes its course. */
 static void on_crash(int number, siginfo_t *cause, void *context)
 {
     (void)context;
     give_terminal_back();
-    if (number == SIGBUS && cause->si_code == BUS_ADRERR)
+    if (number == SIGBUS && cause->si_code == BUS_ADRERR) {
         sigaction(SIGBUS, &rescue.on_bus_error, NULL);
-    else
-        raise(number);
+        return;
+    }
+    signal(number, SIG_DFL);
+    raise(number);
 }
 
 void rescue_init(void)
@@ -64,9 +66,7 @@ void rescue_init(void)
     tcgetattr(STDOUT_FILENO, &rescue.modes);
     sigaction(SIGBUS, NULL, &rescue.on_bus_error);
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        sigaction(fatal[i],
-                  &(struct sigaction){.sa_sigaction = on_crash,
-                                      .sa_flags = SA_SIGINFO | (int)SA_RESETHAND},
+        sigaction(fatal[i], &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO},
                   NULL);
     atexit(give_terminal_back);
 }

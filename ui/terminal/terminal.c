@@ -269,7 +269,8 @@ static void show_row(const struct canvas *canvas, int y, cchar_t *line)
         bool same_style = x > 0 && styles_equal(row[x].style, row[x - 1].style);
         pair = same_style ? pair : pair_of(row[x].style);
         width = x + 1 < canvas->width && row[x + 1].code == 0 ? 2 : 1;
-        if (same_style && width == 1 && row[x].code == row[x - 1].code && row[x].mark == row[x - 1].mark) {
+        if (same_style && width == 1 && row[x].code == row[x - 1].code &&
+            row[x].mark == row[x - 1].mark) {
             next[0] = next[-1];
             next++;
         } else {

@@ -9,7 +9,7 @@ static bool check(const struct options *options, struct error *error)
 }
 
 static enum exit_status report_with(struct event_filter *chosen, const struct options *options,
-                                    struct scope scope)
+                                    struct workspace *workspace)
 {
     struct error error;
     array_each(option, &options->event_filters) {
@@ -18,15 +18,17 @@ static enum exit_status report_with(struct event_filter *chosen, const struct op
             return fail_at(error.text, text_from(option->text), at);
     }
     struct report_style style = {options->nanoseconds, options->plain_events};
-    return print_report(stdout, scope, chosen, style, &error) ? EXIT_DONE
-                                                              : fail_with(EXIT_USAGE, error.text);
+    return print_report(stdout, workspace_scope(workspace), chosen, style,
+                        workspace->opener.watcher.threads, &error)
+               ? EXIT_DONE
+               : fail_with(EXIT_USAGE, error.text);
 }
 
 static enum exit_status run(const struct options *options, struct workspace *workspace)
 {
     struct event_filter chosen;
     event_filter_init(&chosen, workspace->trace);
-    enum exit_status status = report_with(&chosen, options, workspace_scope(workspace));
+    enum exit_status status = report_with(&chosen, options, workspace);
     event_filter_finish(&chosen);
     return status;
 }

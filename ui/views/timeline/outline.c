@@ -120,7 +120,8 @@ static void add_tracks(struct builder *builder, struct id_list tracks, uint8_t i
         add_track(builder, tracks.items[i], indent, limit);
 }
 
-static bool has_ticks(const struct builder *builder, enum row_kind kind, uint32_t id, enum when when)
+static bool has_ticks(const struct builder *builder, enum row_kind kind, uint32_t id,
+                      enum when when)
 {
     struct timeline_row part = {.kind = kind, .id = id};
     do {
@@ -132,13 +133,14 @@ static bool has_ticks(const struct builder *builder, enum row_kind kind, uint32_
 }
 
 /* Without scheduling data, its owner's row shows all events. If all are ticks, that is enough. */
-static bool needs_events_row(const struct builder *builder, enum row_kind kind, uint32_t id, enum when when)
+static bool needs_events_row(const struct builder *builder, enum row_kind kind, uint32_t id,
+                             enum when when)
 {
     struct timeline_row part = {.kind = kind == ROW_CPU_EVENTS ? ROW_CPU : ROW_THREAD, .id = id};
     do {
         struct row_events events = row_events_of(builder->trace, &part);
-        if (!events.file ||
-            (events.last == LANE_USED && has_events(builder, events.file, events.owner, LANE_USED, EVER)))
+        if (!events.file || (events.last == LANE_USED &&
+                             has_events(builder, events.file, events.owner, LANE_USED, EVER)))
             return has_ticks(builder, kind, id, when);
     } while (row_next_part(builder->trace, &part));
     return false;
@@ -146,8 +148,7 @@ static bool needs_events_row(const struct builder *builder, enum row_kind kind, 
 
 static void add_events(struct builder *builder, enum row_kind kind, uint32_t id, uint8_t indent)
 {
-    if (is_wanted(builder, kind, id) ||
-        needs_events_row(builder, kind, id, IN_VIEW))
+    if (is_wanted(builder, kind, id) || needs_events_row(builder, kind, id, IN_VIEW))
         add(builder, (struct timeline_row){.kind = kind, .id = id, .indent = indent});
 }
 
@@ -248,8 +249,7 @@ static bool thread_is_active(const struct builder *builder, thread_id id)
 static void add_thread(struct builder *builder, thread_id id, uint8_t indent)
 {
     const struct trace_thread *thread = &builder->trace->threads.items[id];
-    bool foldable =
-             thread->tracks.count || needs_events_row(builder, ROW_THREAD_EVENTS, id, EVER),
+    bool foldable = thread->tracks.count || needs_events_row(builder, ROW_THREAD_EVENTS, id, EVER),
          open = foldable && thread_is_open(builder, id);
     add(builder,
         (struct timeline_row){

@@ -49,8 +49,7 @@ static void paint_intervals(struct painter *painter, struct item_lane id)
             continue;
         thread_id thread = id.kind == ITEM_RUN ? file_thread(file, here->longest_tag)
                                                : painter->trace->tracks.items[id.owner].thread;
-        struct bar bar = {cell, end,
-                          .look = look_of_cell(painter, id, cell, here, thread)};
+        struct bar bar = {cell, end, .look = look_of_cell(painter, id, cell, here, thread)};
         const struct known_name *name =
             painter_name(painter, file, id.kind == ITEM_RUN ? 0 : here->longest_tag);
         bar.label = name->text;

@@ -33,18 +33,20 @@ void painter_finish(struct painter *painter)
     array_finish(&painter->slivers);
 }
 
-const struct known_name *painter_name(struct painter *painter, const struct trace_file *file, string_id id)
+const struct known_name *painter_name(struct painter *painter, const struct trace_file *file,
+                                      string_id id)
 {
     struct known_name *known = &painter->names[id % KNOWN_NAMES];
     if (known->file != file || known->id != id) {
         struct text text = file_string(file, id);
-        *known = (struct known_name){file, id, theme_colour_for(painter->canvas->theme, text), text};
+        *known =
+            (struct known_name){file, id, theme_colour_for(painter->canvas->theme, text), text};
     }
     return known;
 }
 
-enum look look_of_cell(const struct painter *painter, struct item_lane id,
-                       size_t cell, const struct coverage *coverage, thread_id thread)
+enum look look_of_cell(const struct painter *painter, struct item_lane id, size_t cell,
+                       const struct coverage *coverage, thread_id thread)
 {
     const struct item *selection = &painter->selection;
     struct range occupied = {
@@ -55,7 +57,8 @@ enum look look_of_cell(const struct painter *painter, struct item_lane id,
         return LOOK_SELECTED;
     if (!lens_is_active(painter->lens))
         return LOOK_PLAIN;
-    return lens_look(painter->lens, id, (struct row_span){coverage->first, coverage->first + coverage->count}, thread);
+    return lens_look(painter->lens, id,
+                     (struct row_span){coverage->first, coverage->first + coverage->count}, thread);
 }
 
 struct style ink_for(const struct painter *painter, struct style own, enum look look)

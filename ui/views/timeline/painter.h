@@ -49,14 +49,15 @@ static inline struct style ink(colour foreground)
     return (struct style){foreground, DEFAULT_COLOUR, 0};
 }
 
-const struct known_name *painter_name(struct painter *painter, const struct trace_file *file, string_id id);
+const struct known_name *painter_name(struct painter *painter, const struct trace_file *file,
+                                      string_id id);
 
 /* Threads of one process share a colour. */
 colour colour_of_thread(const struct painter *painter, thread_id thread);
 
 /* Of what a lane has in a cell. `thread` is that of the longest item, or NO_ID. */
-enum look look_of_cell(const struct painter *painter, struct item_lane id,
-                       size_t cell, const struct coverage *coverage, thread_id thread);
+enum look look_of_cell(const struct painter *painter, struct item_lane id, size_t cell,
+                       const struct coverage *coverage, thread_id thread);
 /* For a glyph in that colour, and for text on it. */
 struct style ink_for(const struct painter *painter, struct style own, enum look look);
 struct style fill_for(const struct painter *painter, colour own, enum look look);

@@ -68,10 +68,13 @@ bool row_next_part(const struct trace *trace, struct timeline_row *row)
 static bool is_scheduled(const struct trace *trace, const struct timeline_row *row)
 {
     bool of_cpu = shows_cpu(row);
-    const struct trace_cpu *cpu = of_cpu ? &trace->cpus.items[trace->cpus.items[row->id].whole] : NULL;
-    const struct trace_thread *thread = of_cpu ? NULL : &trace->threads.items[trace->threads.items[row->id].whole];
+    const struct trace_cpu *cpu =
+        of_cpu ? &trace->cpus.items[trace->cpus.items[row->id].whole] : NULL;
+    const struct trace_thread *thread =
+        of_cpu ? NULL : &trace->threads.items[trace->threads.items[row->id].whole];
     for (lane_number lane = OWNER_LANES; lane < (of_cpu ? CPU_LANES : THREAD_LANES); lane++)
-        if (file_lane_touches(of_cpu ? cpu->file : thread->file, of_cpu ? cpu->lanes : thread->lanes, lane, ALL_TIME))
+        if (file_lane_touches(of_cpu ? cpu->file : thread->file,
+                              of_cpu ? cpu->lanes : thread->lanes, lane, ALL_TIME))
             return true;
     return false;
 }

@@ -37,7 +37,8 @@ void overview_counts_finish(struct overview_counts *counts)
     *counts = (struct overview_counts){0};
 }
 
-static void count_events(struct overview_counts *counts, const struct trace *trace, struct axis axis)
+static void count_events(struct overview_counts *counts, const struct trace *trace,
+                         struct axis axis)
 {
     struct ruled_axis whole;
     ruled_axis_init(&whole, trace, axis);
@@ -58,7 +59,8 @@ void draw_overview(struct canvas *canvas, struct area area, int margin, const st
                    const struct viewport *viewport, struct overview_counts *counts)
 {
     struct axis whole = axis_covering(viewport->bounds, viewport->axis.count);
-    if (whole.start != counts->axis.start || whole.step != counts->axis.step || whole.count != counts->axis.count)
+    if (whole.start != counts->axis.start || whole.step != counts->axis.step ||
+        whole.count != counts->axis.count)
         count_events(counts, ui->trace, whole);
     struct range window = axis_range(viewport->axis);
     int64_t first = axis_cell_at(whole, window.start),

@@ -5,7 +5,8 @@
 #include "ui/view.h"
 #include "ui/views/timeline/viewport.h"
 
-/* How many events each cell of the whole trace has. Zeroed or finished, it has yet to be counted. */
+/* How many events each cell of the whole trace has. Zeroed or finished, it has yet to be counted.
+ */
 struct overview_counts {
     struct axis axis;
     ARRAY(uint64_t) cells;

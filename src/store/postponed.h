@@ -1,0 +1,23 @@
+/* Threads' states that wait to be appended together. With thousands of lanes, each append misses
+ * the cache three times in a row; those of many rows can overlap. */
+#pragma once
+
+#include "store/lane_set.h"
+
+enum {
+    MOST_POSTPONED = 64
+};
+
+struct postponed_row {
+    group_id group;
+    lane_number lane;
+    struct state_row state;
+};
+
+struct postponed {
+    struct postponed_row rows[MOST_POSTPONED];
+    size_t count;
+};
+
+/* Appends them all, in order. */
+void postponed_append(struct postponed *postponed, struct lane_set *set);
