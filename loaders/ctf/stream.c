@@ -9,13 +9,15 @@
 #define LONGEST_OVERRUN SECOND
 
 enum {
-    WINDOW_BYTES_PER_RECORD = 256
+    WINDOW_BYTES_PER_RECORD = 256,
+    RECENT_CLASSES = 64
 };
 
 struct stream_state {
     struct ctf_reader reader;
     struct ctf_losses losses;
     struct ctf_batch batch;
+    const struct ctf_event_class *recent[RECENT_CLASSES]; /* in this packet, by their ids */
     bool in_packet;
     uint64_t next_offset; /* of the next packet */
     uint64_t reached;     /* how far the file has been read */
@@ -38,6 +40,7 @@ static void enter_packet(struct stream_state *state)
     if (ctf_is_repeated(&state->losses, reader))
         return;
     state->in_packet = true;
+    memset(state->recent, 0, sizeof state->recent);
     state->batch.cpu = packet->cpu;
     state->batch.buffer = reader->file->buffer;
     state->latest =
@@ -69,13 +72,16 @@ static bool open_next_packet(struct stream_state *state)
 }
 
 /* NULL if the metadata does not describe it. */
-static const struct ctf_event_class *class_of(struct ctf_reader *reader, uint64_t id)
+static const struct ctf_event_class *class_of(struct stream_state *state, uint64_t id)
 {
-    const struct ctf_trace *trace = reader->trace;
-    struct ctf_event_class *class = ctf_event_class(trace, reader->packet.class->id, id);
+    const struct ctf_event_class **recent = &state->recent[id % RECENT_CLASSES];
+    if (*recent && (*recent)->id == id)
+        return *recent;
+    struct ctf_reader *reader = &state->reader;
+    struct ctf_event_class *class = ctf_event_class(reader->trace, reader->packet.class->id, id);
     if (class && !class->plan)
-        ctf_prepare_event(reader->folder, trace, reader->packet.class, class);
-    return class && class->plan->plan ? class : NULL;
+        ctf_prepare_event(reader->folder, reader->trace, reader->packet.class, class);
+    return *recent = class && class->plan->plan ? class : NULL;
 }
 
 /* DECODE_REFUSED leaves its reason in `error`. */
@@ -92,7 +98,7 @@ static enum ctf_outcome read_event(struct stream_state *state, struct error *err
         return outcome;
     uint64_t cycles = decoder->clock,
              id = ctf_role_or(reader, ROLE_EVENT_CLASS, stream->only_event);
-    const struct ctf_event_class *class = class_of(reader, id);
+    const struct ctf_event_class *class = class_of(state, id);
     if (!class) {
         error_set(error, "has the id %" PRIu64 ", which the metadata does not describe", id);
         return DECODE_REFUSED;

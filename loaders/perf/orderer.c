@@ -3,7 +3,8 @@
 #include "loaders/perf/tool_records.h"
 
 enum {
-    RECORDS_AT_ONCE = 4096
+    RECORDS_AT_ONCE = 4096,
+    FEW_STRANDS = 256 /* those that wait are sorted again after each reading */
 };
 
 static void close_strand(struct orderer *orderer)
@@ -100,6 +101,15 @@ bool orderer_read(struct orderer *orderer)
     return true;
 }
 
+void orderer_read_ahead(struct orderer *orderer)
+{
+    const struct strands *strands = &orderer->strands;
+    if (strands->count - strands->opened < FEW_STRANDS && !strands_failure(strands))
+        for (; orderer->just_taken && !orderer->has_ended; orderer->just_taken--)
+            read_record(orderer);
+    orderer->just_taken = 0;
+}
+
 static void make_time_up(struct orderer *orderer, struct decoded *record)
 {
     if (orderer->made_up == 0)
@@ -116,6 +126,7 @@ bool orderer_take(struct orderer *orderer, struct decoded *record)
             return false;
     } while (!decode_record(orderer->session, &taken.raw, record));
     record->ts = taken.ts == AFTER_ALL_RECORDS ? orderer->taken : taken.ts;
+    orderer->just_taken++;
     orderer->taken = MAX(orderer->taken, record->ts);
     if (record->own_ts == NO_TIME && is_happening(record->type))
         make_time_up(orderer, record);

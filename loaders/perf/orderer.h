@@ -20,6 +20,7 @@ struct orderer {
     nanos until;                 /* all up to here has been found */
     nanos made_up;               /* the last time that was given to a record without one */
     nanos taken;                 /* the latest time that has been taken */
+    size_t just_taken;           /* records, since it last read ahead */
     bool has_ended;
 };
 
@@ -31,3 +32,6 @@ void orderer_finish(struct orderer *orderer);
 bool orderer_read(struct orderer *orderer);
 /* False if more must be read first. The record is valid until the next is taken. */
 bool orderer_take(struct orderer *orderer, struct decoded *record);
+/* Reads as many records as have been taken since the last time. Reading a large round all at once
+ * would leave the stages that follow with nothing to do. */
+void orderer_read_ahead(struct orderer *orderer);

@@ -38,6 +38,7 @@ static bool read_run(struct stream *stream, struct run *run)
     perf->has_ended = !advance(perf, RUN_RECORDS);
     if (perf->has_ended || narrator_is_ready(&perf->interpreter.narrator, 1))
         *run = narrator_take(&perf->interpreter.narrator, perf->has_ended);
+    orderer_read_ahead(&perf->orderer);
     run->bytes_read = perf->orderer.scanner.reader.offset - perf->reported;
     perf->reported += run->bytes_read;
     return true;

@@ -175,6 +175,7 @@ static void open_due_strands(struct strands *strands)
         if (!read_record(strands, next))
             return;
         strands->next = NULL;
+        strands->opened++;
         strands->windows_size += sizeof *next;
         array_push(&strands->heap, next);
         heap_admit_last(&strands->heap, is_before_in_heap);

@@ -20,7 +20,7 @@ struct strands {
     struct open_strand *next;         /* the first of the waiting, once it is out of the sorter */
     bool is_top_taken, may_be_waiting;
     nanos until; /* at the last taking */
-    uint64_t count;
+    uint64_t count, opened;
     size_t windows_size;
 
     struct scratch unpacked;

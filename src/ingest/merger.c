@@ -25,17 +25,18 @@ struct head {
 
 static bool is_before(struct head a, struct head b)
 {
-    return a.ts < b.ts || (a.ts == b.ts && a.feed < b.feed);
+    return (a.ts < b.ts) | ((a.ts == b.ts) & (a.feed < b.feed)); /* with no branch to mispredict */
 }
 
-static inline void sift_down(struct head *heap, size_t count, size_t at)
+/* Puts `moving` at `at`, or below it. */
+static ALWAYS_INLINE void sift_down(struct head *heap, size_t count, size_t at, struct head moving)
 {
-    struct head moving = heap[at];
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
         child += child + 1 < count && is_before(heap[child + 1], heap[child]);
         if (!is_before(heap[child], moving))
             break;
-        heap[at] = heap[child];
+        heap[at].ts = heap[child].ts; /* singly: a wider load would stall on a fresh entry */
+        heap[at].feed = heap[child].feed;
     }
     heap[at] = moving;
 }
@@ -142,7 +143,7 @@ void merger_run(struct merger *merger, struct stream *const *streams, size_t cou
             heap[live++] = (struct head){feeds[i].next->ts, &feeds[i]};
     }
     for (size_t i = live / 2; i-- > 0;)
-        sift_down(heap, live, i);
+        sift_down(heap, live, i, heap[i]);
 
     struct batch *batch = batch_queue_current(merger->queue);
     while (live) {
@@ -150,11 +151,15 @@ void merger_run(struct merger *merger, struct stream *const *streams, size_t cou
         if (!has_room(batch, feed->next->data.size))
             batch = make_room(merger, batch, feed->next->data.size);
         copy_records(batch, feed, second_time(heap, live));
-        if (feed->next < feed->end || refill(merger, feed))
-            heap[0].ts = feed->next->ts;
-        else
-            heap[0] = heap[--live];
-        sift_down(heap, live, 0);
+        if (feed->next == feed->end && !refill(merger, feed))
+            feed = heap[--live].feed;
+        if (live == 0)
+            break;
+        /* Among many streams, these have left the cache since they were decoded. */
+        prefetch_ahead(feed->next->data.data, 0);
+        prefetch_ahead(feed->next->data.data, SHORT_PAYLOAD - 1);
+        prefetch_ahead(feed->next, 2 * sizeof *feed->next - 1);
+        sift_down(heap, live, 0, (struct head){feed->next->ts, feed});
     }
     batch_queue_send(merger->queue);
     free(heap);

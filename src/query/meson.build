@@ -41,6 +41,7 @@ sources = files(
   'spans/edges.c',
   'spans/losses.c',
   'spans/pairing.c',
+  'spans/relay.c',
   'spans/rule.c',
   'spans/series.c',
   'spans/shelves.c',

@@ -7,13 +7,14 @@ enum {
 };
 
 void edges_init(struct edges *edges, const struct span_rules *rules, struct event_reader *reader,
-                struct progress *progress, unsigned pass)
+                struct progress *progress, enum edge_pass pass, struct relay *relay)
 {
     size_t count = rules->list.count;
     *edges = (struct edges){rules,
                             reader,
                             progress,
                             pass,
+                            .relay = relay,
                             .sought = NEW_ARRAY(struct sought, SIDES * count),
                             .fields = NEW_ARRAY(struct known_field, SIDES * count)};
     for (size_t i = 0; i < count; i++) {
@@ -24,12 +25,14 @@ void edges_init(struct edges *edges, const struct span_rules *rules, struct even
         edges->sought[SIDE_BEGIN * count + i] =
             (struct sought){rule->begin, false, events_only, rule->file};
     }
-    edges->finder = finder_create(reader, edges->sought, SIDES * count, progress);
+    if (!relay)
+        edges->finder = finder_create(reader, edges->sought, SIDES * count, progress);
 }
 
 void edges_finish(struct edges *edges)
 {
-    finder_destroy(edges->finder);
+    if (edges->finder)
+        finder_destroy(edges->finder);
     free(edges->sought);
     free(edges->fields);
     buffer_finish(&edges->text);
@@ -52,7 +55,8 @@ static void report_progress(const struct edges *edges, nanos time)
 
 bool edges_next(struct edges *edges, struct edge *edge)
 {
-    if (!finder_next(edges->finder, &edge->at))
+    if (edges->finder ? !finder_next(edges->finder, &edge->at)
+                      : progress_cancelled(edges->progress) || !relay_take(edges->relay, &edge->at))
         return false;
     size_t count = edges->rules->list.count;
     edge->side = edge->at.sought < count ? SIDE_END : SIDE_BEGIN;

@@ -2,7 +2,7 @@
  * begins another comes as the end first. */
 #pragma once
 
-#include "query/finder.h"
+#include "query/spans/relay.h"
 #include "query/spans/rule.h"
 
 enum side {
@@ -24,26 +24,28 @@ struct known_field {
     const struct field *field;
 };
 
+enum edge_pass {
+    PASS_SURVEY,
+    PASS_PAIRING,
+    EDGE_PASSES /* which share the progress */
+};
+
 struct edges {
     const struct span_rules *rules;
     struct event_reader *reader;
     struct progress *progress;
-    unsigned pass;
+    enum edge_pass pass;
     uint64_t given;
     struct sought *sought; /* by side, then rule; likewise `fields` */
     struct known_field *fields;
-    struct finder *finder;
+    struct finder *finder; /* NULL if they come by the relay */
+    struct relay *relay;
     struct buffer text;
 };
 
-/* The edges are read so many times, which share the progress. */
-enum {
-    EDGE_PASSES = 2
-};
-
-/* All are borrowed. */
+/* All are borrowed. With a relay they are taken from that, and the trace is not searched. */
 void edges_init(struct edges *edges, const struct span_rules *rules, struct event_reader *reader,
-                struct progress *progress, unsigned pass);
+                struct progress *progress, enum edge_pass pass, struct relay *relay);
 void edges_finish(struct edges *edges);
 
 /* Fails if the begin or the end of the rule names nothing. */

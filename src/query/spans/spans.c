@@ -62,6 +62,7 @@ struct trial {
     struct event_reader reader;
     struct span_rules rules;
     const struct losses *losses;
+    struct relay *relay; /* from the check of a guess to the pairing; NULL if there is no guess */
     enum survey_result result;
 };
 
@@ -79,11 +80,19 @@ static void trial_finish(struct trial *trial)
     array_finish(&trial->rules.list);
 }
 
+static void survey(struct trial *trial, uint64_t most_edges, struct progress *progress,
+                   struct error *error)
+{
+    trial->result = survey_rules((struct survey_order){&trial->rules, &trial->reader, trial->losses,
+                                                       most_edges, progress, trial->relay},
+                                 error);
+}
+
 static void survey_all(struct job *job)
 {
     struct trial *trial = CONTAINER_OF(job, struct trial, job);
-    trial->result = survey_rules(&trial->rules, &trial->reader, trial->losses, UINT64_MAX,
-                                 &job->progress, &(struct error){0});
+    survey(trial, UINT64_MAX, &job->progress, &(struct error){0});
+    relay_end_giving(trial->relay);
 }
 
 static bool confirms(struct trial *check, const struct span_rules *guessed)
@@ -101,7 +110,7 @@ static void pair_all(struct span_order order, struct trial *trial,
 {
     struct shelves *shelves = shelves_create(order.trace, &trial->rules, writers);
     struct edges edges;
-    edges_init(&edges, &trial->rules, &trial->reader, order.progress, 1);
+    edges_init(&edges, &trial->rules, &trial->reader, order.progress, PASS_PAIRING, trial->relay);
     pair_edges(&edges, trial->losses, order.files_apart, shelves);
     edges_finish(&edges);
     array_each(file, &order.trace->files)
@@ -117,13 +126,15 @@ enum span_writing spans_write(struct span_order order, struct store_writer *cons
     losses_init(&losses, order.trace);
     trial_init(&first, order, &losses);
     trial_init(&check, order, &losses);
-    first.result =
-        survey_rules(&first.rules, &first.reader, &losses,
-                     order.may_guess ? EDGES_TO_GUESS_BY : UINT64_MAX, order.progress, error);
-    if (first.result == SURVEY_PARTIAL)
+    survey(&first, order.may_guess ? EDGES_TO_GUESS_BY : UINT64_MAX, order.progress, error);
+    if (first.result == SURVEY_PARTIAL) {
+        first.relay = check.relay = relay_create();
         job_start(&check.job, survey_all, NULL);
+    }
     if (first.result != SURVEY_FAILED)
         pair_all(order, &first, writers);
+    if (first.relay)
+        relay_end_taking(first.relay);
 
     enum span_writing outcome = SPANS_WRITTEN;
     if (progress_cancelled(order.progress)) {
@@ -139,6 +150,8 @@ enum span_writing spans_write(struct span_order order, struct store_writer *cons
     }
     trial_finish(&check);
     trial_finish(&first);
+    if (first.relay)
+        relay_destroy(first.relay);
     losses_finish(&losses);
     return outcome;
 }

@@ -31,6 +31,7 @@ struct survey {
     struct span_rules *rules;
     const struct losses *losses;
     uint64_t most_edges;
+    struct relay *relay;
     struct edges edges;
     struct evidence *evidence; /* by rule */
     struct map rhythm_slots;   /* by rule and thread */
@@ -147,6 +148,8 @@ static void gather_evidence(struct survey *survey)
         if (survey->rules->list.items[edge.rule].pairing == PAIR_BY_THREAD)
             follow_thread(survey, &edge);
         follow_value(survey, &edge);
+        if (survey->relay)
+            relay_give(survey->relay, &edge.at);
     }
 }
 
@@ -173,21 +176,20 @@ static bool decide(struct survey *survey, struct error *error)
     return true;
 }
 
-enum survey_result survey_rules(struct span_rules *rules, struct event_reader *reader,
-                                const struct losses *losses, uint64_t most_edges,
-                                struct progress *progress, struct error *error)
+enum survey_result survey_rules(struct survey_order order, struct error *error)
 {
+    struct span_rules *rules = order.rules;
     array_each(rule, &rules->list) {
         if (rule->pairing == PAIR_BY_THREAD)
-            discover_shared_fields(rule, reader, NULL);
-        rule->unique = losses->any && (rule->field.size || rule->pairing == PAIR_BY_STARS);
+            discover_shared_fields(rule, order.reader, NULL);
+        rule->unique = order.losses->any && (rule->field.size || rule->pairing == PAIR_BY_STARS);
     }
-    struct survey survey = {rules, losses, most_edges,
+    struct survey survey = {rules, order.losses, order.most_edges, order.relay,
                             .evidence = NEW_ARRAY(struct evidence, rules->list.count)};
-    edges_init(&survey.edges, rules, reader, progress, 0);
-    enum survey_result result = !decide(&survey, error)           ? SURVEY_FAILED
-                                : survey.edges.given < most_edges ? SURVEY_WHOLE
-                                                                  : SURVEY_PARTIAL;
+    edges_init(&survey.edges, rules, order.reader, order.progress, PASS_SURVEY, NULL);
+    enum survey_result result = !decide(&survey, error)                 ? SURVEY_FAILED
+                                : survey.edges.given < order.most_edges ? SURVEY_WHOLE
+                                                                        : SURVEY_PARTIAL;
     edges_finish(&survey.edges);
     for (size_t i = 0; i < rules->list.count; i++)
         map_finish(&survey.evidence[i].values);

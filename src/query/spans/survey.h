@@ -10,7 +10,14 @@ enum survey_result {
     SURVEY_WHOLE
 };
 
-/* Settles `pairing`, `field` and `unique`. */
-enum survey_result survey_rules(struct span_rules *rules, struct event_reader *reader,
-                                const struct losses *losses, uint64_t most_edges,
-                                struct progress *progress, struct error *error);
+struct survey_order {
+    struct span_rules *rules;
+    struct event_reader *reader;
+    const struct losses *losses;
+    uint64_t most_edges;
+    struct progress *progress;
+    struct relay *relay; /* gets every edge that is read; may be NULL */
+};
+
+/* Settles the rules' `pairing`, `field` and `unique`. */
+enum survey_result survey_rules(struct survey_order order, struct error *error);
