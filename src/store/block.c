@@ -11,7 +11,8 @@ static bool open_as_zeroes(struct block *block)
     return false;
 }
 
-/* A search within a block would miss the cache at every step, one miss after another. */
+/* A search within a block would miss the cache at every step, one miss after another. This
+ * follows the first read, since a hint for a page that is not mapped yet is slow, and is lost. */
 static ALWAYS_INLINE void prefetch(struct bytes bytes)
 {
     enum {
@@ -24,7 +25,6 @@ static ALWAYS_INLINE void prefetch(struct bytes bytes)
 bool block_open(struct block *block, struct bytes bytes, uint32_t rows, column_id columns)
 {
     size_t size = columns * sizeof(struct column_header);
-    prefetch(bytes);
     block->rows = rows;
     for (size_t i = 0; i < columns && size + BLOCK_SPARE <= bytes.size; i++) {
         struct column_header header;
@@ -40,5 +40,6 @@ bool block_open(struct block *block, struct bytes bytes, uint32_t rows, column_i
         };
         size += base_size + column_size(header.width, rows);
     }
+    prefetch((struct bytes){bytes.data, size});
     return size + BLOCK_SPARE <= bytes.size || open_as_zeroes(block);
 }

@@ -60,10 +60,11 @@ void image_expect(const struct image *image, const place *places, size_t count, 
     for (size_t i = 0, unread = 0; i < count; i++) {
         if (places[i] >= image->mapped.size)
             continue;
-        prefetch_ahead(image->mapped.data, (size_t)places[i]);
         if (!image->checked || atomic_load_explicit(&image->checked[places[i] / CHECKED_PAGE_SIZE],
-                                                    memory_order_relaxed))
+                                                    memory_order_relaxed)) {
+            prefetch_ahead(image->mapped.data, (size_t)places[i]);
             continue;
+        }
         if (!is_on_disk && unread++ % TRIED_ONE_IN == 0)
             is_on_disk = !is_in_memory(image, places[i]);
         if (is_on_disk)

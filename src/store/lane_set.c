@@ -1,9 +1,11 @@
 #include "store/lane_set.h"
 
-/* A group is quiet if it has had no row while the set filled so many blocks, and one more for each
- * of its groups. Parking and resuming then cost little beside the rest, whatever the trace. */
+/* A group is quiet if it has had no row while the set filled so many blocks, one more for each
+ * group in memory, and one for each few of the others. Sweeping, parking and resuming then cost
+ * little beside the rest, whatever the trace. */
 enum {
-    BLOCKS_BETWEEN_SWEEPS = 1 << 13
+    BLOCKS_BETWEEN_SWEEPS = 1 << 13,
+    GROUPS_PASSED_FOR_A_BLOCK = 64
 };
 
 static void free_lanes(struct lane_set *set, struct lane_group *group)
@@ -12,6 +14,7 @@ static void free_lanes(struct lane_set *set, struct lane_group *group)
         set->memory -= sizeof *group->lanes + lane_writer_memory(&group->lanes[lane]);
         lane_writer_finish(&group->lanes[lane]);
     }
+    set->groups_in_memory -= group->lane_count > 0;
     free(group->lanes);
     group->lanes = NULL;
     group->lane_count = 0;
@@ -28,6 +31,7 @@ void lane_set_finish(struct lane_set *set)
 static void add_lanes(struct lane_set *set, struct lane_group *group, lane_number count)
 {
     group->lanes = memory_resize(group->lanes, count, sizeof *group->lanes);
+    set->groups_in_memory += group->lane_count == 0;
     set->memory += (count - group->lane_count) * sizeof *group->lanes;
     for (; group->lane_count < count; group->lane_count++)
         lane_writer_init(&group->lanes[group->lane_count],
@@ -153,7 +157,8 @@ static void sweep(struct lane_set *set)
 void lane_set_trim(struct lane_set *set)
 {
     bool is_full = set->memory > set->budget;
-    if (is_full || set->blocks > BLOCKS_BETWEEN_SWEEPS + set->groups.count)
+    if (is_full || set->blocks > BLOCKS_BETWEEN_SWEEPS + set->groups_in_memory +
+                                     set->groups.count / GROUPS_PASSED_FOR_A_BLOCK)
         sweep(set);
     if (is_full && set->memory > set->budget / 2)
         sweep(set); /* which parks all */

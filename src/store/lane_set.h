@@ -17,6 +17,7 @@ struct lane_set {
     ARRAY(struct lane_group) groups;
     ARRAY(struct group_entry) parked; /* by group: as it was when it was last parked */
     size_t memory, budget;
+    size_t groups_in_memory;
     size_t blocks; /* written since the last sweep */
     struct index_file *index;
 };

@@ -94,6 +94,8 @@ static void draw_views(struct app *app, struct area area)
         draw_event_pane(app, events);
     if (details.height)
         draw_details(app, details);
+    else
+        details_view_hide(app->views[VIEW_DETAILS]);
 }
 
 void app_draw(struct app *app, int width, int height)

@@ -115,6 +115,14 @@ void details_view_show(struct view *view, const struct item *item, struct text o
         add_rank(details);
 }
 
+void details_view_hide(struct view *view)
+{
+    struct details *details = details_of(view);
+    if (details->ranking.trace)
+        details->item = (struct item){0};
+    stop_ranking(details);
+}
+
 /* Unfocused, each line is cut instead, so that the first few say as much as they can. */
 static void draw(struct view *view, struct canvas *canvas, struct area area, bool focused)
 {
