@@ -46,14 +46,14 @@ static void count_types(struct event_log *log, struct event_run run)
 /* Those that are not in the source go into the index. In the batch, most lie end to end. */
 static void write_payloads(struct event_log *log, struct event_run run, struct event_row *rows)
 {
-    struct bytes adjacent = {0};
+    struct bytes adjacent = text_as_bytes(TEXT(""));
     log->payloads.size = 0;
     for (uint32_t i = 0; i < run.count; i++) {
         struct bytes payload = run.records[run.events[i].record].data;
         if (rows[i].extent >= 0)
             continue;
         rows[i].offset = (int64_t)(log->payloads.size + adjacent.size);
-        if (adjacent.data && adjacent.data + adjacent.size == payload.data) {
+        if (adjacent.data + adjacent.size == payload.data) {
             adjacent.size += payload.size;
         } else {
             buffer_add(&log->payloads, bytes_as_text(adjacent));

@@ -22,7 +22,7 @@ enum {
     MOST_SNAPSHOT_GROUPS = 1 << 16
 };
 
-struct session {
+struct session { /* NOLINT(clang-analyzer-optin.performance.Padding): it is on purpose */
     struct sink sink;
     /* Each stage's thread writes its own part all the time, so they share no cache line. */
     _Alignas(CACHE_LINE) struct ingest ingest;

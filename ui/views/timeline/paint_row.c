@@ -53,7 +53,9 @@ static void paint_intervals(struct painter *painter, struct item_lane id)
         const struct known_name *name =
             painter_name(painter, file, id.kind == ITEM_RUN ? 0 : here->longest_tag);
         bar.label = name->text;
-        bar.colour = id.kind == ITEM_RUN ? colour_of_thread(painter, thread) : name->colour;
+        bar.colour = name->colour;
+        if (id.kind == ITEM_RUN)
+            bar.colour = colour_of_thread(painter, thread);
         if (!is_solid(painter, here)) {
             paint_share(painter, &bar, occupancy(painter, here->covered));
             continue;

@@ -33,7 +33,7 @@ static void draw_marks(struct canvas *canvas, struct area area, int margin, cons
 
 void overview_counts_finish(struct overview_counts *counts)
 {
-    array_finish(&counts->cells);
+    free(counts->cells);
     *counts = (struct overview_counts){0};
 }
 
@@ -44,11 +44,12 @@ static void count_events(struct overview_counts *counts, const struct trace *tra
     ruled_axis_init(&whole, trace, axis);
     overview_counts_finish(counts);
     counts->axis = axis;
+    counts->cells = NEW_ARRAY(uint64_t, axis.count);
     for (size_t cell = 0; cell < axis.count; cell++) {
         uint64_t events = 0;
         array_each(file, &trace->files)
             events += cell_events(&whole, file, cell).end - cell_events(&whole, file, cell).first;
-        array_push(&counts->cells, events);
+        counts->cells[cell] = events;
         counts->most = MAX(counts->most, events);
     }
     ruled_axis_finish(&whole);
@@ -59,7 +60,7 @@ void draw_overview(struct canvas *canvas, struct area area, int margin, const st
                    const struct viewport *viewport, struct overview_counts *counts)
 {
     struct axis whole = axis_covering(viewport->bounds, viewport->axis.count);
-    if (whole.start != counts->axis.start || whole.step != counts->axis.step ||
+    if (!counts->cells || whole.start != counts->axis.start || whole.step != counts->axis.step ||
         whole.count != counts->axis.count)
         count_events(counts, ui->trace, whole);
     struct range window = axis_range(viewport->axis);
@@ -68,7 +69,7 @@ void draw_overview(struct canvas *canvas, struct area area, int margin, const st
     for (size_t cell = 0; cell < whole.count; cell++) {
         bool inside = (int64_t)cell >= first && (int64_t)cell <= last,
              hit = has_hit(ui, axis_cell(whole, cell));
-        uint64_t events = counts->cells.items[cell];
+        uint64_t events = counts->cells[cell];
         codepoint glyph = events ? height_glyph((double)events / (double)counts->most) : ' ';
         struct style style =
             canvas_style(canvas, inside && !viewport->whole ? ROLE_OVERVIEW_WINDOW : ROLE_OVERVIEW);

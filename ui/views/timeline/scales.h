@@ -9,7 +9,7 @@
  */
 struct overview_counts {
     struct axis axis;
-    ARRAY(uint64_t) cells;
+    uint64_t *cells;
     uint64_t most;
 };
 
