@@ -60,6 +60,16 @@ class GivenRules(SpanTest):
         self.assertEqual(self.records("spans", "trace", "--span", rule, "--by", "key", "-f", "key=7"),
                          [{"key": 7, "my=rpc": 14000}])
 
+    def test_keys_of_any_length_survive_the_way_from_one_core_to_another(self):
+        keys = [f"k{n}" + "x" * (n % 300) for n in range(12000)]
+        trace = chrome(*[(10 * n + 3 * side, 1, 1 + side, f"{name} {key}")
+                         for n, key in enumerate(keys) for side, name in enumerate(["ask", "done"])])
+        for jobs in "12":
+            self.ttv("cache", "clear")
+            self.assertEqual(self.spans(trace, "rpc=ask *..done *", also=["arg(id, 'key')"],
+                                        options=["--jobs", jobs]),
+                             [("rpc", 10 * n, 4, 0, key) for n, key in enumerate(keys)])
+
     def test_plain_markers_have_their_text_for_a_name(self):
         trace = ftrace(*[(time, tid, "tracing_mark_write", text) for time, tid, text in
                          [(1, 7, "send 1"), (2, 7, "send 2"), (5, 8, "recv 2"), (9, 8, "recv 1")]])

@@ -27,6 +27,7 @@ foreach name : [
   'ingest_threads',
   'listing',
   'loaders_input',
+  'query_touches',
   'row_set',
   'schema_print',
   'schema_tables',
