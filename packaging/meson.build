@@ -24,6 +24,8 @@ executable('ttv-static', 'terminfo.c', built_in_terminfo,
   link_args: [
     '-static',
     '-Wl,--allow-multiple-definition', # src/allocator.c comes before the C library's malloc
+    # Only the shared libxxhash picks its vectors by the processor. The hash is the same.
+    '-Wl,--undefined=XXH3_64bits,--defsym=XXH3_64bits_dispatch=XXH3_64bits',
     dw.found() ? ['-ldw', '-lelf', '-liberty'] : [],
     '-larchive', '-lacl', '-lbz2', '-llz4', '-llzma', '-lnettle', '-lz', '-lzstd',
     '-linih', '-lncursesw', '-ltinfo', '-lpcre2-8', '-lprotobuf-c', '-lseccomp', '-lsqlite3',
