@@ -167,8 +167,9 @@ static void split_task(struct text task, struct columns *columns)
 /* A task's name may hold anything, so it ends where the other columns can follow. */
 static bool take_parted_by(char separator, struct text *line, struct columns *columns)
 {
-    for (size_t at = 0; at + 1 < MIN(line->size, MAX_TASK); at++) {
-        if (line->data[at] != separator || !is_decimal_digit(line->data[at + 1]))
+    const struct text head = {line->data, MIN(line->size, MAX_TASK)};
+    for (size_t at = 0; (at = find_byte(head, at, separator)) + 1 < head.size; at++) {
+        if (!is_decimal_digit(line->data[at + 1]))
             continue;
         struct text rest = text_skip(*line, at + 1), task = {line->data, at};
         *columns = NO_COLUMNS;

@@ -18,8 +18,8 @@ struct pair {
 /* Takes all up to the next name and its '='. Without one, the name is empty and all is taken. */
 static struct pair take_pair(struct text *rest)
 {
-    for (size_t at = 0; at < rest->size; at++) {
-        if (rest->data[at] != '=' || (at + 1 < rest->size && rest->data[at + 1] == '='))
+    for (size_t at = 0; (at = find_byte(*rest, at, '=')) < rest->size; at++) {
+        if (at + 1 < rest->size && rest->data[at + 1] == '=')
             continue;
         size_t start = at;
         while (start && is_name_char(rest->data[start - 1]))

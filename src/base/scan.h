@@ -14,6 +14,13 @@ static inline bool is_name_char(char c)
     return ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c == '_' || is_decimal_digit(c);
 }
 
+/* Its first place from `from` on, or the text's size. */
+static inline size_t find_byte(struct text text, size_t from, char byte)
+{
+    const char *found = memchr(text.data + from, byte, text.size - from);
+    return found ? (size_t)(found - text.data) : text.size;
+}
+
 /* NUL at the end. */
 static inline char scan_peek(struct text rest)
 {
@@ -130,7 +137,11 @@ static inline bool scan_signed(struct text *rest, int64_t *value)
 /* -1 if it is none. The kernel prints no capitals. */
 static inline int hex_digit_value(char c)
 {
-    return is_decimal_digit(c) ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+    /* A table, as a branch between digits and letters is one that no processor can predict. */
+    static const uint8_t plus_one[UINT8_MAX + 1] = {
+        ['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['a'] = 11, 12, 13, 14, 15, 16,
+    };
+    return plus_one[(uint8_t)c] - 1;
 }
 
 /* Without 0x. */
