@@ -83,10 +83,12 @@ static bool is_scheduled(const struct trace *trace, const struct timeline_row *r
 static track_id first_slice_track(const struct trace *trace, thread_id thread)
 {
     struct id_list tracks = trace->threads.items[thread].tracks;
-    for (size_t i = 0; i < tracks.count; i++)
-        if (trace->tracks.items[tracks.items[i]].type != TRACK_COUNTER &&
-            track_lane(trace, tracks.items[i], 0).count)
+    for (size_t i = 0; i < tracks.count; i++) {
+        const struct trace_track *track = &trace->tracks.items[tracks.items[i]];
+        if (track->type != TRACK_COUNTER &&
+            file_lane_touches(track->file, track->lanes, 0, ALL_TIME))
             return tracks.items[i];
+    }
     return NO_ID;
 }
 
