@@ -88,9 +88,9 @@ def peak_memory(*command):
     return peak
 
 
-def indexing_memory(trace):
+def cold_memory(subcommand, trace):
     empty_cache()
-    return peak_memory(*LIMITED, "ttv", "index", trace)
+    return peak_memory(*LIMITED, "ttv", subcommand, trace)
 
 
 def opening_time(*traces):

@@ -51,8 +51,10 @@ def indexing(trace):
 
 
 def indexing_memories(_):
-    return [commands.indexing_memory(trace) for trace in
-            (FUNCGRAPH, FUNCGRAPH_PLAIN, SCHED, PERFETTO, UST, PERF, TEXT, JSON) if os.path.exists(trace)]
+    indexed = (FUNCGRAPH, FUNCGRAPH_PLAIN, SCHED, PERFETTO, UST, PERF, TEXT, JSON)
+    runs = [("index", trace) for trace in indexed] + [("latency", PERF), ("report", SCHED)]
+    return [commands.cold_memory(subcommand, trace) for subcommand, trace in runs
+            if os.path.exists(trace)]
 
 
 def index_size_per_event(trace):
@@ -70,6 +72,7 @@ REPORT = Peer("trace-cmd report", SCHED,
               lambda trace: commands.peer_time("trace-cmd", "report", "-N", "-i", trace))
 WRITING_TEXT = Peer("trace-cmd report", SCHED,
                     lambda trace: commands.peer_time("trace-cmd", "report", "-i", trace))
+ONE_JOB = Peer("--jobs 1", FUNCGRAPH, lambda trace: commands.cold_time("index", trace, "--jobs", "1"))
 YAJL = Peer("YAJL", JSON, lambda trace: commands.peer_time("yajl-parse", trace))
 BABELTRACE = Peer("babeltrace2", UST,
                   lambda trace: commands.peer_time("babeltrace2", "-o", "dummy", trace))
@@ -88,6 +91,7 @@ ROWS = [
     Row("index-json", JSON, indexing, YAJL, times_better=0.25),
     Row("index-text", TEXT, indexing, WRITING_TEXT, times_better=4),
     Row("index-ctf", UST, indexing, BABELTRACE, times_better=8),
+    Row("index-jobs", FUNCGRAPH, indexing, ONE_JOB),
     Row("memory-indexing", FUNCGRAPH, indexing_memories, KSHARK_MEMORY, limit=256 << 20,
         show=as_size),
     Row("memory-browsing", FUNCGRAPH, lambda trace: screen.tour(trace).peak_memory, KSHARK_MEMORY,
