@@ -2,6 +2,7 @@
 
 #include "analysis/survey.h"
 #include "analysis/why/deferred.h"
+#include "query/file_facts.h"
 
 struct tally {
     struct survey survey;
@@ -116,21 +117,11 @@ void latencies_finish(struct latencies *latencies)
     *latencies = (struct latencies){0};
 }
 
-static bool has_recorded(const struct trace *trace, const char *prefix)
-{
-    array_each(file, &trace->files)
-        for (type_id id = 0; id < file->store->catalog.types.count; id++)
-            if (file->store->catalog.types.items[id].count &&
-                text_starts_with(file_type_name(file, id), prefix))
-                return true;
-    return false;
-}
-
 const char *latencies_lack(const struct trace *trace)
 {
-    if (!has_recorded(trace, "sched_switch") && !has_recorded(trace, "switch_in"))
+    if (!trace_has_role(trace, EVENT_ROLE_SWITCH) && !trace_has_role(trace, EVENT_ROLE_SWITCH_IN))
         return "context switches";
-    return has_recorded(trace, "sched_wak") ? NULL : "wake-ups";
+    return trace_has_role(trace, EVENT_ROLE_WAKEUP) ? NULL : "wake-ups";
 }
 
 static struct text name_of_interrupt(struct event_reader *reader, const struct trace_file *file,

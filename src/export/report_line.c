@@ -55,7 +55,7 @@ static struct type_column *make_type_columns(const struct trace_file *file,
         safe_text_add(text, name, KEEP_NO_CONTROLS);
         buffer_add_string(text, ": ");
         pad(text, safe_text_width(name), TYPE_WIDTH);
-        columns[id].is_call = !style.plain_events && call_step_of_type(name) != CALL_NONE;
+        columns[id].is_call = !style.plain_events && call_step_of_type(file, id) != CALL_NONE;
     }
     return columns;
 }

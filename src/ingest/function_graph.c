@@ -435,10 +435,11 @@ static void finish(struct ingest *ingest)
 }
 
 static const struct rule rules[] = {
-    {"*:funcgraph_entry", on_call, NEEDS_THREAD, 1, {"depth", "func"}},
-    {"*:fgraph_retaddr_entry", on_call, NEEDS_THREAD, 1, {"depth", "func"}},
+    {"*:funcgraph_entry", on_call, EVENT_ROLE_CALL_ENTRY, NEEDS_THREAD, 1, {"depth", "func"}},
+    {"*:fgraph_retaddr_entry", on_call, EVENT_ROLE_CALL_ENTRY, NEEDS_THREAD, 1, {"depth", "func"}},
     {"*:funcgraph_exit",
      on_return,
+     EVENT_ROLE_CALL_EXIT,
      NEEDS_THREAD,
      1,
      {"depth", "func", "calltime", "rettime", "placed"}},
@@ -447,6 +448,7 @@ static const struct rule rules[] = {
 
 const struct tracker function_graph_tracker = {
     .rules = rules,
+    .track = TRACK_FUNCGRAPH,
     .init = init,
     .finish = finish,
     .lose_thread = lose_thread,

@@ -89,15 +89,21 @@ static enum event_use on_work_period(struct ingest *ingest, const struct event *
 }
 
 static const struct rule rules[] = {
-    {"*:gpu_frequency", on_frequency, NEEDS_NOTHING, 2, {"gpu_id", "state"}},
-    {"kgsl:*gpu_frequency", on_kgsl_frequency, NEEDS_NOTHING, 2, {"gpu_id", "gpu_freq"}},
-    {"*:gpu_mem_total", on_memory, NEEDS_NOTHING, 3, {"gpu_id", "size", "pid"}},
+    {"*:gpu_frequency", on_frequency, EVENT_ROLE_VALUE, NEEDS_NOTHING, 2, {"gpu_id", "state"}},
+    {"kgsl:*gpu_frequency",
+     on_kgsl_frequency,
+     EVENT_ROLE_VALUE,
+     NEEDS_NOTHING,
+     2,
+     {"gpu_id", "gpu_freq"}},
+    {"*:gpu_mem_total", on_memory, EVENT_ROLE_VALUE, NEEDS_NOTHING, 3, {"gpu_id", "size", "pid"}},
     {"*:gpu_work_period",
      on_work_period,
+     EVENT_ROLE_BEGIN,
      NEEDS_NOTHING,
      5,
      {"gpu_id", "uid", "start_time_ns", "end_time_ns", "total_active_duration_ns"}},
     {0},
 };
 
-const struct tracker gpu_tracker = {.rules = rules};
+const struct tracker gpu_tracker = {.rules = rules, .track = TRACK_GPU};

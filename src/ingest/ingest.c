@@ -170,6 +170,7 @@ static type_id add_type(struct sink *sink, struct event_type *type)
     entry.name = add_string(sink, text_from(type->name));
     entry.format = add_string(sink, type->format);
     array_push(&ingest->types, tracker_bind(type));
+    entry.meaning = array_last(&ingest->types)->meaning;
     entry.tracked = array_last(&ingest->types)->rule != NULL;
     array_push(&ingest->catalog->types, entry);
     return (type_id)(ingest->types.count - 1);

@@ -155,18 +155,23 @@ static void finish(struct ingest *ingest)
 }
 
 static const struct rule rules[] = {
-    {"*:irq_handler_entry", on_device_entry, NEEDS_CPU, 1, {"irq", "name"}},
-    {"*:irq_handler_exit", on_device_exit, NEEDS_CPU, 1, {"irq"}},
-    {"irq_vectors:*_entry", on_vector_entry, NEEDS_CPU, 1, {"vector"}},
-    {"irq_vectors:*_exit", on_vector_exit, NEEDS_CPU, 1, {"vector"}},
-    {"*:x86_irq_vectors_*_entry", on_vector_entry, NEEDS_CPU, 1, {"vector"}},
-    {"*:x86_irq_vectors_*_exit", on_vector_exit, NEEDS_CPU, 1, {"vector"}},
-    {"ipi:ipi_entry", on_ipi_entry, NEEDS_CPU, 0, {"reason"}},
-    {"ipi:ipi_exit", on_ipi_exit, NEEDS_CPU, 0, {"reason"}},
-    {"*[:_]softirq_entry", on_softirq_entry, NEEDS_CPU, 1, {"vec"}},
-    {"*[:_]softirq_exit", on_softirq_exit, NEEDS_CPU, 1, {"vec"}},
+    {"*:irq_handler_entry", on_device_entry, EVENT_ROLE_BEGIN, NEEDS_CPU, 1, {"irq", "name"}},
+    {"*:irq_handler_exit", on_device_exit, EVENT_ROLE_END, NEEDS_CPU, 1, {"irq"}},
+    {"irq_vectors:*_entry", on_vector_entry, EVENT_ROLE_BEGIN, NEEDS_CPU, 1, {"vector"}},
+    {"irq_vectors:*_exit", on_vector_exit, EVENT_ROLE_END, NEEDS_CPU, 1, {"vector"}},
+    {"*:x86_irq_vectors_*_entry", on_vector_entry, EVENT_ROLE_BEGIN, NEEDS_CPU, 1, {"vector"}},
+    {"*:x86_irq_vectors_*_exit", on_vector_exit, EVENT_ROLE_END, NEEDS_CPU, 1, {"vector"}},
+    {"ipi:ipi_entry", on_ipi_entry, EVENT_ROLE_BEGIN, NEEDS_CPU, 0, {"reason"}},
+    {"ipi:ipi_exit", on_ipi_exit, EVENT_ROLE_END, NEEDS_CPU, 0, {"reason"}},
+    {0},
+};
+
+static const struct rule softirq_rules[] = {
+    {"*[:_]softirq_entry", on_softirq_entry, EVENT_ROLE_BEGIN, NEEDS_CPU, 1, {"vec"}},
+    {"*[:_]softirq_exit", on_softirq_exit, EVENT_ROLE_END, NEEDS_CPU, 1, {"vec"}},
     {0},
 };
 
 const struct tracker interrupts_tracker = {
-    .rules = rules, .init = init, .finish = finish, .lose_cpu = lose_cpu};
+    .rules = rules, .track = TRACK_IRQ, .init = init, .finish = finish, .lose_cpu = lose_cpu};
+const struct tracker softirqs_tracker = {.rules = softirq_rules, .track = TRACK_SOFTIRQ};

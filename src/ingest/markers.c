@@ -241,11 +241,14 @@ static void finish(struct ingest *ingest)
     "value", "name", "trace_name", "func_name", "type", "trace_type", "trace_begin", "flag"
 
 static const struct rule rules[] = {
-    {"*:print", on_print, NEEDS_THREAD, 0, {"buf"}},
-    {"*tracing_mark_write", on_driver_marker, NEEDS_THREAD, 0, {DRIVER_FIELDS}},
-    {"systrace:*", on_driver_marker, NEEDS_THREAD, 0, {DRIVER_FIELDS}},
+    {"*:print", on_print, EVENT_ROLE_MARKER, NEEDS_THREAD, 0, {"buf"}},
+    {"*tracing_mark_write", on_driver_marker, EVENT_ROLE_MARKER, NEEDS_THREAD, 0, {DRIVER_FIELDS}},
+    {"systrace:*", on_driver_marker, EVENT_ROLE_MARKER, NEEDS_THREAD, 0, {DRIVER_FIELDS}},
     {0},
 };
 
-const struct tracker markers_tracker = {
-    .rules = rules, .init = init, .finish = finish, .write_open = write_open};
+const struct tracker markers_tracker = {.rules = rules,
+                                        .track = TRACK_MARKER,
+                                        .init = init,
+                                        .finish = finish,
+                                        .write_open = write_open};

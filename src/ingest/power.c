@@ -31,8 +31,8 @@ static enum event_use on_idle(struct ingest *ingest, const struct event *event)
 }
 
 static const struct rule rules[] = {
-    {"*[:_]cpu_frequency", on_frequency, NEEDS_NOTHING, 2, {"state", "cpu_id"}},
-    {"*[:_]cpu_idle", on_idle, NEEDS_NOTHING, 2, {"state", "cpu_id"}},
+    {"*[:_]cpu_frequency", on_frequency, EVENT_ROLE_VALUE, NEEDS_NOTHING, 2, {"state", "cpu_id"}},
+    {"*[:_]cpu_idle", on_idle, EVENT_ROLE_VALUE, NEEDS_NOTHING, 2, {"state", "cpu_id"}},
     {0},
 };
 

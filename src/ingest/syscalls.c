@@ -167,20 +167,31 @@ static void finish(struct ingest *ingest)
 }
 
 static const struct rule rules[] = {
-    {"*:sys_enter", on_raw_enter, NEEDS_THREAD, 1, {"id"}},
-    {"*:sys_exit", on_raw_exit, NEEDS_THREAD, 1, {"id"}},
-    {"syscalls:sys_enter_?*", on_named_enter, NEEDS_THREAD, 0, {"__syscall_nr", "nr"}},
-    {"syscalls:sys_exit_?*", on_named_exit, NEEDS_THREAD, 0, {"__syscall_nr", "nr"}},
-    {"*[:_]syscall_entry_unknown", on_raw_enter, NEEDS_THREAD, 1, {"id"}},
-    {"*[:_]syscall_exit_unknown", on_raw_exit, NEEDS_THREAD, 1, {"id"}},
-    {"*[:_]syscall_entry_?*", on_named_enter, NEEDS_THREAD, 0, {0}},
-    {"*[:_]syscall_exit_?*", on_named_exit, NEEDS_THREAD, 0, {0}},
+    {"*:sys_enter", on_raw_enter, EVENT_ROLE_BEGIN, NEEDS_THREAD, 1, {"id"}},
+    {"*:sys_exit", on_raw_exit, EVENT_ROLE_END, NEEDS_THREAD, 1, {"id"}},
+    {"syscalls:sys_enter_?*",
+     on_named_enter,
+     EVENT_ROLE_BEGIN,
+     NEEDS_THREAD,
+     0,
+     {"__syscall_nr", "nr"}},
+    {"syscalls:sys_exit_?*",
+     on_named_exit,
+     EVENT_ROLE_END,
+     NEEDS_THREAD,
+     0,
+     {"__syscall_nr", "nr"}},
+    {"*[:_]syscall_entry_unknown", on_raw_enter, EVENT_ROLE_BEGIN, NEEDS_THREAD, 1, {"id"}},
+    {"*[:_]syscall_exit_unknown", on_raw_exit, EVENT_ROLE_END, NEEDS_THREAD, 1, {"id"}},
+    {"*[:_]syscall_entry_?*", on_named_enter, EVENT_ROLE_BEGIN, NEEDS_THREAD, 0, {0}},
+    {"*[:_]syscall_exit_?*", on_named_exit, EVENT_ROLE_END, NEEDS_THREAD, 0, {0}},
     /* Before version 2.6: */
-    {"lttng:*sys_unknown", on_raw_enter, NEEDS_THREAD, 1, {"id"}},
-    {"lttng:sys_?*", on_named_enter, NEEDS_THREAD, 0, {0}},
-    {"lttng:compat_sys_?*", on_named_enter, NEEDS_THREAD, 0, {0}},
-    {"lttng:exit_syscall", on_raw_exit, NEEDS_THREAD, 0, {0}},
+    {"lttng:*sys_unknown", on_raw_enter, EVENT_ROLE_BEGIN, NEEDS_THREAD, 1, {"id"}},
+    {"lttng:sys_?*", on_named_enter, EVENT_ROLE_BEGIN, NEEDS_THREAD, 0, {0}},
+    {"lttng:compat_sys_?*", on_named_enter, EVENT_ROLE_BEGIN, NEEDS_THREAD, 0, {0}},
+    {"lttng:exit_syscall", on_raw_exit, EVENT_ROLE_END, NEEDS_THREAD, 0, {0}},
     {0},
 };
 
-const struct tracker syscalls_tracker = {.rules = rules, .init = init, .finish = finish};
+const struct tracker syscalls_tracker = {
+    .rules = rules, .track = TRACK_SYSCALL, .init = init, .finish = finish};

@@ -2,36 +2,22 @@
 
 #include <fnmatch.h>
 
-/* Each is defined in the file of its name. */
+/* Each is defined in the file of its name, and softirqs beside interrupts. */
 extern const struct tracker async_tracks_tracker, duplicates_tracker, flows_tracker,
     function_graph_tracker, function_names_tracker, gaps_tracker, gpu_tracker, interrupts_tracker,
     lifecycle_tracker, lttng_tracker, markers_tracker, power_tracker, problems_tracker,
-    ready_made_tracker, scheduling_tracker, stacks_tracker, syscalls_tracker, threads_tracker,
-    tracks_tracker, user_calls_tracker, workqueues_tracker;
+    ready_made_tracker, scheduling_tracker, softirqs_tracker, stacks_tracker, syscalls_tracker,
+    threads_tracker, tracks_tracker, user_calls_tracker, workqueues_tracker;
 
 const struct tracker *const trackers[] = {
-    &problems_tracker,
-    &duplicates_tracker,
-    &function_names_tracker,
-    &threads_tracker,
-    &lttng_tracker, /* whose forks are not the kernel's */
-    &lifecycle_tracker,
-    &gaps_tracker,
-    &tracks_tracker,
-    &stacks_tracker,
-    &scheduling_tracker,
-    &function_graph_tracker,
-    &user_calls_tracker,
-    &syscalls_tracker,
-    &interrupts_tracker,
-    &workqueues_tracker,
-    &markers_tracker,
-    &power_tracker,
-    &gpu_tracker,
-    &async_tracks_tracker,
-    &flows_tracker,
-    &ready_made_tracker,
-    NULL,
+    &problems_tracker,   &duplicates_tracker, &function_names_tracker,
+    &threads_tracker,    &lttng_tracker, /* whose forks are not the kernel's */
+    &lifecycle_tracker,  &gaps_tracker,       &tracks_tracker,
+    &stacks_tracker,     &scheduling_tracker, &function_graph_tracker,
+    &user_calls_tracker, &syscalls_tracker,   &interrupts_tracker,
+    &softirqs_tracker,   &workqueues_tracker, &markers_tracker,
+    &power_tracker,      &gpu_tracker,        &async_tracks_tracker,
+    &flows_tracker,      &ready_made_tracker, NULL,
 };
 
 static bool bind_fields(struct bound_type *bound, const struct rule *rule)
@@ -49,15 +35,34 @@ static bool bind_fields(struct bound_type *bound, const struct rule *rule)
     return true;
 }
 
+/* Events that make nothing, but that queries need to know. */
+static const struct rule untracked_rules[] = {
+    {"*:kernel_stack", .role = EVENT_ROLE_KERNEL_STACK},
+    {"*:user_stack", .role = EVENT_ROLE_USER_STACK},
+    {"*:sched_process_free", .role = EVENT_ROLE_NONE}, /* its tid is often reused by then */
+    {"*:sched_*", NULL, EVENT_ROLE_ABOUT_THREAD, NEEDS_NOTHING, 1, {"pid"}},
+    {0},
+};
+
+static const struct rule *find_rule(const struct rule *rules, const char *name,
+                                    struct bound_type *bound)
+{
+    for (const struct rule *rule = rules; rule && rule->pattern; rule++)
+        if (fnmatch(rule->pattern, name, 0) == 0 && bind_fields(bound, rule))
+            return rule;
+    return NULL;
+}
+
 struct bound_type tracker_bind(struct event_type *type)
 {
     struct bound_type bound = {.type = type};
     char *name = string_printf("%s:%s", type->system, type->name);
-    for (const struct tracker *const *tracker = trackers; *tracker && !bound.rule; tracker++)
-        for (const struct rule *rule = (*tracker)->rules; rule && rule->pattern && !bound.rule;
-             rule++)
-            if (fnmatch(rule->pattern, name, 0) == 0 && bind_fields(&bound, rule))
-                bound.rule = rule;
+    for (const struct tracker *const *tracker = trackers; *tracker && !bound.rule; tracker++) {
+        bound.rule = find_rule((*tracker)->rules, name, &bound);
+        bound.meaning.track = (*tracker)->track;
+    }
+    const struct rule *rule = bound.rule ? bound.rule : find_rule(untracked_rules, name, &bound);
+    bound.meaning.role = rule ? rule->role : EVENT_ROLE_NONE;
     free(name);
     return bound;
 }

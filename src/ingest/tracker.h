@@ -42,6 +42,7 @@ struct ingest;
 struct rule {
     const char *pattern; /* a glob on "system:name" */
     enum event_use (*handle)(struct ingest *ingest, const struct event *event);
+    enum event_role role;
     enum rule_needs needs;
     /* The first `required` are integers that the type and each event must have. */
     size_t required;
@@ -58,6 +59,7 @@ struct loss {
 /* Any hook may be NULL. */
 struct tracker {
     const struct rule *rules; /* ending with an empty one */
+    enum track_type track;    /* of the slices that its rules make, if they make any */
     void (*init)(struct ingest *ingest);
     void (*finish)(struct ingest *ingest);
     void (*lose_thread)(struct ingest *ingest, struct loss loss);
@@ -72,7 +74,8 @@ struct tracker {
 
 struct bound_type {
     struct event_type *type;
-    const struct rule *rule; /* NULL if no tracker wants it */
+    const struct rule *rule;      /* NULL if no tracker wants it */
+    struct event_meaning meaning; /* for the index */
     const struct field *fields[MAX_RULE_FIELDS];
     size_t least_size; /* of a payload that has the required fields */
 };

@@ -169,14 +169,40 @@ static void finish(struct ingest *ingest)
 }
 
 static const struct rule rules[] = {
-    {"ust:lttng_ust_cyg_profile*:func_entry", on_entry, NEEDS_NOTHING, 1, {"addr"}},
-    {"ust:lttng_ust_cyg_profile*:func_exit", on_return, NEEDS_NOTHING, 0, {"addr"}},
-    {"ust:lttng_ust_statedump:bin_info", on_load, NEEDS_NOTHING, 2, {"baddr", "memsz", "path"}},
-    {"ust:lttng_ust_lib:load", on_load, NEEDS_NOTHING, 2, {"baddr", "memsz", "path"}},
-    {"ust:lttng_ust_dl:dl*open", on_load, NEEDS_NOTHING, 2, {"baddr", "memsz", "path"}},
-    {"ust:lttng_ust_*:build_id", on_build_id, NEEDS_NOTHING, 1, {"baddr", "build_id"}},
-    {"ust:lttng_ust_lib:unload", on_unload, NEEDS_NOTHING, 1, {"baddr"}},
+    {"ust:lttng_ust_cyg_profile*:func_entry",
+     on_entry,
+     EVENT_ROLE_BEGIN,
+     NEEDS_NOTHING,
+     1,
+     {"addr"}},
+    {"ust:lttng_ust_cyg_profile*:func_exit", on_return, EVENT_ROLE_END, NEEDS_NOTHING, 0, {"addr"}},
+    {"ust:lttng_ust_statedump:bin_info",
+     on_load,
+     EVENT_ROLE_METADATA,
+     NEEDS_NOTHING,
+     2,
+     {"baddr", "memsz", "path"}},
+    {"ust:lttng_ust_lib:load",
+     on_load,
+     EVENT_ROLE_METADATA,
+     NEEDS_NOTHING,
+     2,
+     {"baddr", "memsz", "path"}},
+    {"ust:lttng_ust_dl:dl*open",
+     on_load,
+     EVENT_ROLE_METADATA,
+     NEEDS_NOTHING,
+     2,
+     {"baddr", "memsz", "path"}},
+    {"ust:lttng_ust_*:build_id",
+     on_build_id,
+     EVENT_ROLE_METADATA,
+     NEEDS_NOTHING,
+     1,
+     {"baddr", "build_id"}},
+    {"ust:lttng_ust_lib:unload", on_unload, EVENT_ROLE_METADATA, NEEDS_NOTHING, 1, {"baddr"}},
     {0},
 };
 
-const struct tracker user_calls_tracker = {.rules = rules, .init = init, .finish = finish};
+const struct tracker user_calls_tracker = {
+    .rules = rules, .track = TRACK_FUNCGRAPH, .init = init, .finish = finish};

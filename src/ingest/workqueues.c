@@ -34,9 +34,14 @@ static enum event_use on_end(struct ingest *ingest, const struct event *event)
 }
 
 static const struct rule rules[] = {
-    {"*:workqueue_execute_start", on_start, NEEDS_THREAD, 1, {"work", "function"}},
-    {"*:workqueue_execute_end", on_end, NEEDS_THREAD, 1, {"work", "function"}},
+    {"*:workqueue_execute_start",
+     on_start,
+     EVENT_ROLE_BEGIN,
+     NEEDS_THREAD,
+     1,
+     {"work", "function"}},
+    {"*:workqueue_execute_end", on_end, EVENT_ROLE_END, NEEDS_THREAD, 1, {"work", "function"}},
     {0},
 };
 
-const struct tracker workqueues_tracker = {.rules = rules};
+const struct tracker workqueues_tracker = {.rules = rules, .track = TRACK_WORKQUEUE};

@@ -1,16 +1,17 @@
 #include "query/calls.h"
 
-enum call_step call_step_of_type(struct text type_name)
+enum call_step call_step_of_type(const struct trace_file *file, int64_t type)
 {
-    if (text_is(type_name, "funcgraph_entry") || text_is(type_name, "fgraph_retaddr_entry"))
-        return CALL_ENTRY;
-    return text_is(type_name, "funcgraph_exit") ? CALL_EXIT : CALL_NONE;
+    enum event_role role = file_type_role(file, type);
+    return role == EVENT_ROLE_CALL_ENTRY  ? CALL_ENTRY
+           : role == EVENT_ROLE_CALL_EXIT ? CALL_EXIT
+                                          : CALL_NONE;
 }
 
 struct call_record event_call_record(struct event_reader *reader, const struct trace_event *event)
 {
     const struct event_type *type = event_reader_type(reader, event->file, event->row.type);
-    struct call_record call = {type ? call_step_of_type(text_from(type->name)) : CALL_NONE,
+    struct call_record call = {type ? call_step_of_type(event->file, event->row.type) : CALL_NONE,
                                .dur = NO_TIME};
     if (call.step == CALL_NONE)
         return call;
@@ -28,28 +29,6 @@ struct call_record event_call_record(struct event_reader *reader, const struct t
         field_read_integer(event_type_field(type, TEXT("rettime")), payload, &end))
         call.dur = nanos_sub(end, start);
     return call;
-}
-
-static bool ends_with(struct text text, const char *suffix)
-{
-    return text.size >= strlen(suffix) &&
-           text_is(text_skip(text, text.size - strlen(suffix)), suffix);
-}
-
-enum track_type track_type_of_event(struct text name)
-{
-    if (call_step_of_type(name) != CALL_NONE || text_starts_with(name, "lttng_ust_cyg_profile"))
-        return TRACK_FUNCGRAPH;
-    if (text_is(name, "print"))
-        return TRACK_MARKER;
-    if (text_starts_with(name, "sys_") || text_starts_with(name, "syscall_") ||
-        text_starts_with(name, "compat_sys") || text_is(name, "exit_syscall"))
-        return TRACK_SYSCALL;
-    if (text_starts_with(name, "workqueue_execute_"))
-        return TRACK_WORKQUEUE;
-    if (!ends_with(name, "_entry") && !ends_with(name, "_exit"))
-        return TRACK_TYPES;
-    return text_contains(name, TEXT("softirq_")) ? TRACK_SOFTIRQ : TRACK_IRQ;
 }
 
 /* A call's times are the kernel's own, so its records lie a little beside them. */
@@ -85,7 +64,7 @@ static bool find_in_tracks(struct event_reader *reader, const struct trace_event
 {
     for (size_t i = 0; i < tracks.count; i++) {
         const struct trace_track *track = &reader->trace->tracks.items[tracks.items[i]];
-        if (track->type != type)
+        if (track->type != type || track->file != event->file)
             continue;
         struct call_record call = event_call_record(reader, event);
         slice->track = tracks.items[i];
@@ -118,23 +97,37 @@ static bool find_ready_made(struct event_reader *reader, const struct trace_even
                           slice);
 }
 
+static bool find_among_all(struct event_reader *reader, const struct trace_event *event,
+                           enum track_type type, struct slice *slice)
+{
+    for (track_id id = 0; id < reader->trace->tracks.count; id++)
+        if (reader->trace->tracks.items[id].thread == NO_ID &&
+            find_in_tracks(reader, event, (struct id_list){&id, 1}, type, slice))
+            return true;
+    return false;
+}
+
 bool event_find_slice(struct event_reader *reader, const struct trace_event *event,
                       struct slice *slice)
 {
     const struct trace *trace = reader->trace;
-    const struct event_type *event_type = event_reader_type(reader, event->file, event->row.type);
-    if (event_type && event->file->store->catalog.types.items[event->row.type].is_drawn)
+    const struct type_entry *entry = file_type(event->file, event->row.type);
+    if (entry->is_drawn)
         return find_ready_made(reader, event, slice);
-    enum track_type type =
-        event_type ? track_type_of_event(text_from(event_type->name)) : TRACK_TYPES;
+    if (!role_makes_slices(entry->meaning.role))
+        return false;
+    enum track_type type = entry->meaning.track;
     if (type == TRACK_IRQ || type == TRACK_SOFTIRQ)
         return event->cpu != NO_ID &&
                find_in_tracks(reader, event, trace->cpus.items[event->cpu].tracks, type, slice);
-    if (type == TRACK_TYPES || event->thread == NO_ID)
+    if (type == TRACK_GPU)
+        return find_among_all(reader, event, type, slice);
+    if (event->thread == NO_ID)
         return false;
     const struct trace_thread *thread = &trace->threads.items[event->thread];
     return find_in_tracks(reader, event, thread->tracks, type, slice) ||
-           (thread->process != NO_ID &&
-            find_in_tracks(reader, event, trace->processes.items[thread->process].tracks, type,
-                           slice));
+           find_in_tracks(reader, event,
+                          thread->process == NO_ID ? trace->loose_tracks
+                                                   : trace->processes.items[thread->process].tracks,
+                          type, slice);
 }

@@ -17,10 +17,14 @@ struct call_record {
     nanos dur; /* of an exit; NO_TIME if it has none */
 };
 
-enum call_step call_step_of_type(struct text type_name);
+enum call_step call_step_of_type(const struct trace_file *file, int64_t type);
 struct call_record event_call_record(struct event_reader *reader, const struct trace_event *event);
 
-/* The type of track whose slices such events begin or end; TRACK_TYPES if there is none. */
-enum track_type track_type_of_event(struct text type_name);
+/* Whether such events can begin or end slices. */
+static inline bool type_makes_slices(const struct type_entry *type)
+{
+    return type->is_drawn || role_makes_slices(type->meaning.role);
+}
+
 bool event_find_slice(struct event_reader *reader, const struct trace_event *event,
                       struct slice *slice);

@@ -16,6 +16,22 @@ bool file_has_events(const struct trace_file *file, const char *name)
     return false;
 }
 
+bool file_has_role(const struct trace_file *file, enum event_role role)
+{
+    array_each(type, &file->store->catalog.types)
+        if (type->count && type->meaning.role == role)
+            return true;
+    return false;
+}
+
+bool trace_has_role(const struct trace *trace, enum event_role role)
+{
+    array_each(file, &trace->files)
+        if (file_has_role(file, role))
+            return true;
+    return false;
+}
+
 bool trace_has_scheduling(const struct trace *trace)
 {
     array_each(file, &trace->files)

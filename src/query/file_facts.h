@@ -6,7 +6,9 @@
 /* Such as "kernel" or "architecture". Empty if it is not known. */
 struct text file_fact(const struct trace_file *file, const char *name);
 bool file_has_events(const struct trace_file *file, const char *name);
+bool file_has_role(const struct trace_file *file, enum event_role role);
 
 /* Whether any of its files has. */
+bool trace_has_role(const struct trace *trace, enum event_role role);
 bool trace_has_scheduling(const struct trace *trace);
 bool trace_has_uids(const struct trace *trace);

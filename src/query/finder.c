@@ -211,7 +211,7 @@ static bool seek_markers(struct finder *finder, const struct trace_file *file, u
     size_t count = file->store->catalog.types.count;
     struct interests *alone = NEW_ARRAY(struct interests, count);
     for (type_id id = 0; id < count; id++) {
-        const struct event_type *type = text_is(file_type_name(file, id), "print")
+        const struct event_type *type = file_type_role(file, id) == EVENT_ROLE_MARKER
                                             ? event_reader_type(finder->reader, file, id)
                                             : NULL;
         const struct field *text = type ? event_type_field(type, TEXT("buf")) : NULL;

@@ -71,8 +71,7 @@ static int64_t count_scheduling_events(const struct trace_file *file)
 {
     int64_t count = 0;
     array_each(type, &file->store->catalog.types)
-        if (text_is(file_string(file, type->name), "sched_switch") ||
-            text_starts_with(file_string(file, type->name), "sched_wak"))
+        if (type->meaning.role == EVENT_ROLE_SWITCH || type->meaning.role == EVENT_ROLE_WAKEUP)
             count = nanos_add(count, type->count);
     return count;
 }

@@ -10,8 +10,7 @@ static inline struct lane file_samples(const struct trace_file *file)
 
 static inline bool type_is_sampled(const struct trace_file *file, int64_t type)
 {
-    const struct catalog *catalog = &file->store->catalog;
-    return (uint64_t)type < catalog->types.count && catalog->types.items[type].is_sampled;
+    return file_type(file, type)->is_sampled;
 }
 
 /* Whether its events are samples and nothing else, unlike a tracepoint that has stacks. */

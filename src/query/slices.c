@@ -121,8 +121,8 @@ nanos slice_self_cpu_dur(const struct trace *trace, const struct slice *slice)
 static bool ends_slice(struct event_reader *reader, const struct trace_event *event,
                        const struct slice *slice, enum track_type type)
 {
-    if (type != TRACK_FUNCGRAPH ||
-        text_starts_with(file_type_name(event->file, event->row.type), "lttng_ust_cyg_profile"))
+    enum event_role role = file_type_role(event->file, event->row.type);
+    if (type != TRACK_FUNCGRAPH || role == EVENT_ROLE_BEGIN || role == EVENT_ROLE_END)
         return event->row.ts == slice_range(slice).end;
     struct bytes payload = event_payload(reader, event);
     int64_t start, end;

@@ -31,12 +31,21 @@ struct text file_string(const struct trace_file *file, int64_t string)
     return store_string(file->store, (string_id)string);
 }
 
+const struct type_entry *file_type(const struct trace_file *file, int64_t type)
+{
+    static const struct type_entry none;
+    const struct catalog *catalog = &file->store->catalog;
+    return (uint64_t)type < catalog->types.count ? &catalog->types.items[type] : &none;
+}
+
 struct text file_type_name(const struct trace_file *file, int64_t type)
 {
-    const struct catalog *catalog = &file->store->catalog;
-    return (uint64_t)type < catalog->types.count
-               ? file_string(file, catalog->types.items[type].name)
-               : TEXT("");
+    return file_string(file, file_type(file, type)->name);
+}
+
+enum event_role file_type_role(const struct trace_file *file, int64_t type)
+{
+    return file_type(file, type)->meaning.role;
 }
 
 nanos file_time(const struct trace_file *file, nanos time)

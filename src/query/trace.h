@@ -169,6 +169,9 @@ track_id file_track(const struct trace_file *file, int64_t track);
 cpu_index file_cpu(const struct trace_file *file, int64_t cpu);
 struct text file_string(const struct trace_file *file, int64_t string);
 struct text file_type_name(const struct trace_file *file, int64_t type);
+/* Zeroed if there is no such type. */
+const struct type_entry *file_type(const struct trace_file *file, int64_t type);
+enum event_role file_type_role(const struct trace_file *file, int64_t type);
 /* NO_TIME stays that. */
 nanos file_time(const struct trace_file *file, nanos time);
 

@@ -117,9 +117,49 @@ struct cpu {
     group_id lanes;
 };
 
+/* What the events of a type do, as the rule that took the type says. The layers above ingest ask
+ * this, and never an event's name. */
+enum event_role {
+    EVENT_ROLE_NONE,
+    EVENT_ROLE_METADATA, /* tells of threads or of loaded code */
+    EVENT_ROLE_VALUE,    /* of a counter */
+    EVENT_ROLE_KERNEL_STACK,
+    EVENT_ROLE_USER_STACK,
+
+    EVENT_ROLE_SWITCH,
+    EVENT_ROLE_SWITCH_OUT, /* perf tells the two halves of a switch apart */
+    EVENT_ROLE_SWITCH_IN,
+    EVENT_ROLE_WAKEUP,
+    EVENT_ROLE_FORK,
+    EVENT_ROLE_ABOUT_THREAD, /* any other of the scheduler's events, whose `pid` is a thread */
+
+    EVENT_ROLE_BEGIN, /* of a slice */
+    EVENT_ROLE_END,
+    EVENT_ROLE_CALL_ENTRY, /* function graph's records, which have depths and times of their own */
+    EVENT_ROLE_CALL_EXIT,
+    EVENT_ROLE_MARKER, /* each event says whether it is a begin, an end or a value */
+};
+
+struct event_meaning {
+    enum event_role role;
+    enum track_type track; /* of its slices, if the role makes any */
+};
+
+static inline bool role_makes_slices(enum event_role role)
+{
+    return role >= EVENT_ROLE_BEGIN;
+}
+
+/* Runs and thread states are made of these. */
+static inline bool role_is_scheduling(enum event_role role)
+{
+    return role >= EVENT_ROLE_SWITCH && role <= EVENT_ROLE_WAKEUP;
+}
+
 struct type_entry {
     int64_t count;
     string_id system, name, format;
+    struct event_meaning meaning;
     uint32_t long_size;
     bool big_endian;
     bool is_drawn;   /* its events are the arguments of ready-made records */

@@ -68,11 +68,18 @@ static const struct member series_members[] = {
 static const struct member cpus_members[] = {
     MEMBER(cpu, first), MEMBER(cpu, last), MEMBER(cpu, lanes), {0}};
 static const struct member types_members[] = {
-    MEMBER(type_entry, count),      MEMBER(type_entry, system),
-    MEMBER(type_entry, name),       MEMBER(type_entry, format),
-    MEMBER(type_entry, long_size),  MEMBER(type_entry, big_endian),
-    MEMBER(type_entry, is_drawn),   MEMBER(type_entry, tracked),
-    MEMBER(type_entry, is_sampled), {0},
+    MEMBER(type_entry, count),
+    MEMBER(type_entry, system),
+    MEMBER(type_entry, name),
+    MEMBER(type_entry, format),
+    MEMBER(type_entry, long_size),
+    MEMBER(type_entry, big_endian),
+    MEMBER(type_entry, is_drawn),
+    MEMBER(type_entry, tracked),
+    MEMBER(type_entry, is_sampled),
+    NAMED_MEMBER("role", type_entry, meaning.role),
+    NAMED_MEMBER("track_type", type_entry, meaning.track),
+    {0},
 };
 static const struct member problems_members[] = {
     MEMBER(problem, count),

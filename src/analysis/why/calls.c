@@ -85,7 +85,7 @@ static struct functions functions_at_switch(struct event_reader *reader, const s
     for (int i = 0; i < EVENTS_NEAR_SWITCH && owned_events_next(&events, &id); i++) {
         struct trace_event event = event_read(reader, thread->file, id);
         if (event.ts <= sleep->range.end &&
-            text_is(file_type_name(thread->file, event.row.type), "kernel_stack"))
+            file_type_role(thread->file, event.row.type) == EVENT_ROLE_KERNEL_STACK)
             return functions_in_stack(reader, &event);
     }
     return (struct functions){0};

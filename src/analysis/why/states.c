@@ -92,7 +92,7 @@ struct item wakeup_begun_by(struct event_reader *reader, const struct trace_even
 {
     const struct trace *trace = reader->trace;
     struct item wakeup = {0};
-    if (!text_starts_with(file_type_name(event->file, event->row.type), "sched_wak"))
+    if (file_type_role(event->file, event->row.type) != EVENT_ROLE_WAKEUP)
         return wakeup;
     const struct field *field = event_field(reader, event, TEXT("pid"));
     int64_t tid = field_integer_or(field, event_payload(reader, event), NO_NUMBER);

@@ -17,8 +17,8 @@ void event_filter_init(struct event_filter *filter, const struct trace *trace)
         filter->types[file->index] = NEW_ARRAY(struct type_choices, type_count(file));
         for (type_id id = 0; id < type_count(file); id++)
             filter->types[file->index][id].is_stack =
-                text_is(file_type_name(file, id), "kernel_stack") ||
-                text_is(file_type_name(file, id), "user_stack");
+                file_type_role(file, id) == EVENT_ROLE_KERNEL_STACK ||
+                file_type_role(file, id) == EVENT_ROLE_USER_STACK;
     }
 }
 

@@ -15,8 +15,9 @@ const struct term_in_file *judge_fields(struct judge *judge, const struct term *
         array_push(&own->fields, type ? event_type_field(type, term->name) : NULL);
         if (!type || !*array_last(&own->fields))
             continue;
-        own->on_tracks[track_type_of_event(text_from(type->name))] = true;
-        if (file->store->catalog.types.items[own->fields.count - 1].is_drawn)
+        const struct type_entry *entry = file_type(file, (int64_t)own->fields.count - 1);
+        own->on_tracks[entry->meaning.track] |= role_makes_slices(entry->meaning.role);
+        if (entry->is_drawn)
             own->on_tracks[TRACK_MARKER] = own->on_tracks[TRACK_GPU] = true;
     }
     return own;

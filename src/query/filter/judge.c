@@ -81,7 +81,7 @@ enum truth subject_is_slice(struct judge *judge, struct subject *subject)
         subject->has_slice = truth_of(event_find_slice(judge->events, &event, &subject->slice));
     }
     if (subject->has_slice == TRUTH_MAYBE && (subject->known & KNOWN_TAG) &&
-        track_type_of_event(file_type_name(subject->file, subject->row.event.type)) == TRACK_TYPES)
+        !type_makes_slices(file_type(subject->file, subject->row.event.type)))
         return TRUTH_NO;
     return subject->has_slice;
 }

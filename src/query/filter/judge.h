@@ -57,7 +57,7 @@ struct term_in_file {
     uint32_t string_count;
     struct tag_set string_tags;
     ARRAY(const struct field *) fields; /* by type, once all have been looked up */
-    bool on_tracks[TRACK_TYPES + 1];    /* whether events of such tracks have the field */
+    bool on_tracks[TRACK_TYPES];        /* whether events of such tracks have the field */
 };
 
 struct term_state {

@@ -96,18 +96,18 @@ static bool asks_of_threads(const struct filter *filter)
 static void find_named_threads(struct matcher *matcher, const struct trace_file *file, type_id id,
                                struct type_plan *plan)
 {
-    struct text name = file_type_name(file, id);
-    bool scheduling = (text_starts_with(name, "sched_") && !text_is(name, "sched_process_free")) ||
-                      text_is(name, "task_newtask");
-    const struct event_type *type = scheduling && asks_of_threads(matcher->judge.filter)
-                                        ? event_reader_type(&matcher->events, file, id)
-                                        : NULL;
+    if (!asks_of_threads(matcher->judge.filter))
+        return;
+    enum event_role role = file_type_role(file, id);
+    bool names_thread = role == EVENT_ROLE_SWITCH || role == EVENT_ROLE_WAKEUP ||
+                        role == EVENT_ROLE_FORK || role == EVENT_ROLE_ABOUT_THREAD;
+    const struct event_type *type =
+        names_thread ? event_reader_type(&matcher->events, file, id) : NULL;
     if (!type)
         return;
-    plan->named[0] =
-        event_type_field(type, text_is(name, "sched_switch") ? TEXT("next_pid") : TEXT("pid"));
-    plan->named[1] = event_type_field(type, text_is(name, "sched_switch") ? TEXT("prev_pid")
-                                                                          : TEXT("child_pid"));
+    bool is_switch = role == EVENT_ROLE_SWITCH;
+    plan->named[0] = event_type_field(type, is_switch ? TEXT("next_pid") : TEXT("pid"));
+    plan->named[1] = event_type_field(type, is_switch ? TEXT("prev_pid") : TEXT("child_pid"));
     if (event_type_field(type, TEXT("child_tid"))) /* in LTTng, child_pid is its process */
         plan->named[1] = event_type_field(type, TEXT("child_tid"));
 }
