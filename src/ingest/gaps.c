@@ -86,6 +86,12 @@ nanos gaps_thread_known_since(const struct ingest *ingest, thread_id thread, uin
     return ingest->gaps->sightings.items[thread * ingest->gaps->buffers + buffer].since;
 }
 
+cpu_id gaps_last_cpu(const struct ingest *ingest, thread_id thread, uint8_t buffer)
+{
+    size_t at = thread * ingest->gaps->buffers + buffer;
+    return at < ingest->gaps->sightings.count ? ingest->gaps->sightings.items[at].cpu : NO_ID;
+}
+
 nanos gaps_thread_known_until(const struct ingest *ingest, thread_id thread, uint8_t buffer)
 {
     const struct gaps *gaps = ingest->gaps;

@@ -48,5 +48,7 @@ static inline void gaps_sight(struct ingest *ingest, thread_id thread, cpu_id cp
 /* Since when everything that the thread did is known. It must just have been sighted. */
 nanos gaps_thread_known_since(const struct ingest *ingest, thread_id thread, uint8_t buffer);
 nanos gaps_cpu_known_since(const struct ingest *ingest, cpu_id cpu, uint8_t buffer);
+/* Where the thread was last seen, or NO_ID. */
+cpu_id gaps_last_cpu(const struct ingest *ingest, thread_id thread, uint8_t buffer);
 /* How long what the thread last began is known to go on: to its death, a gap, or now. */
 nanos gaps_thread_known_until(const struct ingest *ingest, thread_id thread, uint8_t buffer);

@@ -20,6 +20,7 @@ void problems_list(struct ingest *ingest, const struct problem_report *report)
         .severity = report->severity,
     };
     array_push(&ingest->catalog->problems, problem);
+    ingest->has_made_up_times |= strcmp(report->kind, "made_up_times") == 0;
 }
 
 static uint64_t key_of(const struct problem_report *report)

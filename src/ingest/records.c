@@ -6,6 +6,7 @@
 #include "ingest/lttng.h"
 #include "ingest/problems.h"
 #include "ingest/ready_made.h"
+#include "ingest/scheduling.h"
 #include "ingest/stated.h"
 #include "ingest/threads.h"
 
@@ -17,6 +18,7 @@ void records_cover_cpu(struct ingest *ingest, cpu_id cpu)
 {
     while (ingest->catalog->cpus.count <= cpu) {
         threads_add_cpu(ingest, (cpu_id)ingest->catalog->cpus.count);
+        scheduling_add_cpu(ingest);
         array_push(&ingest->catalog->cpus,
                    (struct cpu){NO_TIME, NO_TIME, writer_add_group(ingest->writer, GROUP_CPU)});
     }
@@ -83,6 +85,8 @@ static ALWAYS_INLINE bool add_event(struct ingest *ingest, const struct record *
     bool is_used =
         record->event.is_drawn || interpret(ingest, record, id, logged->thread) == EVENT_USED;
     logged->lane = is_used ? LANE_USED : LANE_TICKS;
+    if (record->cpu != NO_ID)
+        scheduling_sight(ingest, record, logged->thread);
     return true;
 }
 
@@ -139,6 +143,8 @@ static ALWAYS_INLINE bool add_record(struct ingest *ingest, const struct record 
     }
     if (record->event.is_bookkeeping) {
         interpret(ingest, record, NO_ID, thread);
+        if (record->cpu != NO_ID)
+            scheduling_sight(ingest, record, thread);
         return false;
     }
     logged->ts = ingest->now;

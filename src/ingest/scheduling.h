@@ -3,5 +3,22 @@
 
 #include "ingest/tracker.h"
 
+void scheduling_add_cpu(struct ingest *ingest);
+
+void scheduling_change_witness(struct ingest *ingest, const struct record *record,
+                               thread_id thread);
+
+/* The thread has logged the event that was just interpreted. Where the switches say that another
+ * has that CPU, or that it has another, some are missing. */
+static inline void scheduling_sight(struct ingest *ingest, const struct record *record,
+                                    thread_id thread)
+{
+    struct witness *witness = &ingest->witnesses.items[record->cpu];
+    if (witness->thread == thread)
+        witness->seen = ingest->now;
+    else if (thread != NO_ID && !record->event.is_bookkeeping)
+        scheduling_change_witness(ingest, record, thread);
+}
+
 /* The thread that was last switched in there, and when. NO_ID if that is unknown. */
 thread_id scheduling_on_cpu(struct ingest *ingest, cpu_id cpu, nanos *since);

@@ -37,7 +37,7 @@ static thread_id add_life(struct ingest *ingest, uint64_t key, int64_t tid)
 void threads_add_cpu(struct ingest *ingest, cpu_id cpu)
 {
     array_cover(&ingest->threads->actors, cpu);
-    ingest->threads->actors.items[cpu] = (struct actor){NO_NUMBER, NO_ID, NO_ID, NO_TIME};
+    ingest->threads->actors.items[cpu] = (struct actor){NO_NUMBER, NO_ID, NO_ID};
 }
 
 static thread_id idle_thread(struct ingest *ingest, cpu_id cpu)
@@ -191,8 +191,6 @@ thread_id threads_actor(struct ingest *ingest, const struct record *record)
         return thread;
     thread = find_actor(ingest, record);
     struct actor *actor = &ingest->threads->actors.items[record->cpu];
-    if (thread != actor->thread)
-        actor->since = ingest->now;
     actor->tid = record->tid;
     actor->thread = thread;
     return thread;

@@ -50,7 +50,6 @@ struct actor {
     int64_t tid;
     thread_id thread; /* NO_ID before the CPU's first event */
     thread_id idle;
-    nanos since; /* its first event in a row */
 };
 
 struct suggested_name {

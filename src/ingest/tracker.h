@@ -80,6 +80,12 @@ struct bound_type {
     size_t least_size; /* of a payload that has the required fields */
 };
 
+/* The thread that a CPU's latest events show there, and the first and last of them in a row. */
+struct witness {
+    thread_id thread; /* NO_ID if there is none */
+    nanos since, seen;
+};
+
 /* What the trackers share. Each keeps its own state behind one of the pointers. */
 struct ingest {
     struct store_writer *writer;
@@ -87,10 +93,11 @@ struct ingest {
     struct source source;
     nanos now; /* the time of the latest record */
     enum thread_identity identity;
-    bool lacks_context;
+    bool lacks_context, has_made_up_times;
     char *architecture;
     nanos raw_clock_offset; /* how much more CLOCK_MONOTONIC_RAW reads; 0 if unknown */
     ARRAY(struct bound_type) types;
+    ARRAY(struct witness) witnesses; /* by CPU */
     event_id last_event;
     bool awaits_sample; /* of that event */
     nanos

@@ -114,6 +114,72 @@ TEST(a_missing_switch_is_reported)
     indexed_finish(&trace);
 }
 
+TEST(a_run_without_its_switch_out_lasts_as_long_as_the_thread_logs)
+{
+    struct indexed trace = play("100 0 0 sched_switch idle 0 R a 1\n"
+                                "150 0 1 tick\n"
+                                "300 0 2 tick\n"
+                                "400 0 2 sched_switch b 2 S idle 0\n");
+    assert_rows(&trace, RUNS, "0 100 0 0 R 1; 0 100 50 1 - 1; 0 300 100 2 S 1; 0 400 0 0 - 1");
+    assert_rows(&trace, STATES(1), "100 50 Running 1");
+    indexed_finish(&trace);
+}
+
+TEST(another_threads_event_ends_a_run_even_if_its_switch_out_comes)
+{
+    struct indexed trace = play("100 0 0 sched_switch idle 0 R a 1\n"
+                                "200 0 2 tick\n"
+                                "300 0 1 tick\n"
+                                "400 0 1 sched_switch a 1 S idle 0\n");
+    assert_rows(&trace, STATES(1), "100 0 Running 1; 300 100 Running 1; 400 0 S 1");
+    assert_rows(&trace, STATES(2), "");
+    indexed_finish(&trace);
+}
+
+TEST(a_thread_that_is_seen_on_another_cpu_has_left_its_own)
+{
+    const char *scripts[] = {"100 0 0 sched_switch idle 0 R a 1\n"
+                             "150 0 1 tick\n"
+                             "300 1 0 sched_switch idle 0 R a 1\n"
+                             "400 1 1 sched_switch a 1 S idle 0\n",
+                             "100 0 0 sched_switch idle 0 R a 1\n"
+                             "150 0 1 tick\n"
+                             "300 1 1 tick\n"
+                             "400 1 1 sched_switch a 1 S idle 0\n"};
+    for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+        struct indexed trace = play(scripts[i]);
+        assert_rows(&trace,
+                    "SELECT cpu, ts, dur FROM sched JOIN thread USING (utid) WHERE tid ORDER BY ts",
+                    "0 100 50; 1 300 100");
+        assert_rows(&trace, STATES(1),
+                    i ? "100 50 Running 1; 300 100 Running 1; 400 0 S 1"
+                      : "100 50 Running 1; 300 100 Running 0; 400 0 S 1");
+        indexed_finish(&trace);
+    }
+}
+
+TEST(what_a_thread_logs_just_after_its_switch_is_no_new_run)
+{
+    struct indexed trace = play("100 0 1 sched_switch a 1 S b 2\n"
+                                "101 0 1 tick\n"
+                                "900000 0 2 sched_switch b 2 S a 1\n"
+                                "1000000 0 1 sched_switch a 1 S b 2\n"
+                                "1000001 0 1 tick\n"
+                                "9000000 0 1 sched_switch a 1 S b 2\n");
+    assert_rows(&trace, "SELECT sum(dur) FROM sched", "999900");
+    indexed_finish(&trace);
+}
+
+TEST(a_second_waking_shows_that_the_first_wait_ended_unseen)
+{
+    struct indexed trace = play("100 0 0 sched_switch idle 0 R b 2\n"
+                                "200 0 2 sched_waking a 1\n"
+                                "800 0 2 sched_waking a 1\n"
+                                "900 0 2 sched_switch b 2 S a 1\n");
+    assert_rows(&trace, WAITS, "200 0 - 2 task; 800 100 0 2 task");
+    indexed_finish(&trace);
+}
+
 TEST(a_switch_in_two_buffers_is_two_events_and_one_switch)
 {
     struct indexed trace = play_in(two_buffers, "100 0 0 sched_switch idle 0 R a 1\n"
@@ -219,6 +285,11 @@ int main(void)
         cmocka_unit_test(a_thread_that_runs_as_the_trace_starts_has_an_open_edge),
         cmocka_unit_test(states_do_not_overlap_when_cpus_disagree_on_time),
         cmocka_unit_test(a_missing_switch_is_reported),
+        cmocka_unit_test(a_run_without_its_switch_out_lasts_as_long_as_the_thread_logs),
+        cmocka_unit_test(another_threads_event_ends_a_run_even_if_its_switch_out_comes),
+        cmocka_unit_test(a_thread_that_is_seen_on_another_cpu_has_left_its_own),
+        cmocka_unit_test(what_a_thread_logs_just_after_its_switch_is_no_new_run),
+        cmocka_unit_test(a_second_waking_shows_that_the_first_wait_ended_unseen),
         cmocka_unit_test(a_switch_in_two_buffers_is_two_events_and_one_switch),
         cmocka_unit_test(the_copy_of_a_last_switch_may_find_the_zombie_reaped),
         cmocka_unit_test(equal_events_count_again_once_one_buffer_has_stopped),

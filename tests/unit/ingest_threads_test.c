@@ -54,6 +54,7 @@ TEST(a_last_switch_after_the_tid_is_reused_belongs_to_the_old_life)
                                 "115 0 7 tick\n"
                                 "120 0 7 sched_switch old 7 X idle 0\n"
                                 "130 1 1 sched_wakeup_new new 7\n"
+                                "135 0 0 sched_switch idle 0 R new 7\n"
                                 "140 0 7 tick\n");
     assert_rows(&trace, LIVES(7), "old - 120; new 110 -");
     assert_rows(&trace, "SELECT ts, thread.name FROM event JOIN thread USING (utid) WHERE tid = 7",
