@@ -36,10 +36,10 @@ struct filter *lens_search(const struct lens *lens)
     return lens->hits ? lens->hits->quest.filter : NULL;
 }
 
-static void judge_owners(struct lens *lens, const struct trace *trace, const struct filter *filter)
+static void judge_owners(struct lens *lens, struct trace *trace, struct filter *filter)
 {
     struct matcher matcher;
-    matcher_init(&matcher, trace, filter, MATCH_FILTER, NULL);
+    matcher_init(&matcher, (struct scope){trace, filter, ALL_TIME}, MATCH_FILTER, NULL);
     lens->threads = NEW_ARRAY(enum truth, trace->threads.count);
     lens->cpus = NEW_ARRAY(enum truth, trace->cpus.count);
     for (thread_id thread = 0; thread < trace->threads.count; thread++)
@@ -58,7 +58,7 @@ void lens_set_filter(struct lens *lens, struct trace *trace, struct filter *filt
     }
     if (filter && filter_asks_only_of_threads(filter)) {
         lens->direct = NEW(struct matcher);
-        matcher_init(lens->direct, trace, filter, MATCH_FILTER, NULL);
+        matcher_init(lens->direct, (struct scope){trace, filter, ALL_TIME}, MATCH_FILTER, NULL);
     }
     struct filter *search = filter_retain(lens_search(lens));
     bool was_seeking = lens->seeking;

@@ -63,7 +63,7 @@ static void tally_part(struct tally *tally, struct thread_latency *own, thread_i
                       (struct item_lane){ITEM_STATE, thread, LANE_RUNNABLE});
     struct lane_cursor *cursor = &waits.cursor;
 
-    struct row_span rows = lane_rows_in(&cursor->lane, tally->survey.range);
+    struct row_span rows = waits.in_range;
     for (uint32_t i; lane_matcher_next(&waits, &rows, FORWARD, &i);) {
         if (lane_value(cursor, i, COLUMN(state_row, waker_context)) == WAKER_NONE)
             continue;

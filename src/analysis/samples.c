@@ -2,46 +2,26 @@
 
 #include "query/samples.h"
 
-/* To a filter, a sample is its event. One without is a moment of a thread, named after its leaf. */
-static bool is_kept(const struct sample_scan *scan)
-{
-    struct judge *judge = &scan->survey->matcher.judge;
-    if (!judge->filter)
-        return true;
-    struct subject subject = {.file = scan->file,
-                              .known = KNOWN_THREAD | KNOWN_CPU | KNOWN_TAG | KNOWN_ROW,
-                              .thread = file_thread(scan->file, scan->row.thread),
-                              .process = NO_ID,
-                              .cpu = file_cpu(scan->file, scan->row.cpu),
-                              .row.interval = {.start = scan->row.ts, .tag = scan->row.leaf}};
-    struct lane_cursor *events = &judge->events->files[scan->file->index].cursor;
-    if ((uint64_t)scan->row.event_id < events->lane.count) {
-        subject.lane = item_lane_of_events(scan->file);
-        subject.index = (event_id)scan->row.event_id;
-        subject.row = lane_cursor_row(events, subject.index);
-        subject.has_slice = TRUTH_MAYBE;
-    }
-    return judge_expression(judge, judge->filter->root, &subject) == TRUTH_YES;
-}
-
 static bool open_next_file(struct sample_scan *scan)
 {
     const struct trace *trace = scan->survey->trace;
     if (scan->next_file == trace->files.count)
         return false;
     scan->file = &trace->files.items[scan->next_file++];
-    scan->cursor = (struct lane_cursor){.lane = file_samples(scan->file)};
-    scan->rows = lane_rows_in(&scan->cursor.lane, scan->survey->range);
+    lane_matcher_init(&scan->lane, &scan->survey->matcher,
+                      (struct item_lane){ITEM_SAMPLE, scan->file->index, 0});
+    scan->rows = scan->lane.in_range;
     return true;
 }
 
 bool sample_scan_next(struct sample_scan *scan)
 {
     do {
-        while (scan->rows.first < scan->rows.end && !survey_is_stopped(scan->survey)) {
-            scan->row = lane_cursor_row(&scan->cursor, scan->rows.first++).sample;
-            if (is_kept(scan))
-                return true;
+        uint32_t index;
+        if (!survey_is_stopped(scan->survey) &&
+            lane_matcher_next(&scan->lane, &scan->rows, FORWARD, &index)) {
+            scan->row = lane_cursor_row(&scan->lane.cursor, index).sample;
+            return true;
         }
     } while (open_next_file(scan));
     return false;

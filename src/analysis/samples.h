@@ -7,7 +7,7 @@
 struct sample_scan {
     struct survey *survey;
     file_index next_file;
-    struct lane_cursor cursor;
+    struct lane_matcher lane;
     struct row_span rows;
 
     /* The latest sample: */

@@ -45,7 +45,7 @@ static void sum_lane(struct rule_list *list, struct matcher *matcher, struct ite
     const struct trace_file *file = item_lane_file(matcher->judge.trace, id);
     struct lane_matcher lane;
     lane_matcher_init(&lane, matcher, id);
-    struct row_span rows = lane_rows_in(&lane.cursor.lane, range);
+    struct row_span rows = lane.in_range;
     struct rule_sums *rule = NULL;
     int64_t name = 0;
     for (uint32_t index; lane_matcher_next(&lane, &rows, FORWARD, &index);) {
@@ -70,7 +70,7 @@ static bool sum_rules(struct scope scope, struct rule_list *list, struct error *
 {
     *list = list_rules(scope.trace);
     struct matcher matcher;
-    matcher_init(&matcher, scope.trace, scope.filter, MATCH_FILTER, NULL);
+    matcher_init(&matcher, scope, MATCH_FILTER, NULL);
     for (track_id id = 0; id < scope.trace->tracks.count; id++) {
         const struct trace_track *track = &scope.trace->tracks.items[id];
         for (lane_number depth = 0; track->type == TRACK_SPAN && depth < track->depths; depth++)

@@ -4,7 +4,7 @@ void survey_init(struct survey *survey, struct scope scope, struct lexicon *name
                  struct progress *progress)
 {
     *survey = (struct survey){scope.trace, scope.range, .names = names, .progress = progress};
-    matcher_init(&survey->matcher, scope.trace, scope.filter, MATCH_FILTER, progress);
+    matcher_init(&survey->matcher, scope, MATCH_FILTER, progress);
 }
 
 bool survey_finish(struct survey *survey, struct error *error)

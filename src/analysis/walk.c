@@ -148,7 +148,7 @@ static bool open_levels(struct walk *walk, track_id id, bool knows_cpu)
         struct level *level = &walk->levels.items[depth];
         struct item_lane lane = {ITEM_SLICE, id, depth};
         lane_matcher_init(&level->lane, &walk->survey->matcher, lane);
-        level->rows = lane_rows_in(&level->lane.cursor.lane, walk->survey->range);
+        level->rows = level->lane.in_range;
         read_start(level);
         level->earliest = MIN(level->start, level[1].earliest);
         level->call = (struct call){.item.lane = lane,

@@ -54,6 +54,11 @@ static inline nanos range_length(struct range range)
     return range.end > range.start ? nanos_sub(range.end, range.start) : 0;
 }
 
+static inline bool range_is_all(struct range range)
+{
+    return range.start == NANOS_MIN && range.end == NANOS_MAX;
+}
+
 static inline bool range_holds(struct range range, nanos time)
 {
     return time >= range.start && time < range.end;

@@ -36,7 +36,7 @@ bool export_event_csv(struct export *export, struct error *error)
     struct event_stream events;
     struct table_printer printer;
     struct buffer text = {0};
-    matcher_init(&matcher, scope.trace, scope.filter, MATCH_FILTER, export->progress);
+    matcher_init(&matcher, scope, MATCH_FILTER, export->progress);
     event_stream_init(&events, &matcher, scope.range);
     table_printer_begin(&printer, export->out, FORMAT_CSV, columns, COUNT_OF(columns), UNIT_NANOS);
     for (struct trace_event event; !export_is_stopped(export) && event_stream_next(&events, &event);

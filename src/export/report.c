@@ -28,7 +28,7 @@ static void report_init(struct report *report, struct scope scope, struct event_
                               .folded_exits = NEW_ARRAY(event_id, scope.trace->threads.count)};
     for (thread_id id = 0; id < scope.trace->threads.count; id++)
         report->folded_exits[id] = NO_ID;
-    matcher_init(&report->matcher, scope.trace, scope.filter, MATCH_FILTER, NULL);
+    matcher_init(&report->matcher, scope, MATCH_FILTER, NULL);
     line_printer_init(&report->printer, &report->matcher.events, style);
     event_stream_init(&report->events, &report->matcher, scope.range);
     array_each(own, &report->events.files) {

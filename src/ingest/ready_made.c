@@ -146,6 +146,9 @@ static void add_sample(struct ingest *ingest, const struct record *record, threa
                          .stack = writer_string(ingest->writer, stack),
                          .leaf = writer_string(ingest->writer, leaf),
                          .event_id = id_column(ingest->awaits_sample ? ingest->last_event : NO_ID),
+                         .process = id_column(thread == NO_ID && record->pid > 0
+                                                  ? processes_of_pid(ingest, record->pid)
+                                                  : NO_ID),
                      }};
     ingest->awaits_sample = false;
     writer_append(ingest->writer, STORE_GROUP, LANE_SAMPLES, SHAPE_SAMPLE, row.values);

@@ -37,6 +37,10 @@ struct lane item_lane_open(const struct trace *trace, struct item_lane lane)
         return cpu_lane(trace, lane.owner, lane.number);
     case ITEM_EVENT:
         return trace->files.items[lane.owner].events;
+    case ITEM_SAMPLE:
+        return file_samples(&trace->files.items[lane.owner]);
+    case ITEM_FLOW:
+        return file_lane(&trace->files.items[lane.owner], STORE_GROUP, LANE_FLOWS);
     default:
         return (struct lane){0};
     }

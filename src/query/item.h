@@ -10,11 +10,13 @@ enum item_kind {
     ITEM_RUN,
     ITEM_EVENT,
     ITEM_VALUE,
-    ITEM_GAP
+    ITEM_GAP,
+    ITEM_SAMPLE, /* these two are rows for a filter to judge; the timeline points at their */
+    ITEM_FLOW    /* events and slices instead */
 };
 
 /* The owner is a track for slices and values, a part of a thread for states, a part of a CPU for
- * runs and gaps, and a file for events. */
+ * runs and gaps, and a file for events, samples and flows. */
 struct item_lane {
     enum item_kind kind;
     uint32_t owner;

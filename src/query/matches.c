@@ -27,14 +27,16 @@ bool quest_covers(const struct quest *quest, struct item_lane lane)
     bool of_slices = filter_asks(filter, ASK_NAME) || filter_asks(filter, ASK_DUR) ||
                      filter_asks(filter, ASK_UNDER) || filter_asks(filter, ASK_TRACK);
     bool of_events = filter_asks(filter, ASK_EVENT) || filter_asks(filter, ASK_TEXT),
-         of_fields = filter_asks(filter, ASK_FIELD), of_words = filter_asks(filter, ASK_WORD);
+         of_prio = filter_asks(filter, ASK_PRIO),
+         of_fields = of_prio || filter_asks(filter, ASK_FIELD),
+         of_words = filter_asks(filter, ASK_WORD);
     bool of_states = filter_asks(filter, ASK_STATE),
          of_owners = !of_slices && !of_events && !of_fields && !of_words && !of_states;
     switch (lane.kind) {
     case ITEM_SLICE:
         return of_slices || of_words;
     case ITEM_STATE:
-        return of_states || (lane.number == LANE_RUNNING && (of_words || of_owners));
+        return of_states || (lane.number == LANE_RUNNING && (of_words || of_owners || of_prio));
     case ITEM_EVENT:
         return of_events || of_fields || of_words || filter_asks(filter, ASK_NAME) ||
                (of_owners && !file_gives_scheduling(item_lane_file(quest->trace, lane)));
@@ -237,8 +239,10 @@ static void sweep_all(struct job *job)
     const struct quest *quest = &matches->quest;
     struct sweep sweep = {.matches = matches,
                           .buckets = axis_covering(quest->trace->bounds, MATCH_BUCKETS)};
-    matcher_init(&sweep.matcher, quest->trace, quest->filter, quest->mode, &job->progress);
-    matcher_init(&sweep.within, quest->trace, quest->within, MATCH_FILTER, &job->progress);
+    matcher_init(&sweep.matcher, (struct scope){quest->trace, quest->filter, ALL_TIME}, quest->mode,
+                 &job->progress);
+    matcher_init(&sweep.within, (struct scope){quest->trace, quest->within, ALL_TIME}, MATCH_FILTER,
+                 &job->progress);
     array_each(lane, &matches->index.lanes)
         sweep.rows_total += item_lane_open(quest->trace, *lane).count;
     for (size_t i = 0;

@@ -30,6 +30,7 @@ sources = files(
   'lives.c',
   'machines.c',
   'matches.c',
+  'owners.c',
   'pattern.c',
   'row_set.c',
   'samples.c',

@@ -31,6 +31,15 @@ bool event_sample(const struct trace_file *file, event_id id, const struct event
     return false;
 }
 
+process_id event_threadless_process(const struct trace_file *file, event_id id,
+                                    const struct event_row *event)
+{
+    struct sample_row sample;
+    return event->thread < 0 && event_sample(file, id, event, &sample)
+               ? file_process(file, sample.process)
+               : NO_ID;
+}
+
 struct text event_title(const struct trace_file *file, event_id id, const struct event_row *event)
 {
     struct sample_row sample;

@@ -16,8 +16,10 @@ struct scope scope_retain(struct scope scope);
 /* Zeroes it, and accepts one that is zeroed. */
 void scope_release(struct scope *scope);
 
-/* For each thread, whether it lived in the range and the filter keeps any of it. The caller frees
- * the array. NULL if the filter fails. */
-bool *scope_threads(struct scope scope, struct error *error);
+static inline bool scope_is_whole(struct scope scope)
+{
+    return !scope.filter && range_is_all(scope.range);
+}
+
 /* The first that is kept of the events of this name, or none. */
 struct item scope_first_event(struct scope scope, struct text name);

@@ -52,8 +52,10 @@ static void run_seek(struct job *job)
     struct seek *seek = CONTAINER_OF(job, struct seek, job);
     const struct quest *quest = &seek->matches->quest;
     struct searchers searchers;
-    matcher_init(&searchers.matcher, quest->trace, quest->filter, MATCH_SEARCH, &job->progress);
-    matcher_init(&searchers.within, quest->trace, quest->within, MATCH_FILTER, &job->progress);
+    matcher_init(&searchers.matcher, (struct scope){quest->trace, quest->filter, ALL_TIME},
+                 MATCH_SEARCH, &job->progress);
+    matcher_init(&searchers.within, (struct scope){quest->trace, quest->within, ALL_TIME},
+                 MATCH_FILTER, &job->progress);
     find_nearest(seek, &searchers, &seek->from);
     seek->wrapped = !item_exists(&seek->found);
     if (seek->wrapped)

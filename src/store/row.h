@@ -82,6 +82,7 @@ struct counter_row {
 struct sample_row {
     int64_t ts, event, cpu, thread, period, cgroup, stack, leaf;
     int64_t event_id; /* of the event that shows it on its thread and CPU; -1 if there is none */
+    int64_t process;  /* only if its thread is unknown, as it is late in an exit; else -1 */
 };
 
 /* From the innermost slice at one place to that at another. */
@@ -108,7 +109,7 @@ struct extent_row {
 };
 
 enum {
-    MAX_COLUMNS = sizeof(struct event_row) / sizeof(int64_t)
+    MAX_COLUMNS = sizeof(struct sample_row) / sizeof(int64_t)
 };
 
 union row {

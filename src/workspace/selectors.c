@@ -45,7 +45,7 @@ static void build_filter(const struct selectors *selectors, struct buffer *text)
     add_list(text, "process=", selectors, SELECT_PROCESS);
     add_list(text, "thread=", selectors, SELECT_THREAD);
     add_list(text, "thread.uid=", selectors, SELECT_UID);
-    add_list(text, "thread.cgroup~", selectors, SELECT_CGROUP);
+    add_list(text, "cgroup~", selectors, SELECT_CGROUP);
     add_list(&part, "not (process=", selectors, SELECT_DROP);
     add_list(&part, "thread=", selectors, SELECT_DROP);
     buffer_add_string(&part, part.size ? ")" : "");

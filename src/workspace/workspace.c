@@ -186,7 +186,7 @@ bool workspace_set_range(struct workspace *workspace, struct range range, struct
 
 bool workspace_has_range(const struct workspace *workspace)
 {
-    return workspace->range.start != NANOS_MIN || workspace->range.end != NANOS_MAX;
+    return !range_is_all(workspace->range);
 }
 
 struct scope workspace_scope(const struct workspace *workspace)

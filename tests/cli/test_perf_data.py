@@ -89,7 +89,8 @@ class Selection(TtvTest):
 
     def test_cgroups(self):
         self.assertEqual(self.counts("cgroup"), FACTS["samples_by_cgroup"])
-        self.assertEqual(self.by_tid("--cgroup", "/db.slice"), self.expected(170, 180, 181))
+        self.assertEqual(self.by_tid("-f", "thread.cgroup=/db.slice"), self.expected(170, 180, 181))
+        self.assertEqual(sum(self.by_tid("--cgroup", "/db.slice").values()), FACTS["samples_by_cgroup"]["/db.slice"])
         self.assertIn("--all-cgroups", self.refusal("stats", recording("pipe")[0], "--cgroup", "/a", status=2))
 
     def test_uids_come_from_ps(self):

@@ -170,8 +170,8 @@ static uint32_t compare_lane(struct matcher *plain, struct matcher *skipping, st
 static int64_t compare_all_lanes(struct quest quest, enum direction direction)
 {
     struct matcher plain, skipping;
-    matcher_init(&plain, quest.trace, quest.filter, quest.mode, NULL);
-    matcher_init(&skipping, quest.trace, quest.filter, quest.mode, NULL);
+    matcher_init(&plain, (struct scope){quest.trace, quest.filter, ALL_TIME}, quest.mode, NULL);
+    matcher_init(&skipping, (struct scope){quest.trace, quest.filter, ALL_TIME}, quest.mode, NULL);
     plain.skips = false;
     struct matches *matches = matches_create(quest);
     assert_true(matches_run(matches));

@@ -54,7 +54,7 @@ static void go_to_slowest(struct app *app)
     struct ui *ui = &app->ui;
     struct scope scope = workspace_scope(ui->workspace);
     struct matcher matcher;
-    matcher_init(&matcher, ui->trace, scope.filter, MATCH_FILTER, NULL);
+    matcher_init(&matcher, scope, MATCH_FILTER, NULL);
     struct item from = app_selection(app);
     const struct timeline_row *row = &app->timeline->place.row;
     series_id id = app->current == VIEW_TIMELINE && row->kind == ROW_SERIES

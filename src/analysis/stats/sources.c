@@ -3,6 +3,7 @@
 #include "analysis/samples.h"
 #include "analysis/walk.h"
 #include "base/units.h"
+#include "query/samples.h"
 
 struct slice_source {
     struct call_visitor visitor;
@@ -118,7 +119,7 @@ static void gather_runs(struct survey *survey, struct stats_groups *groups, cpu_
     struct item run = {.lane = {ITEM_RUN, cpu, LANE_BUSY}};
     struct lane_matcher lane;
     lane_matcher_init(&lane, &survey->matcher, run.lane);
-    struct row_span rows = lane_rows_in(&lane.cursor.lane, survey->range);
+    struct row_span rows = lane.in_range;
     while (!stats_groups_overflow(groups) && lane_matcher_next(&lane, &rows, FORWARD, &run.index)) {
         union row row = lane_cursor_row(&lane.cursor, run.index);
         run.range = interval_range(&row.interval);
@@ -141,7 +142,7 @@ static void gather_events(struct survey *survey, struct stats_groups *groups,
     name_id type = lexicon_add(survey->names, TEXT("event"));
     struct lane_matcher lane;
     lane_matcher_init(&lane, &survey->matcher, item_lane_of_events(file));
-    struct row_span all = file_events_in(file, survey->range), rows = all;
+    struct row_span all = lane.in_range, rows = all;
     for (event_id id;
          !stats_groups_overflow(groups) && lane_matcher_next(&lane, &rows, FORWARD, &id);) {
         struct event_row row = lane_cursor_row(&lane.cursor, id).event;
@@ -149,6 +150,7 @@ static void gather_events(struct survey *survey, struct stats_groups *groups,
             continue;
         struct origin origin =
             plain_origin(type, file, file_thread(file, row.thread), file_cpu(file, row.cpu));
+        origin.process = event_threadless_process(file, id, &row);
         origin.event = lexicon_add_string(survey->names, file, catalog->types.items[row.type].name);
         stats_groups_enter(groups, origin);
         add_occurrence(find_group(groups, origin.event), 1);
@@ -167,6 +169,7 @@ static void gather_samples(struct survey *survey, struct stats_groups *groups)
             plain_origin(event, scan.file, file_thread(scan.file, scan.row.thread),
                          file_cpu(scan.file, scan.row.cpu));
         origin.event = event;
+        origin.process = file_process(scan.file, scan.row.process);
         origin.cgroup = lexicon_add_string(survey->names, scan.file, scan.row.cgroup);
         stats_groups_enter(groups, origin);
         add_occurrence(find_group(groups, leaf), sample_period(&scan.row));

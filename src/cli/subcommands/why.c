@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/command.h"
+#include "query/owners.h"
 
 static bool check(const struct options *options, struct error *error)
 {
@@ -53,12 +54,16 @@ static bool find_thread(struct scope scope, const char *typed, nanos time, threa
 {
     int64_t tid = 0;
     text_to_integer(text_from(typed), &tid);
-    bool *kept = scope_threads(scope, error);
-    if (!kept)
+    struct matcher matcher;
+    matcher_init(&matcher, scope, MATCH_FILTER, NULL);
+    struct kept_owners kept = kept_owners_find(&matcher);
+    *thread = nearest_life(scope.trace, kept.threads, tid, time);
+    bool ambiguous = *thread != NO_ID && is_on_another_machine(scope.trace, kept.threads, *thread);
+    bool failed = matcher_failed(&matcher, error);
+    kept_owners_finish(&kept);
+    matcher_finish(&matcher);
+    if (failed)
         return false;
-    *thread = nearest_life(scope.trace, kept, tid, time);
-    bool ambiguous = *thread != NO_ID && is_on_another_machine(scope.trace, kept, *thread);
-    free(kept);
     if (ambiguous)
         return FAIL(error,
                     "several machines have a thread %" PRId64 "; choose one with -f machine=NAME",

@@ -57,7 +57,7 @@ void replay_init(struct replay *replay, struct export *export, struct replay_opt
     for (thread_id id = 0; id < scope.trace->threads.count; id++)
         replay->first_sights[id] = NO_TIME;
     numbering_init(&replay->numbering, scope.trace, options.ids, &export->notes);
-    matcher_init(&replay->matcher, scope.trace, scope.filter, MATCH_FILTER, export->progress);
+    matcher_init(&replay->matcher, scope, MATCH_FILTER, export->progress);
     event_stream_init(&replay->events, &replay->matcher, scope.range);
     replay->has_next_event = event_stream_next(&replay->events, &replay->next_event);
     if (options.fidelity == EVENTS_MENDED)

@@ -7,6 +7,10 @@ static enum truth subject_sample(const struct subject *subject, struct sample_ro
 {
     if (subject->lane.kind == ITEM_NONE)
         return file_samples(subject->file).count ? TRUTH_MAYBE : TRUTH_NO;
+    if (subject->lane.kind == ITEM_SAMPLE) {
+        *sample = subject->row.sample;
+        return subject->known & KNOWN_ROW ? TRUTH_YES : TRUTH_MAYBE;
+    }
     if (subject->lane.kind != ITEM_EVENT || file_samples(subject->file).count == 0 ||
         ((subject->known & KNOWN_TAG) && !type_is_sampled(subject->file, subject->row.event.type)))
         return TRUTH_NO;

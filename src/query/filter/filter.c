@@ -6,12 +6,12 @@
 #include "base/safe_text.h"
 
 const char *const question_names[QUESTIONS] = {
-    [ASK_NAME] = "name",     [ASK_EVENT] = "event",     [ASK_TEXT] = "text",
-    [ASK_DUR] = "dur",       [ASK_STATE] = "state",     [ASK_UNDER] = "under",
-    [ASK_TRACK] = "track",   [ASK_CPU] = "cpu",         [ASK_MACHINE] = "machine",
-    [ASK_PID] = "pid",       [ASK_TID] = "tid",         [ASK_UTID] = "utid",
-    [ASK_UID] = "uid",       [ASK_CGROUP] = "cgroup",   [ASK_COMM] = "comm",
-    [ASK_THREAD] = "thread", [ASK_PROCESS] = "process",
+    [ASK_NAME] = "name",       [ASK_EVENT] = "event",   [ASK_TEXT] = "text",
+    [ASK_DUR] = "dur",         [ASK_STATE] = "state",   [ASK_UNDER] = "under",
+    [ASK_TRACK] = "track",     [ASK_PRIO] = "prio",     [ASK_CPU] = "cpu",
+    [ASK_MACHINE] = "machine", [ASK_PID] = "pid",       [ASK_TID] = "tid",
+    [ASK_UTID] = "utid",       [ASK_UID] = "uid",       [ASK_CGROUP] = "cgroup",
+    [ASK_COMM] = "comm",       [ASK_THREAD] = "thread", [ASK_PROCESS] = "process",
 };
 
 struct filter *filter_retain(struct filter *filter)

@@ -24,6 +24,7 @@ enum question {
     ASK_STATE,
     ASK_UNDER,
     ASK_TRACK,
+    ASK_PRIO, /* of a run or a state; any other row is asked for the field */
     ASK_CPU,
     ASK_MACHINE,
     ASK_PID, /* this and those after it are about its thread */
@@ -84,6 +85,11 @@ struct term {
     size_t index; /* among the filter's terms */
     struct term *next;
 };
+
+static inline bool term_asks_field(const struct term *term)
+{
+    return term->question == ASK_FIELD || term->question == ASK_PRIO;
+}
 
 enum node_kind {
     NODE_TERM,

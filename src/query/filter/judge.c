@@ -110,6 +110,11 @@ static bool has_name(const struct subject *subject)
     return subject->lane.kind != ITEM_STATE && subject->lane.kind != ITEM_RUN;
 }
 
+static bool is_event_or_sample(const struct subject *subject)
+{
+    return subject->lane.kind == ITEM_EVENT || subject->lane.kind == ITEM_SAMPLE;
+}
+
 /* An event answers to its own name, and to that of its slice or of its sample's leaf. */
 static enum truth ask_name(struct judge *judge, const struct term *term, struct subject *subject)
 {
@@ -117,7 +122,7 @@ static enum truth ask_name(struct judge *judge, const struct term *term, struct 
         return truth_of(text_passes(&judge->comparer, term,
                                     judge->trace->tracks.items[subject->lane.owner].name));
     enum truth own = has_name(subject) ? ask_tag(judge, term, subject) : TRUTH_NO;
-    if (own != TRUTH_NO || subject->lane.kind != ITEM_EVENT)
+    if (own != TRUTH_NO || !is_event_or_sample(subject))
         return own;
     enum truth by_leaf = ask_sample_leaf(judge, term, subject);
     if (by_leaf != TRUTH_NO)
@@ -139,7 +144,7 @@ static enum truth ask_word(struct judge *judge, const struct term *term, struct 
 static enum truth ask_event(struct judge *judge, const struct term *term,
                             const struct subject *subject)
 {
-    if (subject->lane.kind != ITEM_EVENT)
+    if (!is_event_or_sample(subject))
         return subject->lane.kind == ITEM_NONE ? TRUTH_MAYBE : TRUTH_NO;
     return term_truth(term, ask_tag(judge, term, subject));
 }
@@ -169,11 +174,57 @@ static enum truth ask_dur(struct judge *judge, const struct term *term, struct s
 static enum truth ask_state(struct judge *judge, const struct term *term,
                             const struct subject *subject)
 {
-    if (subject->lane.kind == ITEM_RUN)
+    bool is_state = subject->lane.kind == ITEM_STATE;
+    if (subject->lane.kind == ITEM_RUN || (is_state && subject->lane.number == LANE_RUNNING))
         return term_truth(term, truth_of(text_passes(&judge->comparer, term, TEXT("Running"))));
-    if (subject->lane.kind != ITEM_STATE)
+    if (!is_state)
         return subject->lane.kind == ITEM_NONE ? TRUTH_MAYBE : TRUTH_NO;
+    if (!(subject->known & KNOWN_TAG) && subject->lane.number == LANE_RUNNABLE &&
+        !text_passes(&judge->comparer, term, TEXT("R")) &&
+        !text_passes(&judge->comparer, term, TEXT("R+")))
+        return term_truth(term, TRUTH_NO);
     return term_truth(term, ask_tag(judge, term, subject));
+}
+
+/* A wait has the priority of the run that ends it. Any other state has that of the thread's latest
+ * run, itself included. */
+static int64_t state_priority(const struct trace *trace, struct item_lane lane,
+                              const struct state_row *state)
+{
+    const struct trace_file *file = item_lane_file(trace, lane);
+    struct state_row run = *state;
+    if (lane.number == LANE_RUNNABLE && !(state->edges & END_UNKNOWN)) {
+        run.start = nanos_add(state->start, state->dur);
+    } else if (lane.number != LANE_RUNNING) {
+        struct lane running = thread_lane(trace, lane.owner, LANE_RUNNING);
+        uint32_t next = lane_first_starting(&running, nanos_add(state->start, 1));
+        if (next == 0)
+            return NO_PRIORITY;
+        run = lane_row(&running, next - 1).state;
+    }
+    cpu_index cpu = file_cpu(file, run.cpu);
+    if (cpu == NO_ID)
+        return NO_PRIORITY;
+    struct lane_cursor runs = {.lane = file_lane(file, cpu_lanes_in(trace, cpu, file), LANE_BUSY)};
+    for (uint32_t i = lane_first_reaching(&runs.lane, run.start);
+         i < runs.lane.count && lane_value(&runs, i, COLUMN_KEY) <= run.start; i++)
+        if (lane_value(&runs, i, COLUMN_TAG) == trace->threads.items[lane.owner].in_store)
+            return lane_value(&runs, i, COLUMN(sched_row, priority));
+    return NO_PRIORITY;
+}
+
+static enum truth ask_prio(struct judge *judge, const struct term *term, struct subject *subject)
+{
+    if (has_name(subject))
+        return ask_field(judge, term, subject);
+    if (!(subject->known & KNOWN_ROW))
+        return TRUTH_MAYBE;
+    int64_t priority = subject->lane.kind == ITEM_RUN
+                           ? subject->row.sched.priority
+                           : state_priority(judge->trace, subject->lane, &subject->row.state);
+    return priority == NO_PRIORITY
+               ? TRUTH_NO
+               : term_truth(term, truth_of(number_passes(term, signed_number(priority))));
 }
 
 static enum truth ask_track(struct judge *judge, const struct term *term, struct subject *subject)
@@ -257,6 +308,8 @@ static enum truth judge_term(struct judge *judge, const struct term *term, struc
         return ask_under(judge, term, subject);
     case ASK_TRACK:
         return ask_track(judge, term, subject);
+    case ASK_PRIO:
+        return ask_prio(judge, term, subject);
     case ASK_CPU:
         return ask_cpu(judge, term, subject);
     case ASK_MACHINE:

@@ -40,6 +40,17 @@ struct subject {
     struct slice slice;
 };
 
+/* Any row of the lane. */
+static inline struct subject blank_subject(const struct trace_file *file, struct item_lane lane)
+{
+    return (struct subject){.lane = lane,
+                            .file = file,
+                            .thread = NO_ID,
+                            .process = NO_ID,
+                            .cpu = NO_ID,
+                            .has_slice = TRUTH_MAYBE};
+}
+
 /* A slice that `under=` names, and that no other such slice of its track encloses. */
 struct canopy {
     struct range range;

@@ -1,15 +1,20 @@
 #include "query/filter/matcher.h"
 
-void matcher_init(struct matcher *matcher, const struct trace *trace, const struct filter *filter,
-                  enum match_mode mode, const struct progress *progress)
+#include "query/flows.h"
+#include "query/samples.h"
+#include "store/measure.h"
+
+void matcher_init(struct matcher *matcher, struct scope scope, enum match_mode mode,
+                  const struct progress *progress)
 {
-    *matcher = (struct matcher){.judge = {.trace = trace},
+    *matcher = (struct matcher){.judge = {.trace = scope.trace},
+                                .range = scope.range,
                                 .progress = progress,
-                                .types = NEW_ARRAY(struct type_plan *, trace->files.count),
+                                .types = NEW_ARRAY(struct type_plan *, scope.trace->files.count),
                                 .skips = true};
-    event_reader_init(&matcher->events, trace);
-    if (filter)
-        judge_init(&matcher->judge, filter, mode, &matcher->events);
+    event_reader_init(&matcher->events, scope.trace);
+    if (scope.filter)
+        judge_init(&matcher->judge, scope.filter, mode, &matcher->events);
 }
 
 void matcher_finish(struct matcher *matcher)
@@ -36,14 +41,19 @@ static enum truth judge_subject(struct matcher *matcher, struct subject *subject
                : TRUTH_YES;
 }
 
-static struct subject blank_subject(const struct trace_file *file, struct item_lane lane)
+enum truth matcher_file(struct matcher *matcher, const struct trace_file *file)
 {
-    return (struct subject){.lane = lane,
-                            .file = file,
-                            .thread = NO_ID,
-                            .process = NO_ID,
-                            .cpu = NO_ID,
-                            .has_slice = TRUTH_MAYBE};
+    struct subject subject = blank_subject(file, (struct item_lane){0});
+    return judge_subject(matcher, &subject);
+}
+
+enum truth matcher_process(struct matcher *matcher, process_id process)
+{
+    struct subject subject =
+        blank_subject(matcher->judge.trace->processes.items[process].file, (struct item_lane){0});
+    subject.known = KNOWN_THREAD;
+    subject.process = process;
+    return judge_subject(matcher, &subject);
 }
 
 enum truth matcher_thread(struct matcher *matcher, thread_id thread)
@@ -179,6 +189,14 @@ static struct tag_set possible_types(struct matcher *matcher, const struct trace
     return tags;
 }
 
+static enum truth truth_of_lane(struct matcher *matcher, struct subject *lane)
+{
+    bool needs_rows = lane->lane.kind == ITEM_SAMPLE || lane->lane.kind == ITEM_FLOW;
+    if (!matcher->skips || (lane->lane.kind == ITEM_FLOW && !range_is_all(matcher->range)))
+        return TRUTH_MAYBE;
+    return needs_rows ? matcher_file(matcher, lane->file) : judge_subject(matcher, lane);
+}
+
 void lane_matcher_init(struct lane_matcher *lane, struct matcher *matcher, struct item_lane id)
 {
     const struct trace *trace = matcher->judge.trace;
@@ -186,7 +204,10 @@ void lane_matcher_init(struct lane_matcher *lane, struct matcher *matcher, struc
                                   {.lane = item_lane_open(trace, id)},
                                   subject_of_lane(trace, id),
                                   .needs = {ALL_TAGS, 0}};
-    lane->truth = matcher->skips ? judge_subject(matcher, &lane->subject) : TRUTH_MAYBE;
+    lane->in_range = range_is_all(matcher->range)
+                         ? (struct row_span){0, lane->cursor.lane.count}
+                         : lane_rows_in(&lane->cursor.lane, matcher->range);
+    lane->truth = truth_of_lane(matcher, &lane->subject);
     if (lane->truth != TRUTH_MAYBE || !matcher->skips)
         return;
     if (id.kind == ITEM_EVENT) {
@@ -272,6 +293,7 @@ static bool test_event(struct lane_matcher *lane, uint32_t index)
         return by_thread == TRUTH_YES;
     subject->row = lane_cursor_row(&lane->cursor, index);
     subject->cpu = file_cpu(subject->file, subject->row.event.cpu);
+    subject->process = event_threadless_process(subject->file, index, &subject->row.event);
     subject->known = KNOWN_THREAD | KNOWN_CPU | KNOWN_TAG | KNOWN_ROW;
     subject->has_slice = TRUTH_MAYBE;
     return judge_subject(matcher, subject) == TRUTH_YES ||
@@ -279,14 +301,50 @@ static bool test_event(struct lane_matcher *lane, uint32_t index)
            passes_as_named_thread(matcher, subject, plan->named[1]);
 }
 
+/* Its stack is its own thread's, so it is not kept for another thread that its event names. */
+static bool test_sample(struct lane_matcher *lane, uint32_t index)
+{
+    const struct trace_file *file = lane->subject.file;
+    struct subject subject = lane->subject;
+    subject.row = lane_cursor_row(&lane->cursor, index);
+    subject.known = KNOWN_THREAD | KNOWN_CPU | KNOWN_TAG | KNOWN_ROW;
+    subject.thread = file_thread(file, subject.row.sample.thread);
+    subject.process = file_process(file, subject.row.sample.process);
+    subject.cpu = file_cpu(file, subject.row.sample.cpu);
+    struct lane_cursor *events = &lane->matcher->events.files[file->index].cursor;
+    if ((uint64_t)subject.row.sample.event_id < events->lane.count) {
+        subject.lane = item_lane_of_events(file);
+        subject.index = (event_id)subject.row.sample.event_id;
+        subject.row = lane_cursor_row(events, subject.index);
+    }
+    return judge_subject(lane->matcher, &subject) == TRUTH_YES;
+}
+
+static bool test_flow_end(struct lane_matcher *lane, uint32_t index, enum direction end)
+{
+    struct slice slice;
+    if (!flow_end_slice(lane->matcher->judge.trace, lane->subject.file,
+                        lane_cursor_row(&lane->cursor, index).flow, end, &slice))
+        return false;
+    struct lane_matcher slices;
+    lane_matcher_init(&slices, lane->matcher, item_of_slice(&slice).lane);
+    return lane_matcher_test(&slices, slice.index);
+}
+
 bool lane_matcher_test(struct lane_matcher *lane, uint32_t index)
 {
     struct subject *subject = &lane->subject;
+    if (index < lane->in_range.first || index >= lane->in_range.end)
+        return false;
     if (lane->truth != TRUTH_MAYBE)
         return lane->truth == TRUTH_YES;
     subject->index = index;
     if (subject->lane.kind == ITEM_EVENT)
         return test_event(lane, index);
+    if (subject->lane.kind == ITEM_SAMPLE)
+        return test_sample(lane, index);
+    if (subject->lane.kind == ITEM_FLOW)
+        return test_flow_end(lane, index, BACKWARD) && test_flow_end(lane, index, FORWARD);
     struct tag_set own = {{0}};
     tag_set_add(&own, (uint64_t)lane_value(&lane->cursor, index, COLUMN_TAG));
     if (!tag_sets_meet(own, lane->needs.tags) ||
@@ -327,4 +385,20 @@ bool lane_matcher_next(struct lane_matcher *lane, struct row_span *rows, enum di
     }
     *rows = (struct row_span){0, 0};
     return false;
+}
+
+nanos matcher_time_in(struct matcher *matcher, struct item_lane id)
+{
+    struct lane_matcher lane;
+    lane_matcher_init(&lane, matcher, id);
+    if (lane.truth == TRUTH_YES)
+        return lane_measure(&lane.cursor.lane, matcher->range).covered;
+    nanos total = 0;
+    struct row_span rows = lane.in_range;
+    for (uint32_t i; lane_matcher_next(&lane, &rows, FORWARD, &i);) {
+        union row row = lane_cursor_row(&lane.cursor, i);
+        total = nanos_add(
+            total, range_length(range_intersect(interval_range(&row.interval), matcher->range)));
+    }
+    return total;
 }

@@ -94,7 +94,7 @@ static struct literal *parse_value(struct scanner *scanner, const struct term *t
                     : slashed ? scanner_slashed(scanner)
                               : scanner_word(scanner, regex ? "" : ",");
     literal->is_number = !quoted && read_numbers(literal);
-    literal->is_real = !quoted && !literal->is_number && term->question == ASK_FIELD &&
+    literal->is_real = !quoted && !literal->is_number && term_asks_field(term) &&
                        text_to_real(literal->text, &literal->real);
     if (!quoted && !slashed && (literal->text.size == 0 || strchr("=<>~", first)))
         scanner_fail(scanner, literal->at, "expected a value for %s", term->name.data);

@@ -359,7 +359,8 @@ static struct value flow_value(struct sql_row *row, column_index column)
                : NULL_VALUE;
 }
 
-const struct sql_table flow_table = {"flow", flow_columns, flow_value, .list_lanes = list_flows};
+const struct sql_table flow_table = {"flow", flow_columns, flow_value, .list_lanes = list_flows,
+                                     .kind = ITEM_FLOW};
 
 enum {
     SAMPLE_CPU = FIRST_OWN_COLUMN,
@@ -409,4 +410,4 @@ static struct value sample_value(struct sql_row *row, column_index column)
 }
 
 const struct sql_table sample_table = {"sample", sample_columns, sample_value,
-                                       .list_lanes = list_samples};
+                                       .list_lanes = list_samples, .kind = ITEM_SAMPLE};

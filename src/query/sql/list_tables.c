@@ -3,26 +3,23 @@
 
 #define PICK(column, ...) ((const struct value[]){__VA_ARGS__})[column]
 
-static bool thread_is_kept(struct sql *sql, thread_id thread)
+static const struct kept_owners *kept(struct sql *sql)
 {
-    if (!sql->kept_threads && !sql->scope_failed)
-        sql->kept_threads = scope_threads(sql->scope, &sql->scope_error);
-    sql->scope_failed = !sql->kept_threads;
-    return sql->kept_threads && sql->kept_threads[thread];
+    if (!sql->owners.threads)
+        sql->owners = kept_owners_find(&sql->matcher);
+    return &sql->owners;
 }
 
-static bool process_is_kept(struct sql *sql, process_id process)
+/* Such rows are about the recording as a whole. */
+static bool always_in_scope(struct sql_row *row)
 {
-    struct id_list threads = sql->trace->processes.items[process].threads;
-    for (size_t i = 0; i < threads.count; i++)
-        if (thread_is_kept(sql, threads.items[i]))
-            return true;
-    return !sql->scope.filter && threads.count == 0;
+    (void)row;
+    return true;
 }
 
 static bool thread_in_scope(struct sql_row *row)
 {
-    return thread_is_kept(row->sql, (thread_id)row->id);
+    return kept(row->sql)->threads[row->id];
 }
 
 static size_t count_threads(const struct trace *trace)
@@ -60,7 +57,7 @@ static struct value thread_name_value(struct sql_row *row, column_index column)
 
 static bool thread_name_in_scope(struct sql_row *row)
 {
-    return thread_is_kept(row->sql, (thread_id)thread_name_value(row, 0).integer);
+    return kept(row->sql)->threads[row->sql->trace->names.items[row->id].thread];
 }
 
 static const struct sql_column thread_name_columns[] = {
@@ -84,7 +81,7 @@ static struct value process_value(struct sql_row *row, column_index column)
 
 static bool process_in_scope(struct sql_row *row)
 {
-    return process_is_kept(row->sql, (process_id)row->id);
+    return kept(row->sql)->processes[row->id];
 }
 
 static const struct sql_column process_columns[] = {
@@ -116,10 +113,7 @@ static struct value track_value(struct sql_row *row, column_index column)
 
 static bool track_in_scope(struct sql_row *row)
 {
-    struct lane_matcher lane;
-    lane_matcher_init(&lane, &row->sql->matcher,
-                      item_lane_of_track(row->sql->trace, (track_id)row->id, 0));
-    return lane.truth != TRUTH_NO;
+    return kept(row->sql)->tracks[row->id];
 }
 
 static const struct sql_column track_columns[] = {
@@ -143,7 +137,7 @@ static struct value machine_value(struct sql_row *row, column_index column)
 static const struct sql_column machine_columns[] = {
     {"id", "INT", ROLE_ID}, {"name", "TEXT", 0}, {0}};
 const struct sql_table machine_table = {"machine", machine_columns, machine_value,
-                                        .count = count_machines};
+                                        .count = count_machines, .in_scope = always_in_scope};
 
 static struct value problem_value(struct sql_row *row, column_index column)
 {
@@ -167,4 +161,4 @@ static const struct sql_column problem_columns[] = {
     {0},
 };
 const struct sql_table problem_table = {"problem", problem_columns, problem_value,
-                                        .count = trace_problem_count};
+                                        .count = trace_problem_count, .in_scope = always_in_scope};

@@ -129,14 +129,10 @@ static bool has_wanted_tag(struct scan *scan, uint32_t index)
 
 static struct row_span rows_to_scan(const struct scan *scan, const struct sql_lane *source)
 {
-    int64_t first = MAX(scan->first_id - source->first_id, 0),
-            end = MIN(scan->last_id + 1 - source->first_id, (int64_t)source->lane.count);
-    if (scan->row.sql->scope.range.start != NANOS_MIN ||
-        scan->row.sql->scope.range.end != NANOS_MAX) {
-        struct row_span scoped = lane_rows_in(&source->lane, scan->row.sql->scope.range);
-        first = MAX(first, scoped.first);
-        end = MIN(end, scoped.end);
-    }
+    struct row_span kept =
+        scan->filter.truth == TRUTH_NO ? (struct row_span){0, 0} : scan->filter.in_range;
+    int64_t first = MAX(scan->first_id - source->first_id, (int64_t)kept.first),
+            end = MIN(scan->last_id + 1 - source->first_id, (int64_t)kept.end);
     if (scan->first_time != NANOS_MIN)
         first = MAX(first, lane_first_reaching(&source->lane, scan->first_time));
     /* An event that came late is stored at a later time than its own. */
@@ -149,7 +145,7 @@ static struct row_span rows_to_scan(const struct scan *scan, const struct sql_la
                        : (struct row_span){0, 0};
 }
 
-static void apply_filter(struct scan *scan, const struct sql_lane *source)
+static void match_lane(struct scan *scan, const struct sql_lane *source)
 {
     struct item_lane lane = {sql_tables[scan->table]->kind, source->owner, source->number};
     const struct trace *trace = scan->row.sql->trace;
@@ -157,12 +153,8 @@ static void apply_filter(struct scan *scan, const struct sql_lane *source)
         lane.owner = cpu_part_of(trace, file_cpu(source->file, source->owner), source->file);
     else if (lane.kind == ITEM_STATE)
         lane.owner = thread_part_of(trace, source->owner, source->file);
-    if (!scan->row.sql->scope.filter || lane.kind == ITEM_NONE)
-        scan->filter.truth = TRUTH_YES;
-    else if (!item_lanes_equal(lane, scan->filter.subject.lane))
+    if (!item_lanes_equal(lane, scan->filter.subject.lane))
         lane_matcher_init(&scan->filter, &scan->row.sql->matcher, lane);
-    if (scan->filter.truth == TRUTH_NO)
-        scan->rows = (struct row_span){0, 0};
 }
 
 static bool open_next_lane(struct scan *scan)
@@ -180,9 +172,9 @@ static bool open_next_lane(struct scan *scan)
     scan->row.source = source;
     if (scan->row.cursor.lane.root != source->lane.root)
         scan->row.cursor = (struct lane_cursor){.lane = source->lane};
+    match_lane(scan, source);
     scan->rows = rows_to_scan(scan, source);
     scan->block_end = 0;
-    apply_filter(scan, source);
     if (scan->tag_role != ROLE_NONE && scan->tags_file != source->file)
         find_tags(scan, source->file);
     if (scan->logged_by != NO_ID) {
@@ -230,7 +222,7 @@ static bool step_through_list(struct scan *scan)
     const struct sql_table *table = sql_tables[scan->table];
     int64_t last = MIN(scan->last_id, (int64_t)table->count(scan->row.sql->trace) - 1);
     scan->row.id = MAX(scan->row.id + 1, scan->first_id);
-    while (scan->row.id <= last && table->in_scope && !table->in_scope(&scan->row))
+    while (scan->row.id <= last && !table->in_scope(&scan->row))
         scan->row.id++;
     return scan->row.id <= last;
 }

@@ -61,7 +61,7 @@ struct sql *sql_create(struct scope scope, const struct progress *progress, stru
     sql->scope = scope;
     sql->progress = progress;
     event_reader_init(&sql->events, scope.trace);
-    matcher_init(&sql->matcher, scope.trace, scope.filter, MATCH_FILTER, progress);
+    matcher_init(&sql->matcher, scope, MATCH_FILTER, progress);
     int status = sqlite3_open_v2(":memory:", &sql->database,
                                  SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     status = status ? status : set_up(sql);
@@ -79,7 +79,7 @@ void sql_destroy(struct sql *sql)
         array_finish(&sql->lanes[table].lanes);
     event_reader_finish(&sql->events);
     matcher_finish(&sql->matcher);
-    free(sql->kept_threads);
+    kept_owners_finish(&sql->owners);
     buffer_finish(&sql->scratch);
     free(sql);
 }
@@ -181,9 +181,7 @@ void sql_query_finish(struct sql_query *query)
 enum sql_step sql_query_step(struct sql_query *query, struct error *error)
 {
     int status = sqlite3_step(query->statement);
-    if (query->sql->scope_failed)
-        *error = query->sql->scope_error;
-    if (query->sql->scope_failed || matcher_failed(&query->sql->matcher, error))
+    if (matcher_failed(&query->sql->matcher, error))
         return SQL_FAILED;
     if (status == SQLITE_DONE)
         return SQL_DONE;

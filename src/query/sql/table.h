@@ -4,8 +4,7 @@
  * run on from one lane to the next, and the lanes are in the order of their owners. */
 #pragma once
 
-#include "query/filter/matcher.h"
-#include "query/scope.h"
+#include "query/owners.h"
 #include "query/value.h"
 
 /* Constraints on such columns narrow the scan. SQLite checks each row again all the same. */
@@ -62,9 +61,7 @@ struct sql {
     const struct trace *trace;
     struct scope scope;
     struct matcher matcher;
-    bool *kept_threads; /* NULL until needed */
-    bool scope_failed;
-    struct error scope_error;
+    struct kept_owners owners; /* zeroed until needed */
     const struct progress *progress;
     struct event_reader events;
     struct lane_list lanes[SQL_TABLES];
@@ -97,8 +94,9 @@ struct sql_table {
     struct value (*value)(struct sql_row *row, column_index column);
     size_t (*count)(const struct trace *trace);                            /* of a list */
     void (*list_lanes)(const struct trace *trace, struct lane_list *list); /* of a set of lanes */
-    bool (*in_scope)(struct sql_row *row); /* of a list; NULL if all its rows are */
-    enum item_kind kind; /* of a set of lanes, for the filter; ITEM_NONE if it does not apply */
+    /* Every table says how the scope applies to it, by one of these. */
+    bool (*in_scope)(struct sql_row *row); /* of a list */
+    enum item_kind kind;                   /* of a set of lanes */
 };
 
 extern const struct sql_table *const sql_tables[SQL_TABLES];
