@@ -37,6 +37,7 @@ sources = files(
   'ctf/values.c',
   'event_builder.c',
   'export_notes.c',
+  'fingerprint.c',
   'follow.c',
   'ftrace_formats.c',
   'ftrace_text/atrace.c',

@@ -51,6 +51,8 @@ python_tests = {
     'lists',
     'merging',
     'mouse',
+    'notes',
+    'old_marks',
     'random_keys',
     'sampled_rows',
     'settings',

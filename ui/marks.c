@@ -1,38 +1,46 @@
 #include "ui/marks.h"
 
-void marks_put(struct marks *marks, nanos time, struct text row, struct text note)
+static int by_time(const void *left, const void *right)
 {
-    size_t at = marks->list.count;
-    while (at > 0 && marks->list.items[at - 1].time > time)
-        at--;
-    for (size_t same = at; same-- > 0 && marks->list.items[same].time == time;) {
-        struct mark *mark = &marks->list.items[same];
-        if (!text_is(row, mark->row))
-            continue;
-        if (note.size) {
-            free(mark->note);
-            mark->note = text_duplicate(note);
-        }
-        return;
-    }
-    array_push(&marks->list, (struct mark){0});
-    memmove(&marks->list.items[at + 1], &marks->list.items[at],
-            (marks->list.count - 1 - at) * sizeof(struct mark));
-    marks->list.items[at] = (struct mark){time, text_duplicate(row), text_duplicate(note)};
+    const struct placed_mark *a = left, *b = right;
+    int order = a->time != b->time   ? COMPARE(a->time, b->time)
+                : a->file != b->file ? COMPARE(a->file, b->file)
+                                     : strcmp(a->own.row, b->own.row);
+    return order ? order : strcmp(a->own.note, b->own.note);
 }
 
-void marks_remove(struct marks *marks, size_t index)
+void marks_update(struct marks *marks, const struct trace *trace)
 {
-    free(marks->list.items[index].row);
-    free(marks->list.items[index].note);
-    marks->list.count--;
-    memmove(&marks->list.items[index], &marks->list.items[index + 1],
-            (marks->list.count - index) * sizeof(struct mark));
+    notes_update(&marks->notes, trace);
+    marks->list.count = 0;
+    array_each(file, &trace->files) {
+        const struct mark_set *set = &marks->notes.files.items[file->index].marks;
+        for (size_t i = 0; i < set->list.count; i++) {
+            /* A plain bookmark is not listed beside a note at its place, which follows it. */
+            const struct mark *mark = &set->list.items[i];
+            if (*mark->note || i + 1 == set->list.count || !marks_share_place(mark, mark + 1))
+                array_push(&marks->list, (struct placed_mark){nanos_add(mark->time, file->offset),
+                                                              file->index, *mark});
+        }
+    }
+    array_sort(&marks->list, by_time);
 }
 
 void marks_finish(struct marks *marks)
 {
-    while (marks->list.count)
-        marks_remove(marks, marks->list.count - 1);
+    notes_finish(&marks->notes);
     array_finish(&marks->list);
+}
+
+bool marks_include_guesses(const struct marks *marks)
+{
+    bool guessed = false;
+    array_each(own, &marks->notes.files) {
+        array_each(claim, &own->claims)
+            guessed |= claim->by_fit;
+        array_each(index, &own->stored)
+            array_each(claim, &marks->notes.stored.items[*index].claims)
+                guessed |= claim->by_fit;
+    }
+    return guessed && marks->list.count;
 }

@@ -1,22 +1,23 @@
 /* Bookmarks and notes: places in a trace that the user wants to find again. */
 #pragma once
 
-#include "base/array.h"
-#include "base/nanos.h"
-#include "base/text.h"
+#include "workspace/notes.h"
 
-struct mark {
-    nanos time;
-    char *row;  /* the address of a row of the timeline */
-    char *note; /* empty for a plain bookmark */
+struct placed_mark {
+    nanos time; /* on the trace's axis */
+    file_index file;
+    struct mark own; /* borrowed from the notes */
 };
 
-/* By time. A zeroed one is empty. */
+/* A zeroed one is empty. */
 struct marks {
-    ARRAY(struct mark) list;
+    struct notes notes;
+    ARRAY(struct placed_mark) list; /* of all files, by time */
 };
 
-/* One at the same place keeps its note unless a new one is given. */
-void marks_put(struct marks *marks, nanos time, struct text row, struct text note);
-void marks_remove(struct marks *marks, size_t index);
+/* After every change to the notes, and to the trace. */
+void marks_update(struct marks *marks, const struct trace *trace);
 void marks_finish(struct marks *marks);
+
+/* Whether any come from a file of version 1 that was adopted only because it fits. */
+bool marks_include_guesses(const struct marks *marks);

@@ -205,8 +205,9 @@ struct overview {
     string_id format, clock, host;
     enum time_unit unit;
     bool has_scheduling;
-    bool has_next;    /* its archive holds a further trace */
-    string_id member; /* its path in an archive of several traces */
+    bool has_next;         /* its archive holds a further trace */
+    string_id member;      /* its path in an archive of several traces */
+    string_id fingerprint; /* of its source; none if that is followed */
     struct source_text tables[KERNEL_TABLES];
     string_id given_symbols; /* the text of --kallsyms, if that stands in for TABLE_SYMBOLS */
 };

@@ -33,6 +33,7 @@ static const struct member overview_members[] = {
     MEMBER(overview, has_scheduling),
     MEMBER(overview, has_next),
     MEMBER(overview, member),
+    MEMBER(overview, fingerprint),
     MEMBER(overview, given_symbols),
     NAMED_MEMBER("symbols_extent", overview, tables[TABLE_SYMBOLS].extent),
     NAMED_MEMBER("symbols_skip", overview, tables[TABLE_SYMBOLS].skip),

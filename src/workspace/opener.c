@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "loaders/fingerprint.h"
 #include "loaders/spool.h"
 
 enum {
@@ -106,6 +107,18 @@ static void report_change(const struct place_in_input *at, struct store_writer *
     array_push(&writer->catalog.problems, problem);
 }
 
+/* What cannot be read is for the loader to report. */
+static string_id fingerprint_of(const struct loadable *loadable, struct store_writer *writer)
+{
+    struct buffer text = {0};
+    bool taken = !loadable->source.growth &&
+                 fingerprint_take(&loadable->source, loadable->loader->folder_marker, &text,
+                                  &(struct error){0});
+    string_id id = taken ? writer_string(writer, buffer_text(&text)) : 0;
+    buffer_finish(&text);
+    return id;
+}
+
 static bool try_writing_index(struct opener *opener, const struct place_in_input *at,
                               const char *folder, const struct loadable *loadable,
                               struct error *error)
@@ -117,6 +130,7 @@ static bool try_writing_index(struct opener *opener, const struct place_in_input
     overview->source_size = loadable->source.members ? 0 : loadable->source.size;
     overview->has_next = loadable->has_next;
     overview->member = loadable->member ? writer_string(writer, text_from(loadable->member)) : 0;
+    overview->fingerprint = fingerprint_of(loadable, writer);
     opener->stage = STAGE_INDEXING;
     progress_set(&opener->job.progress, 0, 1);
     bool written =

@@ -1,8 +1,12 @@
 #include "workspace/user_files.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,7 +15,9 @@
 #include "base/units.h"
 
 enum {
-    READ_SIZE = 64 * 1024
+    READ_SIZE = 64 * 1024,
+    LOCK_PATIENCE_MS = 5000, /* its holder may have been stopped */
+    LOCK_RETRY_MS = 5
 };
 
 bool user_file_read(const char *path, struct buffer *text, struct error *error)
@@ -120,4 +126,48 @@ char *user_path(struct text typed)
     return home && text_starts_with(typed, "~/")
                ? string_printf("%s%.*s", home, TEXT_ARGS(text_skip(typed, 1)))
                : text_duplicate(typed);
+}
+
+bool user_state_lock(struct file *lock, struct error *error)
+{
+    char *folder = user_state_path("", true, error);
+    *lock = folder ? (struct file){open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)} : NO_FILE;
+    bool right = folder && (lock->descriptor >= 0 || FAIL_ERRNO(error, "cannot open %s", folder));
+    for (int waited = 0; right && flock(lock->descriptor, LOCK_EX | LOCK_NB) != 0;
+         waited += LOCK_RETRY_MS) {
+        if (errno != EWOULDBLOCK)
+            right = FAIL_ERRNO(error, "cannot lock %s", folder);
+        else if (waited >= LOCK_PATIENCE_MS)
+            right = FAIL(error, "another program keeps %s locked", folder);
+        else
+            poll(NULL, 0, LOCK_RETRY_MS);
+    }
+    if (!right)
+        file_close(lock);
+    free(folder);
+    return right;
+}
+
+bool user_state_list(struct state_names *names, struct error *error)
+{
+    *names = (struct state_names){0};
+    char *folder = user_state_path("", false, error);
+    struct dirent **entries = NULL;
+    int count = folder ? scandir(folder, &entries, NULL, alphasort) : 0;
+    bool listed = count >= 0 || errno == ENOENT || errno == ENOTDIR ||
+                  FAIL_ERRNO(error, "cannot read %s", folder);
+    for (int i = 0; i < count; i++) {
+        array_push(&names->list, text_duplicate(text_from(entries[i]->d_name)));
+        free(entries[i]);
+    }
+    free((void *)entries);
+    free(folder);
+    return listed;
+}
+
+void state_names_finish(struct state_names *names)
+{
+    array_each(name, &names->list)
+        free(*name);
+    array_finish(&names->list);
 }

@@ -3,7 +3,8 @@
 
 #include <stdio.h>
 
-#include "base/buffer.h"
+#include "base/array.h"
+#include "base/file.h"
 
 enum {
     MAX_USER_FILE_SIZE = 16 << 20
@@ -44,3 +45,15 @@ char *user_state_path(const char *name, bool create, struct error *error);
 char *user_config_path(const char *name);
 /* With a leading ~/ replaced by the home folder. The caller frees it. */
 char *user_path(struct text typed);
+
+/* Keeps every other ttv from changing the user's state, until the lock is closed. Whoever changes a
+ * file there takes it before reading that file. */
+bool user_state_lock(struct file *lock, struct error *error);
+
+struct state_names {
+    ARRAY(char *) list; /* sorted */
+};
+
+/* The files of the user's state; none if it has no folder yet. Finish the names either way. */
+bool user_state_list(struct state_names *names, struct error *error);
+void state_names_finish(struct state_names *names);

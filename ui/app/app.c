@@ -59,7 +59,6 @@ static void on_fully_indexed(struct app *app)
     if (ui->workspace->filter &&
         !filter_check(ui->workspace->filter, ui->trace, &error, &(size_t){0}))
         ui_say(ui, ROLE_ERROR, "filter: %s", error.text);
-    marks_restore(app);
 }
 
 static void carry_rows(struct app *app, const struct trace *new)
@@ -91,6 +90,7 @@ static void adopt_trace(struct app *app)
     app->origin.place.chosen = (struct item){0};
     app->hit_number = 0;
     lens_set_filter(&ui->lens, ui->trace, ui->workspace->filter);
+    marks_update(&ui->marks, ui->trace);
     tell_views(app, CHANGE_TRACE);
 }
 
@@ -105,6 +105,7 @@ struct app *app_create(struct workspace *workspace, enum colour_depth colours, b
     app->canvas = (struct canvas){.theme = &app->theme, .ascii = ascii};
     app->details_pane = PANE_SHOWN;
     keymap_init(&app->ui.keymap);
+    notes_read(&app->ui.marks.notes, workspace->trace);
     adopt_trace(app);
     app->timeline = timeline_create(&app->ui);
     for (enum view_id id = 0; id < VIEWS; id++)
@@ -117,6 +118,7 @@ struct app *app_create(struct workspace *workspace, enum colour_depth colours, b
 
 void app_destroy(struct app *app)
 {
+    bookmarking_finish(app);
     for (enum view_id id = 0; id < VIEWS; id++)
         if (app->views[id])
             app->views[id]->type->destroy(app->views[id]);
@@ -126,7 +128,6 @@ void app_destroy(struct app *app)
     trace_release(app->ui.trace);
     scope_release(&app->ui.baseline);
     keymap_finish(&app->ui.keymap);
-    marks_finish(&app->ui.marks);
     buffer_finish(&app->ui.message);
     prompt_finish(&app->prompt);
     settings_finish(&app->settings);
@@ -182,6 +183,7 @@ void app_update(struct app *app)
     search_update(app);
     spanning_update(app);
     exporting_update(app);
+    bookmarking_update(app);
     warn_of_changed_source(app);
     if (working || app->was_working)
         tell_views(app, CHANGE_PROGRESS);

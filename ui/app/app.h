@@ -81,7 +81,7 @@ struct app {
 
     bool has_terminal;         /* so it has a clipboard, and marks are kept for the next time */
     struct app_waiter *waiter; /* for app_settle(); may be NULL */
-    bool marks_read, early_marks_read;
+    bool old_marks_sought, warned_of_history;
     bool sourcing;
 
     /* For whoever has the terminal to act on, and to clear: */

@@ -3,17 +3,10 @@
 #include <inttypes.h>
 
 #include "query/align/placement_text.h"
-#include "ui/app/bookmarking.h"
 
 enum {
     CELLS_IN_A_SHOVE = 10
 };
-
-void arranging_adopt(struct app *app)
-{
-    marks_carry(app, app->ui.trace, app->ui.workspace->trace);
-    app_update(app);
-}
 
 /* Someone who is watching need not wait for the spans. */
 static void rearrange(struct app *app)
@@ -21,7 +14,7 @@ static void rearrange(struct app *app)
     workspace_rearrange(app->ui.workspace);
     if (!app->has_terminal || app->sourcing)
         workspace_await_spans(app->ui.workspace);
-    arranging_adopt(app);
+    app_update(app);
 }
 
 static void say_shift(struct app *app, file_index index)

@@ -12,8 +12,6 @@ bool arranging_run_align(struct app *app, struct text arguments, struct command_
 /* The nudges, and going between the ends of an aligned pair. False for anything else. */
 bool arranging_act(struct app *app, enum action action);
 
-/* After the workspace was rearranged. */
-void arranging_adopt(struct app *app);
 /* What the rules found, or else that a file is placed only roughly. */
 void arranging_say_news(struct app *app);
 /* Appends the commands that arrange the files as they are. */

@@ -1,167 +1,169 @@
 #include "ui/app/bookmarking.h"
 
-#include <inttypes.h>
-#include <unistd.h>
+#include "base/safe_text.h"
+#include "ui/app/old_marks.h"
+#include "ui/views/timeline/own_address.h"
 
-#include "ui/app/saved_view.h"
-#include "ui/views/timeline/address.h"
-#include "workspace/user_files.h"
-
-/* NULL stands for the files with no offsets. */
-static nanos offset_in(const struct trace *trace, file_index file)
+static bool save(struct app *app, struct error *error)
 {
-    return trace ? trace->files.items[file].offset : 0;
+    struct marks *marks = &app->ui.marks;
+    bool saved = !app->has_terminal || !notes_have_changes(&marks->notes) ||
+                 notes_save(&marks->notes, app->ui.trace, error);
+    marks_update(marks, app->ui.trace);
+    return saved;
 }
 
-/* A mark keeps its place in the file of its row. Rows are as `named` has them. */
-static struct marks moved_marks(const struct marks *marks, const struct trace *named,
-                                const struct trace *from, const struct trace *to)
-{
-    struct marks moved = {0};
-    bool moves = false;
-    array_each(file, &named->files)
-        moves |= offset_in(from, file->index) != offset_in(to, file->index);
-    array_each(mark, &marks->list) {
-        struct timeline_row row;
-        const struct trace_file *file = moves && row_at_address(named, text_from(mark->row), &row)
-                                            ? row_file(named, &row)
-                                            : NULL;
-        nanos distance =
-            file ? nanos_sub(offset_in(to, file->index), offset_in(from, file->index)) : 0;
-        marks_put(&moved, nanos_add(mark->time, distance), text_from(mark->row),
-                  text_from(mark->note));
-    }
-    return moved;
-}
-
-void marks_carry(struct app *app, const struct trace *from, const struct trace *to)
-{
-    struct marks moved = moved_marks(&app->ui.marks, app->ui.trace, from, to);
-    marks_finish(&app->ui.marks);
-    app->ui.marks = moved;
-}
-
-/* Named by what the trace holds, so that they follow it when it is moved, packed or shifted. */
-static char *marks_path(const struct app *app, bool create, struct error *error)
-{
-    const struct trace *trace = app->ui.trace;
-    struct range bounds = {0};
-    array_each(file, &trace->files) {
-        const struct overview *overview = &file->store->catalog.overview;
-        struct range own = {overview->start, nanos_add(overview->end, 1)};
-        if (overview->start != NO_TIME)
-            bounds = range_length(bounds) ? range_hull(bounds, own) : own;
-    }
-    uint64_t key = map_key(map_key((uint64_t)bounds.start, (uint64_t)bounds.end),
-                           (uint64_t)trace->event_count);
-    char *name = string_printf("marks-%016" PRIx64, key),
-         *path = user_state_path(name, create, error);
-    free(name);
-    return path;
-}
-
-/* Until a trace is whole, it is known by when its first file begins. NULL before it has begun. */
-static char *early_marks_path(const struct app *app, bool create, struct error *error)
-{
-    const struct trace *trace = app->ui.trace;
-    const struct trace_file *file = trace->files.count ? &trace->files.items[0] : NULL;
-    if (!file || file->store->catalog.overview.start == NO_TIME) {
-        error_set(error, "the trace has no events");
-        return NULL;
-    }
-    nanos start = file->store->catalog.overview.start;
-    if (file->events.count)
-        start = nanos_sub(item_at(trace, (struct item_lane){ITEM_EVENT, 0, 0}, 0).range.start,
-                          file->offset);
-    char *name = string_printf("marks-from-%" PRId64, start),
-         *path = user_state_path(name, create, error);
-    free(name);
-    return path;
-}
-
-/* False, having said why, if the file could not be read whole: it must not be written over then. */
-static bool read_marks(struct app *app, const char *path)
+void bookmarks_keep(struct app *app)
 {
     struct error error;
-    if (!path || access(path, F_OK) != 0)
-        return true;
-    marks_carry(app, app->ui.trace, NULL);
-    bool read = saved_view_source(app, path, &error);
-    marks_carry(app, NULL, app->ui.trace);
-    if (!read)
-        ui_say(&app->ui, ROLE_WARNING, "%s", error.text);
-    return read;
+    if (!save(app, &error))
+        ui_say(&app->ui, ROLE_WARNING, "marks will not outlast this run: %s", error.text);
 }
 
-static bool write_marks(struct app *app, const char *path, struct error *error)
+/* What is adopted and cannot be stored is adopted again the next time, so that is no loss. */
+static void adopt_and_warn(struct app *app)
 {
-    struct buffer text = {0};
-    struct marks unshifted = moved_marks(&app->ui.marks, app->ui.trace, app->ui.trace, NULL);
-    saved_view_describe_marks(app, &unshifted, &text);
-    marks_finish(&unshifted);
-    bool written = path && user_file_write(path, buffer_text(&text), USER_FILE_PRIVATE, error);
-    if (!written)
-        ui_say(&app->ui, ROLE_WARNING, "marks will not outlast this run: %s", error->text);
-    buffer_finish(&text);
-    return written;
+    struct error error;
+    bool understood = old_marks_adopt(&app->ui.marks.notes, app->ui.trace, &error);
+    save(app, &(struct error){0});
+    const char *fault = understood ? notes_fault(&app->ui.marks.notes) : error.text;
+    if (fault)
+        ui_say(&app->ui, ROLE_WARNING, "notes may be missing: %s", fault);
 }
 
-static void read_early_marks(struct app *app)
+/* A file that is followed may never be whole. */
+void bookmarks_reread(struct app *app)
 {
-    char *path = early_marks_path(app, false, &(struct error){0});
-    app->early_marks_read = app->early_marks_read || read_marks(app, path);
-    free(path);
+    notes_read(&app->ui.marks.notes, app->ui.trace);
+    if (app->old_marks_sought || app->followed_source)
+        adopt_and_warn(app);
+    marks_update(&app->ui.marks, app->ui.trace);
 }
 
-void marks_restore(struct app *app)
+void bookmarking_update(struct app *app)
 {
-    bool marked_meanwhile = app->ui.marks.list.count > 0;
-    char *path = marks_path(app, false, &(struct error){0});
-    app->marks_read = read_marks(app, path);
-    free(path);
-    read_early_marks(app);
-    if (marked_meanwhile)
-        marks_keep(app);
-}
-
-void marks_keep(struct app *app)
-{
-    if (!app->has_terminal || app->sourcing)
+    if (app->old_marks_sought || !app->ui.trace->finished ||
+        workspace_is_loading(app->ui.workspace))
         return;
-    struct error error;
-    read_early_marks(app);
-    char *early = early_marks_path(app, true, &error), *path = marks_path(app, true, &error);
-    /* What was followed may have grown by the next time. */
-    if (!app->fully_indexed || app->followed_source) {
-        if (app->early_marks_read)
-            write_marks(app, early, &error);
-    } else if (app->marks_read && write_marks(app, path, &error) && early &&
-               app->early_marks_read) {
-        unlink(early);
-    }
-    free(early);
-    free(path);
+    app->old_marks_sought = true;
+    adopt_and_warn(app);
 }
 
-void bookmark_cursor(struct app *app, struct text note)
+void bookmarking_finish(struct app *app)
 {
+    struct error error;
+    struct buffer line = {0};
+    bool saved = save(app, &error), told = false;
+    array_each(placed, &app->ui.marks.list) {
+        if (saved ||
+            !mark_set_has(&app->ui.marks.notes.files.items[placed->file].added, &placed->own))
+            continue;
+        if (!told)
+            warn_user("warning: these marks were not stored: %s", error.text);
+        told = true;
+        line.size = 0;
+        mark_describe(&placed->own, app->ui.trace->unit, &line);
+        warn_user("%s: %.*s", file_name(&app->ui.trace->files.items[placed->file]),
+                  TEXT_ARGS(text_trim(buffer_text(&line))));
+    }
+    buffer_finish(&line);
+    marks_finish(&app->ui.marks);
+}
+
+/* A note replaces the one that this screen has at its place. If there are several, or it comes from
+ * a view, it joins them. */
+static void put(struct app *app, const struct trace_file *file, nanos time, const char *row,
+                struct text note)
+{
+    struct notes *notes = &app->ui.marks.notes;
+    const struct mark_set *set = &notes->files.items[file->index].marks;
+    char *text = text_duplicate(note);
+    struct mark mark = {nanos_sub(time, file->offset), row, .note = text};
+    const struct mark *there = mark_set_find_place(set, &mark);
+    bool wanted = !there || *text;
+    if (there && *text && !*there->note &&
+        notes_remove(notes, file->index, there, &(struct error){0}))
+        there = mark_set_find_place(set, &mark);
+    if (there && *text && !app->sourcing &&
+        (there == array_last(&set->list) || !marks_share_place(there, there + 1))) {
+        char *old = text_duplicate(text_from(there->note));
+        if (notes_remove(notes, file->index, there, &(struct error){0}) && strcmp(old, text) != 0)
+            ui_say(&app->ui, ROLE_TEXT, "noted, in place of: %s", old);
+        free(old);
+    }
+    if (wanted)
+        notes_add(notes, file->index, &mark);
+    free(text);
+}
+
+/* The list borrows from the notes, so it is empty until the view's end makes it anew. */
+static void finish_change(struct app *app)
+{
+    if (app->sourcing)
+        app->ui.marks.list.count = 0;
+    else
+        bookmarks_keep(app);
+}
+
+static bool check_has_files(const struct app *app, struct error *error)
+{
+    return app->ui.trace->files.count || FAIL(error, "nothing has been read yet to put a mark on");
+}
+
+bool bookmark_cursor(struct app *app, struct text note, struct error *error)
+{
+    if (!check_has_files(app, error))
+        return false;
     struct buffer address = {0};
     timeline_settle(app->timeline);
-    row_address(app->ui.trace, &app->timeline->place.row, &address);
-    marks_put(&app->ui.marks, app->timeline->place.viewport.cursor, buffer_text(&address), note);
-    buffer_finish(&address);
+    nanos time = app->timeline->place.viewport.cursor;
+    const struct trace_file *file =
+        row_own_address(app->ui.trace, &app->timeline->place.row, time, &address);
     ui_say(&app->ui, ROLE_TEXT, "%s; ' goes to it", note.size ? "noted" : "bookmarked");
-    marks_keep(app);
+    put(app, file, time, buffer_string(&address), note);
+    buffer_finish(&address);
+    finish_change(app);
+    return true;
+}
+
+bool bookmark_address(struct app *app, nanos time, struct text address, struct text note,
+                      struct error *error)
+{
+    if (!check_has_files(app, error))
+        return false;
+    struct buffer own = {0};
+    const struct trace_file *file = address_to_own(app->ui.trace, address, time, &own);
+    if (file) {
+        put(app, file, time, buffer_string(&own), note);
+        finish_change(app);
+    }
+    buffer_finish(&own);
+    return file || FAIL(error, "%.*s is a row of a file that is not open", TEXT_ARGS(address));
 }
 
 void go_to_bookmark(struct app *app, size_t index)
 {
-    const struct mark *mark = &app->ui.marks.list.items[index];
+    const struct placed_mark *mark = &app->ui.marks.list.items[index];
+    const struct trace *trace = app->ui.trace;
     struct timeline_row row;
     app_show(app, VIEW_TIMELINE);
     timeline_remember(app->timeline);
     timeline_go_to_time(app->timeline, mark->time);
-    if (row_at_address(app->ui.trace, text_from(mark->row), &row))
+    if (row_near_own_address(trace, &trace->files.items[mark->file], text_from(mark->own.row),
+                             &row))
         timeline_go_to_row(app->timeline, row);
-    ui_say(&app->ui, ROLE_HEADING, "%s", mark->note);
+    ui_say(&app->ui, ROLE_HEADING, "%s", mark->own.note);
+}
+
+void remove_bookmark(struct app *app, size_t index)
+{
+    struct notes *notes = &app->ui.marks.notes;
+    const struct placed_mark *placed = &app->ui.marks.list.items[index];
+    struct mark plain = {placed->own.time, placed->own.row, .note = ""};
+    struct error error;
+    if (*placed->own.note && mark_set_has(&notes->files.items[placed->file].marks, &plain))
+        notes_remove(notes, placed->file, &plain, &error);
+    if (!notes_remove(notes, placed->file, &placed->own, &error))
+        ui_say(&app->ui, ROLE_WARNING, "it cannot be removed: %s", error.text);
+    finish_change(app);
 }

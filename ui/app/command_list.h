@@ -1,4 +1,4 @@
-/* The form that views, marks and the config file share: a command to a line, comments after #,
+/* The form that views and the config file share: a command to a line, comments after #,
  * and a line "version N". */
 #pragma once
 

@@ -160,12 +160,10 @@ static bool run_pin(struct app *app, struct text arguments, struct command_error
 
 static bool run_note(struct app *app, struct text arguments, struct command_error *fault)
 {
-    (void)fault;
-    bookmark_cursor(app, arguments);
-    return true;
+    return bookmark_cursor(app, arguments, &fault->error);
 }
 
-/* The row is not looked for: a note must outlive a change in how rows are told apart. */
+/* The row need not exist: a note must outlive a change in how rows are told apart. */
 static bool run_bookmark(struct app *app, struct text arguments, struct command_error *fault)
 {
     struct arena arena = {0};
@@ -173,12 +171,9 @@ static bool run_bookmark(struct app *app, struct text arguments, struct command_
     bool right = parse_time(take_argument(&arguments, &arena), app->ui.trace->unit,
                             app->ui.trace->bounds.start, &time, &fault->error);
     struct text row = take_argument(&arguments, &arena);
-    if (right) {
-        marks_put(&app->ui.marks, time, row,
-                  text_starts_with(arguments, "\"") ? take_argument(&arguments, &arena)
-                                                    : arguments);
-        marks_keep(app);
-    }
+    struct text note =
+        text_starts_with(arguments, "\"") ? take_argument(&arguments, &arena) : arguments;
+    right = right && bookmark_address(app, time, row, note, &fault->error);
     arena_finish(&arena);
     return right;
 }
@@ -220,7 +215,7 @@ static bool run_source(struct app *app, struct text arguments, struct command_er
     char *path = user_path(arguments);
     bool sourced = saved_view_source(app, path, &fault->error);
     free(path);
-    marks_keep(app);
+    bookmarks_keep(app);
     return sourced;
 }
 

@@ -171,9 +171,9 @@ static bool act_on_marks(struct app *app, enum action action)
     if (listed && action == ACTION_ENTER) {
         go_to_bookmark(app, bookmarks_view_chosen(app->views[VIEW_BOOKMARKS]));
     } else if (listed && action == ACTION_HIDE) {
-        marks_remove(marks, bookmarks_view_chosen(app->views[VIEW_BOOKMARKS]));
-        marks_keep(app);
+        remove_bookmark(app, bookmarks_view_chosen(app->views[VIEW_BOOKMARKS]));
     } else if (action == ACTION_GO_TO_BOOKMARK) {
+        bookmarks_reread(app);
         /* A second press shows the list, in which the one mark can be removed. */
         bool there = marks->list.count == 1 &&
                      marks->list.items[0].time == app->timeline->place.viewport.cursor &&
@@ -183,7 +183,9 @@ static bool act_on_marks(struct app *app, enum action action)
         else
             app_show(app, VIEW_BOOKMARKS);
     } else if (action == ACTION_BOOKMARK) {
-        bookmark_cursor(app, TEXT(""));
+        struct error error;
+        if (!bookmark_cursor(app, TEXT(""), &error))
+            ui_say(&app->ui, ROLE_WARNING, "%s", error.text);
     } else if (action == ACTION_MARK) {
         mark_range_end(app);
     } else if (action == ACTION_CLEAR_MARK) {

@@ -1,5 +1,7 @@
 #include "ui/app/prompt.h"
 
+#include <unistd.h>
+
 #include "base/safe_text.h"
 #include "workspace/user_files.h"
 
@@ -18,26 +20,29 @@ static void forget_history(struct prompt *prompt)
     prompt->history.count = 0;
 }
 
-/* Anew each time, since another ttv may have added to it. */
-static void read_history(struct prompt *prompt)
+/* Anew each time, since another ttv may have added to it. False if there is a file that is not
+ * understood, and so must not be written over. */
+static bool read_history(struct prompt *prompt, struct error *error)
 {
     struct buffer file = {0};
-    char *path = user_state_path(HISTORY_FILE, false, &(struct error){0});
-    if (path && user_file_read(path, &file, &(struct error){0})) {
-        struct text rest = buffer_text(&file);
-        forget_history(prompt);
-        for (text_split(&rest, '\n'); rest.size;)
+    char *path = user_state_path(HISTORY_FILE, false, error);
+    bool read = !path || access(path, F_OK) != 0 || user_file_read(path, &file, error);
+    struct text rest = buffer_text(&file);
+    if (read && rest.size) {
+        read = text_is(text_trim(text_split(&rest, '\n')), HISTORY_HEADER) ||
+               FAIL(error, "%s is damaged, or of a later version", path);
+        if (read)
+            forget_history(prompt);
+        while (read && rest.size)
             array_push(&prompt->history, text_duplicate(text_split(&rest, '\n')));
     }
     free(path);
     buffer_finish(&file);
+    return read;
 }
 
-void prompt_remember(struct prompt *prompt)
+static void add_to_history(struct prompt *prompt)
 {
-    if (text_trim(buffer_text(&prompt->text)).size == 0)
-        return;
-    read_history(prompt);
     char *added = string_printf("%c%s", prompt->kind, buffer_string(&prompt->text));
     size_t kept = 0;
     for (size_t i = 0; i < prompt->history.count; i++) {
@@ -49,16 +54,36 @@ void prompt_remember(struct prompt *prompt)
     }
     prompt->history.count = kept;
     array_push(&prompt->history, added);
+}
 
+/* Long lines push old ones out sooner, so that the file can be read again. */
+static bool write_history(const struct prompt *prompt, struct error *error)
+{
+    size_t first = prompt->history.count;
+    for (size_t size = sizeof HISTORY_HEADER;
+         first && (size += strlen(prompt->history.items[first - 1]) + 1) <= MAX_USER_FILE_SIZE;)
+        first--;
     struct buffer file = {0};
     buffer_add_string(&file, HISTORY_HEADER "\n");
-    array_each(entry, &prompt->history)
-        buffer_printf(&file, "%s\n", *entry);
-    char *path = user_state_path(HISTORY_FILE, true, &(struct error){0});
-    if (path) /* without a home it lasts as long as the program */
-        user_file_write(path, buffer_text(&file), USER_FILE_SCRATCH, &(struct error){0});
+    for (size_t i = first; i < prompt->history.count; i++)
+        buffer_printf(&file, "%s\n", prompt->history.items[i]);
+    char *path = user_state_path(HISTORY_FILE, true, error);
+    bool written = path && user_file_write(path, buffer_text(&file), USER_FILE_SCRATCH, error);
     free(path);
     buffer_finish(&file);
+    return written;
+}
+
+bool prompt_remember(struct prompt *prompt, struct error *error)
+{
+    if (text_trim(buffer_text(&prompt->text)).size == 0)
+        return true;
+    struct file lock;
+    bool writable = user_state_lock(&lock, error) && read_history(prompt, error);
+    add_to_history(prompt);
+    bool written = writable && write_history(prompt, error);
+    file_close(&lock);
+    return written;
 }
 
 static void set_text(struct prompt *prompt, struct text text)
@@ -69,7 +94,7 @@ static void set_text(struct prompt *prompt, struct text text)
 
 void prompt_open(struct prompt *prompt, enum prompt_kind kind, struct text text)
 {
-    read_history(prompt);
+    read_history(prompt, &(struct error){0});
     prompt->kind = kind;
     prompt->note.size = 0;
     prompt->recalled = prompt->history.count;

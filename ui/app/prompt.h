@@ -39,6 +39,7 @@ bool prompt_paste(struct prompt *prompt, struct text text);
 void prompt_replace(struct prompt *prompt, size_t start, struct text text);
 /* Keeps the line open, with the caret at the fault. */
 void prompt_refuse(struct prompt *prompt, const char *why, size_t at);
-void prompt_remember(struct prompt *prompt);
+/* Adds the line to the history. False if that cannot be stored. */
+bool prompt_remember(struct prompt *prompt, struct error *error);
 
 void prompt_draw(const struct prompt *prompt, struct pen pen);

@@ -118,7 +118,8 @@ static void on_enter(struct app *app)
         typed.size--;
     char *text = text_duplicate(typed);
     struct command_error fault = {0};
-    prompt_remember(&app->prompt);
+    struct error unstored;
+    bool stored = prompt_remember(&app->prompt, &unstored);
     app->prompt.kind = PROMPT_NONE;
     if (!carry_out(app, kind, text_from(text), &fault)) {
         prompt_open(&app->prompt, kind, text_from(text));
@@ -127,6 +128,10 @@ static void on_enter(struct app *app)
         sql_view_show_tables(app->views[VIEW_SQL], false);
     } else if (kind == PROMPT_SEARCH || kind == PROMPT_TRACK) {
         array_push(&app->timeline->history, app->origin.place);
+    }
+    if (!stored && app->has_terminal && !app->warned_of_history && !app->ui.message.size) {
+        app->warned_of_history = true;
+        ui_say(&app->ui, ROLE_WARNING, "the history will not outlast this run: %s", unstored.text);
     }
     free(text);
 }

@@ -3,6 +3,7 @@
 #include "ui/app/arranging.h"
 #include "ui/app/command_list.h"
 #include "ui/views/timeline/address.h"
+#include "ui/views/timeline/own_address.h"
 #include "workspace/user_files.h"
 
 enum {
@@ -43,23 +44,19 @@ static void add_expression_command(const char *command, const struct filter *fil
     buffer_add_char(out, '\n');
 }
 
-static void add_marks(const struct app *app, const struct marks *marks, struct buffer *out)
+static void add_marks(const struct app *app, struct buffer *out)
 {
-    array_each(mark, &marks->list) {
-        buffer_printf(out, "bookmark %s ", format_time(mark->time, app->ui.trace->unit).text);
-        filter_quote(text_from(mark->row), out);
-        if (*mark->note) {
-            buffer_add_char(out, ' ');
-            filter_quote(text_from(mark->note), out);
-        }
-        buffer_add_char(out, '\n');
+    const struct trace *trace = app->ui.trace;
+    struct buffer address = {0};
+    array_each(placed, &app->ui.marks.list) {
+        address.size = 0;
+        address_from_own(trace, &trace->files.items[placed->file], text_from(placed->own.row),
+                         &address);
+        mark_describe(
+            &(struct mark){placed->time, buffer_string(&address), .note = placed->own.note},
+            trace->unit, out);
     }
-}
-
-void saved_view_describe_marks(const struct app *app, const struct marks *marks, struct buffer *out)
-{
-    buffer_printf(out, "version %d\n", VIEW_VERSION);
-    add_marks(app, marks, out);
+    buffer_finish(&address);
 }
 
 static void add_folds(const struct app *app, struct buffer *out)
@@ -94,7 +91,7 @@ void saved_view_describe(struct app *app, struct buffer *out)
     add_expression_command("search", lens_search(&app->ui.lens), out);
     if (workspace_has_range(app->ui.workspace))
         add_range_command(app, "range", app->ui.workspace->range, out);
-    add_marks(app, &app->ui.marks, out);
+    add_marks(app, out);
     add_folds(app, out);
     if (range_length(app->ui.trace->bounds)) {
         add_range_command(app, "zoom", axis_range(here->viewport.axis), out);

@@ -5,9 +5,6 @@
 
 /* Appends the commands that lead to what is on screen now. */
 void saved_view_describe(struct app *app, struct buffer *out);
-/* Appends a view that holds only these marks. */
-void saved_view_describe_marks(const struct app *app, const struct marks *marks,
-                               struct buffer *out);
 /* A view with a command that is not harmless is refused whole. After any other fault the rest is
  * still applied, and the error names the first. */
 bool saved_view_source(struct app *app, const char *path, struct error *error);

@@ -1,7 +1,7 @@
 #include "ui/views/bookmarks.h"
 
-#include "ui/views/timeline/address.h"
 #include "ui/views/timeline/labels.h"
+#include "ui/views/timeline/own_address.h"
 
 enum {
     ROW_NAME_WIDTH = 28
@@ -22,17 +22,18 @@ size_t bookmarks_view_chosen(struct view *view)
     return MIN(bookmarks_of(view)->rows.cursor, MAX(view->ui->marks.list.count, 1) - 1);
 }
 
-static void draw_mark(struct pen pen, const struct trace *trace, const struct mark *mark)
+static void draw_mark(struct pen pen, const struct trace *trace, const struct placed_mark *mark)
 {
     struct buffer name = {0};
     struct timeline_row row;
-    if (row_at_address(trace, text_from(mark->row), &row))
+    if (row_near_own_address(trace, &trace->files.items[mark->file], text_from(mark->own.row),
+                             &row))
         name_row(trace, &row, mark->time, &name);
     pen_printf(&pen, ROLE_FAINT, "  %s  ", format_grouped_time(mark->time, 1, trace->unit).text);
     struct pen column = {pen.canvas, pen.x, pen.y, MIN(pen.x + ROW_NAME_WIDTH, pen.right)};
     pen_text(&column, ROLE_TEXT, buffer_text(&name));
     pen.x += ROW_NAME_WIDTH + 2;
-    pen_text(&pen, ROLE_HEADING, text_from(mark->note));
+    pen_text(&pen, ROLE_HEADING, text_from(mark->own.note));
     buffer_finish(&name);
 }
 
@@ -40,7 +41,11 @@ static void draw(struct view *view, struct canvas *canvas, struct area area, boo
 {
     const struct marks *marks = &view->ui->marks;
     struct scroller *rows = &bookmarks_of(view)->rows;
-    draw_rule(canvas, area_take_top(&area, 1), TEXT("bookmarks and notes"), false);
+    draw_rule(canvas, area_take_top(&area, 1),
+              marks_include_guesses(marks)
+                  ? TEXT("bookmarks and notes, some adopted from an earlier ttv because they fit")
+                  : TEXT("bookmarks and notes"),
+              false);
     scroller_fit(rows, marks->list.count, area.height);
     for (size_t i = rows->top; i < marks->list.count && i - rows->top < (size_t)area.height; i++)
         draw_mark(pen_at(canvas, area, (int)(i - rows->top)), view->ui->trace,

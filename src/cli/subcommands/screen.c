@@ -30,7 +30,7 @@ static bool on_loaded(struct screen_setup *setup, struct app *app)
         (workspace->spanner.failure == SPANS_BAD_RULE && launch->options->spans.count))
         return false;
     if (launch->options->alignments.count) {
-        arranging_adopt(app);
+        app_update(app);
         arranging_say_news(app);
     }
     const struct selectors *selectors = &launch->options->selectors;
