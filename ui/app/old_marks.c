@@ -95,7 +95,7 @@ static bool read_old_file(const char *name, enum time_unit unit, struct old_file
     return old->whole;
 }
 
-/* The file that the mark's row says it is of, where it names no more than that. */
+/* The marks whose rows have one file's number are a group. `own_row` is the row without it. */
 static size_t group_of(const struct mark *mark, struct buffer *own_row)
 {
     own_row->size = 0;
@@ -111,11 +111,11 @@ static bool share_in_order(const struct trace *trace, const struct mark *mark,
     struct timeline_row row;
     size_t group = group_of(mark, &own);
     bool exists = row_at_address(trace, text_from(mark->row), &row);
-    const struct trace_file *file =
-        exists ? row_file(trace, &row) : &trace->files.items[MIN(group, trace->files.count - 1)];
-    nanos time = nanos_add(mark->time, file                      ? file->offset
-                                       : trace->files.count == 1 ? trace->files.items[0].offset
-                                                                 : 0);
+    const struct trace_file *file = &trace->files.items[MIN(group, trace->files.count - 1)];
+    nanos offset = file->offset;
+    if (exists && trace->files.count > 1)
+        offset = row_file(trace, &row) ? row_file(trace, &row)->offset : 0;
+    nanos time = nanos_add(mark->time, offset);
     if (exists) {
         own.size = 0;
         file = row_own_address(trace, &row, time, &own);
@@ -194,8 +194,10 @@ static bool has_any_owner(const struct trace *trace, const struct old_file *old)
 static bool times_may_fit(const struct trace *trace, const struct old_file *old)
 {
     struct range all = trace->bounds;
-    array_each(file, &trace->files)
-        all = range_length(file->bounds) ? range_hull(all, own_bounds(file)) : all;
+    for (size_t i = 0; i < trace->files.count; i++) {
+        struct range own = own_bounds(&trace->files.items[i]);
+        all = range_length(own) ? range_hull(all, own) : all;
+    }
     return range_holds(all, old->marks.list.items[0].time) &&
            range_holds(all, array_last(&old->marks.list)->time);
 }
@@ -270,8 +272,8 @@ static bool adopt(struct notes *notes, const struct trace *trace, const char *na
     bool in_time = old.marks.list.count && times_may_fit(trace, &old);
     bool of_all = has_name(trace->files.items, trace->files.count, name);
     const struct trace_file *only = NULL;
-    array_each(file, &trace->files)
-        only = !only && !of_all && has_name(file, 1, name) ? file : only;
+    for (size_t i = 0; i < trace->files.count && !only && !of_all; i++)
+        only = has_name(&trace->files.items[i], 1, name) ? &trace->files.items[i] : NULL;
     bool named =
         only || of_all || ((in_time || !old.whole) && has_early_name(&trace->files.items[0], name));
     old.claim.by_fit = !named;
