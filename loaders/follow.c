@@ -10,18 +10,57 @@
 
 enum {
     WAIT_MS = 50,
-    READ_SIZE = 64 * 1024
+    READ_SIZE = 64 * 1024,
+    COMPARED_SIZE = 4096
 };
 
+/* After a rotation, a writer goes on with the old file until it is told of the new one. */
+#define REOPENING_TIME SECOND
+
+static uint32_t checksum_before(const struct follower *follower, uint64_t end)
+{
+    uint32_t size = (uint32_t)MIN(end, COMPARED_SIZE);
+    return extent_checksum(follower->from,
+                           (struct extent){.offset = end - size, .stored_size = size});
+}
+
+static bool is_replaced(const struct follower *follower, const struct stat *own)
+{
+    struct stat named;
+    return follower->path && stat(follower->path, &named) == 0 &&
+           (named.st_dev != own->st_dev || named.st_ino != own->st_ino);
+}
+
+/* It hands on a piece at a time, so that room and rotation are checked as reading goes on. What
+ * comes after a rotation is not read: it may be another recording, or follow a loss. */
 static bool await_file(struct growth *growth, uint64_t *size)
 {
     struct follower *follower = CONTAINER_OF(growth, struct follower, growth);
+    bool is_last_look = follower->stopped;
     struct stat status;
-    poll(NULL, 0, WAIT_MS);
-    if (fstat(follower->from.descriptor, &status) != 0 || (uint64_t)status.st_size < *size)
-        return FAIL(&growth->failure, "it has become shorter while it was being followed");
-    *size = (uint64_t)status.st_size;
-    return !follower->stopped;
+    if (fstat(follower->from.descriptor, &status) != 0)
+        return FAIL_ERRNO(&growth->failure, "cannot read it");
+    if ((uint64_t)status.st_size < follower->end)
+        return FAIL(&growth->failure, "it has become shorter: it was truncated or rotated; open it "
+                                      "again to follow what it holds now");
+    if (*size && checksum_before(follower, *size) != follower->last_bytes)
+        return FAIL(&growth->failure, "it was overwritten, or truncated or rotated; open it again "
+                                      "to follow what it holds now");
+    if (!follower->has_end)
+        follower->end = (uint64_t)status.st_size;
+    follower->has_end = is_last_look;
+    if (*size < follower->end) {
+        *size = MIN(follower->end, *size + READ_SIZE);
+        follower->last_bytes = checksum_before(follower, *size);
+        follower->quiet_since = monotonic_time();
+        return true;
+    }
+    if (is_replaced(follower, &status) && monotonic_time() - follower->quiet_since > REOPENING_TIME)
+        return FAIL(&growth->failure,
+                    "it was rotated or replaced; open it again to follow the new file");
+    if (!is_last_look)
+        poll(NULL, 0, WAIT_MS);
+    return !is_last_look;
 }
 
 /* trace_pipe wakes poll() only when its buffer is half full, so it is read in any case. */
@@ -38,7 +77,8 @@ static bool await_pipe(struct growth *growth, uint64_t *size)
     ssize_t got = read(descriptor, block, sizeof block);
     if (got < 0)
         return errno == EINTR || errno == EAGAIN || FAIL_ERRNO(&growth->failure, "cannot read it");
-    if (!file_write(follower->copy, *size, (struct bytes){block, (size_t)got}, &growth->failure))
+    if (!folder_write(follower->folder, follower->copy, *size, (struct bytes){block, (size_t)got},
+                      &growth->failure))
         return false;
     *size += (uint64_t)got;
     return got > 0;
@@ -64,7 +104,7 @@ static const struct loader *await_loader(struct source *source, const struct pro
     return loader;
 }
 
-bool follow_begin(struct input *input, const char *folder, struct progress *progress,
+bool follow_begin(struct input *input, struct folder folder, struct progress *progress,
                   struct loadable *loadable, struct error *error)
 {
     struct source *source = &loadable->source;
@@ -80,10 +120,10 @@ bool follow_begin(struct input *input, const char *folder, struct progress *prog
     input->follower.growth.await = seekable ? await_file : await_pipe;
     input->follower.from = input->file;
     input->follower.copy = source->file;
+    input->follower.folder = folder;
     input->follower.reads_unasked =
         S_ISREG(status.st_mode) && (fcntl(input->file.descriptor, F_GETFL) & O_NONBLOCK);
     source->growth = &input->follower.growth;
-    source->size = seekable ? input->size : 0;
     loadable->loader = await_loader(source, progress, error);
     return loadable->loader &&
            (loadable->loader->live_wait ||

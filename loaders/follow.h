@@ -4,5 +4,5 @@
 #include "loaders/input.h"
 
 /* As input_next(). It waits until enough has arrived to tell the format. */
-bool follow_begin(struct input *input, const char *folder, struct progress *progress,
+bool follow_begin(struct input *input, struct folder folder, struct progress *progress,
                   struct loadable *loadable, struct error *error);

@@ -32,7 +32,8 @@ bool input_open(struct input *input, const char *path, bool followed, struct err
     *input = (struct input){
         .file = {standard ? dup(STDIN_FILENO)
                           : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)},
-        .followed = followed};
+        .followed = followed,
+        .follower = {.path = standard ? NULL : path}};
     struct stat status;
     if (input->file.descriptor < 0 || fstat(input->file.descriptor, &status) != 0)
         return FAIL_ERRNO(error, "cannot open it");
@@ -55,15 +56,24 @@ void input_close(struct input *input)
     file_close(&input->file);
 }
 
+uint64_t input_identity_at(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    if (!S_ISDIR(status.st_mode))
+        return file_identity(&status);
+    struct members now = {0};
+    members_add_folder(&now, path, &(struct error){0});
+    uint64_t identity = now.identity;
+    members_finish(&now);
+    return identity;
+}
+
 bool input_has_changed(const struct input *input, const char *path)
 {
-    if (input->members.loader) {
-        struct members now = {0};
-        members_add_folder(&now, path, &(struct error){0});
-        bool changed = now.identity != input->identity;
-        members_finish(&now);
-        return changed;
-    }
+    if (input->members.loader)
+        return input_identity_at(path) != input->identity;
     /* Not by its identity, which a mere rename changes. */
     struct stat status;
     return fstat(input->file.descriptor, &status) != 0 || (uint64_t)status.st_size != input->size ||
@@ -90,7 +100,7 @@ static bool find_plain_loader(const struct input *input, struct loadable *loadab
     return readable;
 }
 
-bool input_next(struct input *input, const char *folder, struct progress *progress,
+bool input_next(struct input *input, struct folder folder, struct progress *progress,
                 struct loadable *loadable, struct error *error)
 {
     *loadable = (struct loadable){.source = {.file = NO_FILE}, .loader = input->members.loader};

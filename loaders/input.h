@@ -7,7 +7,13 @@
 /* The state of follow.c, for an input that is followed. */
 struct follower {
     struct growth growth;
+    const char *path; /* that is watched for rotation; NULL for standard input */
     struct file from, copy;
+    struct folder folder; /* of the copy */
+    uint64_t end;         /* of a file, when it was last looked at */
+    uint32_t last_bytes;  /* the checksum of those last handed on */
+    nanos quiet_since;
+    bool has_end;        /* which is not looked for again */
     bool reads_unasked;  /* whether poll() says that there is more or not */
     atomic_bool stopped; /* by any thread */
 };
@@ -24,9 +30,11 @@ struct input {
     struct follower follower;
 };
 
-/* "-" is standard input. Close it even if this fails, and do not move it. */
+/* "-" is standard input. The path is borrowed. Close it even if this fails, and do not move it. */
 bool input_open(struct input *input, const char *path, bool followed, struct error *error);
 void input_close(struct input *input);
+/* The identity of the file or folder that is there now; 0 if there is none. */
+uint64_t input_identity_at(const char *path);
 /* Whether a file or a folder has been written to since it was opened from `path`. */
 bool input_has_changed(const struct input *input, const char *path);
 
@@ -41,6 +49,6 @@ struct loadable {
 
 /* The input's first trace, or the one after a trace that `has_next`. One that is streamed or packed
  * is copied into `folder`. Finish the loadable whether this succeeds or not. */
-bool input_next(struct input *input, const char *folder, struct progress *progress,
+bool input_next(struct input *input, struct folder folder, struct progress *progress,
                 struct loadable *loadable, struct error *error);
 void loadable_finish(struct loadable *loadable);

@@ -119,6 +119,7 @@ sources = files(
   'symbols/elf_file.c',
   'symbols/functions.c',
   'symbols/kernel.c',
+  'symbols/searches.c',
   'symbols/shelf.c',
   'symbols/symbolizer.c',
   'tracedat/check/annotate.c',

@@ -25,6 +25,8 @@ static bool read_more(struct reader *reader)
     if (!file_read_more(reader->file, end, (size_t)MIN(size - end, READ_SIZE), &reader->window,
                         &error))
         report_damage(reader->sink, "cut_short", end, "%s", error.text);
+    else if (reader->window.size == kept.size) /* so that a source that is followed sees the cut */
+        reader->sink->reach(reader->sink, size);
     return reader->window.size > kept.size;
 }
 

@@ -25,7 +25,7 @@ struct silence_listener {
 struct growth {
     /* Waits a moment for more, and updates `size`. False if no more can come. */
     bool (*await)(struct growth *growth, uint64_t *size);
-    struct error failure;              /* why not, unless it has simply ended */
+    struct error failure;              /* why not, unless it has simply ended; it is then final */
     struct silence_listener *listener; /* may be NULL; told whenever a wait brings nothing */
 };
 
@@ -41,8 +41,9 @@ struct source {
     bool is_folder; /* `file` is the folder itself */
 
     struct symbol_files symbols;
-    struct inspector *inspector; /* set only by `ttv check` */
-    const char *scratch;         /* a folder for temporary files */
+    struct buffer *symbol_searches; /* see symbols/searches.h; may be NULL */
+    struct inspector *inspector;    /* set only by `ttv check` */
+    struct folder scratch;          /* for temporary files */
     struct growth
         *growth; /* if set, it is followed: read it once, from start to end, by a reader */
 };

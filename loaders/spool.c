@@ -14,18 +14,23 @@ struct spooler {
     struct file others_file;
 };
 
+char *spool_path(const char *folder)
+{
+    return string_printf("%s/source", folder);
+}
+
 static struct file open_spool(const char *folder, int flags)
 {
-    char *path = string_printf("%s/source", folder);
+    char *path = spool_path(folder);
     struct file file = {open(path, flags | O_NOFOLLOW | O_CLOEXEC, 0600)};
     free(path);
     return file;
 }
 
-bool spool_create(const char *folder, struct file *file, struct error *error)
+bool spool_create(struct folder folder, struct file *file, struct error *error)
 {
-    *file = open_spool(folder, O_RDWR | O_CREAT | O_TRUNC);
-    return file->descriptor >= 0 || FAIL_ERRNO(error, "cannot create a file in %s", folder);
+    *file = open_spool(folder.path, O_RDWR | O_CREAT | O_TRUNC);
+    return file->descriptor >= 0 || FAIL_ERRNO(error, "cannot create a file in %s", folder.path);
 }
 
 struct file spool_open(const char *folder)
@@ -53,16 +58,16 @@ void spooler_destroy(struct spooler *spooler)
 }
 
 /* The file that shows them to be a trace may come after them, so all are kept. */
-static bool keep_other(struct spooler *spooler, const char *folder, struct error *error)
+static bool keep_other(struct spooler *spooler, struct folder folder, struct error *error)
 {
     struct unpacker *unpacker = &spooler->unpacker;
     return (spooler->others_file.descriptor >= 0 ||
             file_create_temporary(folder, &spooler->others_file, error)) &&
-           unpacker_copy(unpacker, spooler->others_file, spooler->others.size, error) &&
+           unpacker_copy(unpacker, folder, spooler->others_file, spooler->others.size, error) &&
            members_add(&spooler->others, unpacker->path, unpacker->copied, error);
 }
 
-static bool find_trace(struct spooler *spooler, const char *folder, struct error *error)
+static bool find_trace(struct spooler *spooler, struct folder folder, struct error *error)
 {
     struct unpacker *unpacker = &spooler->unpacker;
     spooler->found = NULL;
@@ -89,7 +94,7 @@ static void pass_on_trouble(const struct spooler *spooler, struct loadable *load
     }
 }
 
-static bool give_found(struct spooler *spooler, const char *folder, struct loadable *loadable,
+static bool give_found(struct spooler *spooler, struct folder folder, struct loadable *loadable,
                        struct error *error)
 {
     struct unpacker *unpacker = &spooler->unpacker;
@@ -97,7 +102,7 @@ static bool give_found(struct spooler *spooler, const char *folder, struct loada
     loadable->loader = spooler->found;
     loadable->member = archived ? text_duplicate(text_from(unpacker->path)) : NULL;
     if (!spool_create(folder, &loadable->source.file, error) ||
-        !unpacker_copy(unpacker, loadable->source.file, 0, error))
+        !unpacker_copy(unpacker, folder, loadable->source.file, 0, error))
         return false;
     loadable->source.size = unpacker->copied;
     pass_on_trouble(spooler, loadable);
@@ -130,7 +135,7 @@ static bool refuse(const struct spooler *spooler, struct error *error)
     return FAIL(error, "%s", spooler->refusal.text);
 }
 
-bool spooler_next(struct spooler *spooler, const char *folder, struct loadable *loadable,
+bool spooler_next(struct spooler *spooler, struct folder folder, struct loadable *loadable,
                   struct error *error)
 {
     if (spooler->given++ == 0 && !find_trace(spooler, folder, error))

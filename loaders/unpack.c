@@ -122,12 +122,14 @@ bool unpacker_next(struct unpacker *unpacker, size_t wanted)
     return unpacker->pending.size > 0;
 }
 
-bool unpacker_copy(struct unpacker *unpacker, struct file to, uint64_t offset, struct error *error)
+bool unpacker_copy(struct unpacker *unpacker, struct folder folder, struct file to, uint64_t offset,
+                   struct error *error)
 {
     while (unpacker->pending.size) {
         if (progress_cancelled(unpacker->packings.progress))
             return FAIL(error, "cancelled");
-        if (!file_write(to, offset + unpacker->copied, buffer_bytes(&unpacker->pending), error))
+        if (!folder_write(folder, to, offset + unpacker->copied, buffer_bytes(&unpacker->pending),
+                          error))
             return FAIL_WITHIN(error, "cannot unpack it into the cache");
         unpacker->copied += unpacker->pending.size;
         unpacker->pending.size = 0;
@@ -140,7 +142,7 @@ bool unpacker_copy(struct unpacker *unpacker, struct file to, uint64_t offset, s
            FAIL(error, "%s; if it is sound, unpack it first", unpacker->trouble.text);
 }
 
-bool unpack_file(const char *path, const char *folder, struct file *file, uint64_t *size,
+bool unpack_file(const char *path, struct folder folder, struct file *file, uint64_t *size,
                  struct error *error)
 {
     *file = NO_FILE;
@@ -151,7 +153,7 @@ bool unpack_file(const char *path, const char *folder, struct file *file, uint64
     unpacker_init(&unpacker, packed, 0, NULL);
     unpacker_next(&unpacker, 1);
     bool unpacked = file_create_temporary(folder, file, error) &&
-                    unpacker_copy(&unpacker, *file, 0, error) &&
+                    unpacker_copy(&unpacker, folder, *file, 0, error) &&
                     (!unpacker.trouble.text[0] || FAIL(error, "%s", unpacker.trouble.text));
     *size = unpacker.copied;
     unpacker_finish(&unpacker);

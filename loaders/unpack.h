@@ -28,10 +28,11 @@ void unpacker_finish(struct unpacker *unpacker);
 
 /* Goes to the next member with any data, and unpacks `wanted` bytes of it, or all that it has. */
 bool unpacker_next(struct unpacker *unpacker, size_t wanted);
-/* Writes the whole member at `offset`. Damage to it is `trouble`; passing the allowance is a
- * failure. */
-bool unpacker_copy(struct unpacker *unpacker, struct file to, uint64_t offset, struct error *error);
+/* Writes the whole member at `offset`, to a file of the folder. Damage to it is `trouble`; passing
+ * the allowance is a failure. */
+bool unpacker_copy(struct unpacker *unpacker, struct folder folder, struct file to, uint64_t offset,
+                   struct error *error);
 
 /* A temporary file in `folder` with the content of `path`, which may be packed. */
-bool unpack_file(const char *path, const char *folder, struct file *file, uint64_t *size,
+bool unpack_file(const char *path, struct folder folder, struct file *file, uint64_t *size,
                  struct error *error);

@@ -21,6 +21,7 @@ python_tests = {
     'limits',
     'lttng',
     'machines',
+    'many_files',
     'odd_traces',
     'perf_data',
     'perf_script',

@@ -65,6 +65,8 @@ static bool load(struct source source, struct sink *sink, struct error *error)
     reader_finish(&reader);
     if (source.growth)
         source.growth->listener = NULL;
+    if (source.growth && source.growth->failure.text[0])
+        text_reader_drop_unended(text);
     bool is_trace = text_reader_end(text);
     return sink->merge(sink, NULL, 0, error) &&
            (is_trace ||

@@ -161,6 +161,11 @@ static void report_totals(const struct text_reader *reader)
     free(detail);
 }
 
+void text_reader_drop_unended(struct text_reader *reader)
+{
+    lines_last(&reader->lines, &(struct line){0});
+}
+
 bool text_reader_end(struct text_reader *reader)
 {
     struct line line;

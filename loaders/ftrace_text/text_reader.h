@@ -17,6 +17,8 @@ struct text_reader *text_reader_create(struct sink *sink, enum text_role role);
 void text_reader_shift(struct text_reader *reader, nanos shift);
 /* A piece may end anywhere. Damage is reported by its line and byte in the text. */
 void text_reader_feed(struct text_reader *reader, struct text piece);
+/* For when reading has stopped in the middle of a line. */
+void text_reader_drop_unended(struct text_reader *reader);
 /* For a followed source: a silence lets out the latest calls. */
 struct silence_listener *text_reader_listener(struct text_reader *reader);
 /* Puts what is still held back, and frees the reader. False if the text had no events, unless it

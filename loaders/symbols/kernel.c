@@ -1,5 +1,6 @@
 #include "loaders/symbols/kernel.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 
 #include "schema/symbols.h"
@@ -52,6 +53,34 @@ static bool is_running(const struct build_id *id, struct buffer *notes)
            memmem(notes->data, notes->size, id->bytes, id->size);
 }
 
+/* To a mere user they all read as zeros. The whole list would take long to read. */
+static bool running_kernel_shows_addresses(struct buffer *text)
+{
+    struct file file = {open("/proc/kallsyms", O_RDONLY | O_CLOEXEC)};
+    bool shows = false;
+    file_read(file, 0, 4096, text, &(struct error){0});
+    for (struct text rest = buffer_text(text); rest.size && !shows;) {
+        struct text line = text_split(&rest, '\n'), address = text_split(&line, ' ');
+        for (size_t i = 0; i < address.size; i++)
+            shows |= address.data[i] != '0';
+    }
+    file_close(&file);
+    return shows;
+}
+
+void kernel_symbols_survey(const struct symbol_search *search, struct search_result *result)
+{
+    struct buffer text = {0};
+    if ((search->build_id.size ? is_running(&search->build_id, &text) : search->is_local) &&
+        running_kernel_shows_addresses(&text))
+        array_push(&result->list, 0);
+    char *cached = shelf_cached_path(&search->build_id, "kallsyms");
+    if (search->build_id.size)
+        shelf_survey_path(cached, result);
+    free(cached);
+    buffer_finish(&text);
+}
+
 static bool read_found_kallsyms(struct kernel_symbols *kernel, const struct wanted_kernel *wanted,
                                 struct buffer *text)
 {
@@ -82,6 +111,21 @@ static bool read_vmlinux(struct kernel_symbols *kernel, struct shelf *shelf,
     return true;
 }
 
+/* A vmlinux does not name the modules, so a list that comes later is still better. */
+static bool read_found(struct kernel_symbols *kernel, struct shelf *shelf,
+                       const struct wanted_kernel *wanted, struct buffer *text, struct error *error)
+{
+    size_t size_if_found = shelf->searches.size;
+    searches_add(&shelf->searches,
+                 &(struct symbol_search){SEARCH_KALLSYMS, "", wanted->build_id,
+                                         .is_local = wanted->is_local},
+                 &shelf->source->symbols);
+    if (!read_found_kallsyms(kernel, wanted, text))
+        return read_vmlinux(kernel, shelf, wanted, error);
+    shelf->searches.size = size_if_found;
+    return true;
+}
+
 bool kernel_symbols_read(struct kernel_symbols *kernel, struct shelf *shelf,
                          const struct wanted_kernel *wanted, struct error *error)
 {
@@ -95,8 +139,7 @@ bool kernel_symbols_read(struct kernel_symbols *kernel, struct shelf *shelf,
     else if (!wanted->anchor_address)
         read = FAIL(error, "the recording does not say where the kernel was");
     else
-        read = read_found_kallsyms(kernel, wanted, &text) ||
-               read_vmlinux(kernel, shelf, wanted, error);
+        read = read_found(kernel, shelf, wanted, &text, error);
     buffer_finish(&text);
     return read;
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "loaders/members.h"
 #include "loaders/unpack.h"
 
 enum {
@@ -39,6 +40,15 @@ bool shelf_read_text(const char *path, struct buffer *text)
     bool read = file.descriptor >= 0 && read_text(file, text, &(struct error){0});
     file_close(&file);
     return read;
+}
+
+void shelf_survey_path(const char *path, struct search_result *result)
+{
+    struct stat status;
+    struct file file = open_regular(path, &status);
+    if (file.descriptor >= 0)
+        array_push(&result->list, file_identity(&status));
+    file_close(&file);
 }
 
 bool shelf_read_given_text(const struct shelf *shelf, const char *path, struct buffer *text,
@@ -103,6 +113,9 @@ void shelf_finish(struct shelf *shelf)
         elf_file_finish(&given->elf);
     }
     array_finish(&shelf->given);
+    if (shelf->source->symbol_searches)
+        buffer_add(shelf->source->symbol_searches, buffer_text(&shelf->searches));
+    buffer_finish(&shelf->searches);
 }
 
 /* Whether it is `name`, perhaps with an ending such as .gz or .debug. */
@@ -113,17 +126,34 @@ static bool is_named(const char *path, const char *name)
     return strncmp(base, name, size) == 0 && (base[size] == '\0' || base[size] == '.');
 }
 
+static char *jit_map_path(const struct symbol_files *files, int64_t pid)
+{
+    return string_printf("%s/tmp/perf-%" PRId64 ".map", files->symfs ? files->symfs : "", pid);
+}
+
+void shelf_survey_jit_map(const struct symbol_search *search, const struct symbol_files *files,
+                          struct search_result *result)
+{
+    char *path = jit_map_path(files, search->pid);
+    if (files->symfs || search->is_local)
+        shelf_survey_path(path, result);
+    free(path);
+}
+
 bool shelf_read_jit_map(struct shelf *shelf, int64_t pid, bool is_local,
                         struct functions *functions)
 {
     const struct symbol_files *files = &shelf->source->symbols;
-    char *path =
-        string_printf("%s/tmp/perf-%" PRId64 ".map", files->symfs ? files->symfs : "", pid);
+    char *path = jit_map_path(files, pid);
     struct buffer text = {0};
     bool read = false;
     for (size_t i = 0; !read && i < files->binary_count; i++)
         read = is_named(files->binaries[i], basename(path)) &&
                shelf_read_given_text(shelf, files->binaries[i], &text, &(struct error){0});
+    if (!read) /* even a map that is there may grow */
+        searches_add(&shelf->searches,
+                     &(struct symbol_search){SEARCH_JIT_MAP, "", .pid = pid, .is_local = is_local},
+                     files);
     read = read || ((files->symfs || is_local) && shelf_read_text(path, &text));
     read = read && shelf->memory_used + 2 * text.size < SYMBOL_BUDGET;
     if (read)
@@ -141,6 +171,7 @@ struct search {
     bool has_code, has_symtab, saw_other_build;
     struct file symbols;
     struct error *error;
+    struct search_result *survey; /* if set, every place is looked at, and told of here */
 };
 
 /* `is_vouched` makes a file do where the recording has no build id. */
@@ -148,7 +179,7 @@ static void consider(struct search *search, struct file file, const char *path, 
 {
     struct elf_file elf;
     struct error error;
-    if (search->has_code && search->has_symtab)
+    if (search->has_code && search->has_symtab && !search->survey)
         return;
     if (!elf_file_read(file, &elf, &error)) {
         error_set(search->error, "%s: %s", path, error.text);
@@ -156,6 +187,9 @@ static void consider(struct search *search, struct file file, const char *path, 
     }
     struct build_id *id = &search->wanted.build_id;
     if (id->size ? build_id_equal(id, &elf.build_id) : is_vouched && !search->has_code) {
+        struct stat status;
+        if (search->survey && fstat(file.descriptor, &status) == 0)
+            array_push(&search->survey->list, file_identity(&status));
         *id = elf.build_id;
         if (search->symbols.descriptor < 0 || (elf.has_symtab && !search->has_symtab)) {
             file_close(&search->symbols);
@@ -209,9 +243,9 @@ static void consider_debug_files(struct search *search, const char *root)
         false);
 }
 
-static void look_everywhere(const struct shelf *shelf, struct search *search)
+static void look_among_given(const struct shelf *shelf, struct search *search)
 {
-    const char *symfs = shelf->source->symbols.symfs, *path = search->wanted.path;
+    const char *path = search->wanted.path;
     const struct build_id *id = &search->wanted.build_id;
     array_each(given, &shelf->given)
         if (is_named(given->path, basename(path)) ||
@@ -219,10 +253,16 @@ static void look_everywhere(const struct shelf *shelf, struct search *search)
             consider(search, given->file, given->path, true);
             given->is_used = true;
         }
+}
+
+static void look_elsewhere(struct search *search, const char *symfs, bool is_unchanged)
+{
+    const char *path = search->wanted.path;
+    const struct build_id *id = &search->wanted.build_id;
     if (path[0] == '/' && symfs)
         consider_path(search, string_printf("%s%s", symfs, path), true);
     if (path[0] == '/')
-        consider_path(search, string_printf("%s", path), is_still_there(shelf, &search->wanted));
+        consider_path(search, string_printf("%s", path), is_unchanged);
     if (id->size == 0)
         return;
     consider_path(
@@ -233,6 +273,23 @@ static void look_everywhere(const struct shelf *shelf, struct search *search)
     consider_debug_files(search, "");
 }
 
+/* Another build changes only what is said of the missing file, so which one it is does not count.
+ */
+void shelf_survey_elf(const struct symbol_search *search, const struct symbol_files *files,
+                      struct search_result *result)
+{
+    struct error ignored;
+    struct search survey = {.wanted = {search->path, search->build_id, 0},
+                            .symbols = NO_FILE,
+                            .error = &ignored,
+                            .survey = result};
+    look_elsewhere(&survey, files->symfs, false);
+    if (survey.saw_other_build && !survey.has_code && search->minds_other_builds)
+        array_push(&result->list, 0);
+    elf_file_finish(&survey.code);
+    file_close(&survey.symbols);
+}
+
 bool shelf_read_elf(struct shelf *shelf, const struct wanted_file *wanted, const char *anchor,
                     struct elf_symbols *found, struct error *error)
 {
@@ -241,7 +298,19 @@ bool shelf_read_elf(struct shelf *shelf, const struct wanted_file *wanted, const
               wanted->build_id.size ? "no file with its build id was found"
                                     : "the recording has no build id to know it by");
     unpack_given(shelf);
-    look_everywhere(shelf, &search);
+    const struct symbol_files *files = &shelf->source->symbols;
+    look_among_given(shelf, &search);
+    bool is_given = search.has_code;
+    look_elsewhere(&search, files->symfs, is_still_there(shelf, wanted));
+    /* Without a build id, a file beneath --symfs is believed, so it may turn out to be wrong. */
+    struct symbol_search repeated = {SEARCH_ELF, wanted->path, wanted->build_id,
+                                     .minds_other_builds = !search.has_code};
+    if (!wanted->build_id.size && files->symfs && !is_given)
+        searches_add(&shelf->searches, &repeated, files);
+    size_t size_if_complete = shelf->searches.size;
+    repeated.build_id = search.wanted.build_id;
+    if (repeated.build_id.size)
+        searches_add(&shelf->searches, &repeated, files);
     found->elf = search.code;
     found->saw_other_build = search.saw_other_build && !search.has_code;
     /* An anchor places the symbols without the help of any segment. */
@@ -249,6 +318,8 @@ bool shelf_read_elf(struct shelf *shelf, const struct wanted_file *wanted, const
         (search.has_code || (anchor && search.has_symtab)) &&
         elf_file_functions(search.symbols, SYMBOL_BUDGET - MIN(shelf->memory_used, SYMBOL_BUDGET),
                            &found->functions, anchor, &found->anchor, error);
+    if (read && search.has_symtab)
+        shelf->searches.size = size_if_complete;
     found->elf.has_symtab = search.has_symtab;
     shelf->memory_used += functions_memory(&found->functions);
     file_close(&search.symbols);

@@ -4,6 +4,7 @@
 
 #include "loaders/loader.h"
 #include "loaders/symbols/elf_file.h"
+#include "loaders/symbols/searches.h"
 
 /* A file as the recording describes it. */
 struct wanted_file {
@@ -25,7 +26,8 @@ struct shelf {
     struct sink *sink;
     ARRAY(struct given_file) given;
     bool is_unpacked;
-    size_t memory_used; /* by the symbols that have been read */
+    size_t memory_used;     /* by the symbols that have been read */
+    struct buffer searches; /* for the source, which gets them at the end */
 };
 
 struct elf_symbols {
@@ -45,6 +47,14 @@ bool shelf_read_elf(struct shelf *shelf, const struct wanted_file *wanted, const
 /* From perf-PID.map. This machine's is believed only if the recording `is_local`. */
 bool shelf_read_jit_map(struct shelf *shelf, int64_t pid, bool is_local,
                         struct functions *functions);
+
+/* What those two would come upon, apart from the files that the user gave. */
+void shelf_survey_elf(const struct symbol_search *search, const struct symbol_files *files,
+                      struct search_result *result);
+void shelf_survey_jit_map(const struct symbol_search *search, const struct symbol_files *files,
+                          struct search_result *result);
+/* Adds the identity of a regular file that can be read. */
+void shelf_survey_path(const char *path, struct search_result *result);
 
 /* The path of a file in perf's build-id cache, for the caller to free. */
 char *shelf_cached_path(const struct build_id *id, const char *name);

@@ -245,6 +245,10 @@ bool describe_damage(const struct trace_file *file, struct buffer *out)
             buffer_printf(out, "may be shown in part: %s", file_string(file, problem->detail).data);
             return true;
         }
+        if (text_is(file_string(file, problem->kind), "stopped_following")) {
+            buffer_printf(out, "stopped being read: %s", file_string(file, problem->detail).data);
+            return true;
+        }
     }
     array_each(problem, &file->store->catalog.problems) {
         if (problem->severity == SEVERITY_DAMAGE && ++others == 0) {

@@ -4,10 +4,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "base/units.h"
+enum {
+    FEW_DESCRIPTORS = 64
+};
 
 bool file_read(struct file file, uint64_t offset, size_t size, struct buffer *out,
                struct error *error)
@@ -35,11 +36,6 @@ bool file_read_more(struct file file, uint64_t offset, size_t size, struct buffe
 
 bool file_write(struct file file, uint64_t offset, struct bytes bytes, struct error *error)
 {
-    struct statvfs disk;
-    if (fstatvfs(file.descriptor, &disk) == 0 && disk.f_blocks &&
-        (uint64_t)disk.f_bavail * disk.f_frsize < FILE_DISK_RESERVE + bytes.size)
-        return FAIL(error, "less than %s would be left on the disk",
-                    format_size(FILE_DISK_RESERVE).text);
     for (size_t done = 0; done < bytes.size;) {
         ssize_t put =
             pwrite(file.descriptor, bytes.data + done, bytes.size - done, (off_t)(offset + done));
@@ -50,12 +46,23 @@ bool file_write(struct file file, uint64_t offset, struct bytes bytes, struct er
     return true;
 }
 
-bool file_create_temporary(const char *folder, struct file *file, struct error *error)
+bool folder_claim(struct folder folder, uint64_t size, struct error *error)
 {
-    char *path = string_printf("%s/scratch-XXXXXX", folder);
+    return !folder.quota || folder.quota->claim(folder.quota, size, error);
+}
+
+bool folder_write(struct folder folder, struct file file, uint64_t offset, struct bytes bytes,
+                  struct error *error)
+{
+    return folder_claim(folder, bytes.size, error) && file_write(file, offset, bytes, error);
+}
+
+bool file_create_temporary(struct folder folder, struct file *file, struct error *error)
+{
+    char *path = string_printf("%s/scratch-XXXXXX", folder.path);
     file->descriptor = mkostemp(path, O_CLOEXEC);
     bool created = (file->descriptor >= 0 && unlink(path) == 0) ||
-                   FAIL_ERRNO(error, "cannot create a file in %s", folder);
+                   FAIL_ERRNO(error, "cannot create a file in %s", folder.path);
     free(path);
     return created;
 }
@@ -65,6 +72,12 @@ void file_close(struct file *file)
     if (file->descriptor >= 0)
         close(file->descriptor);
     *file = NO_FILE;
+}
+
+/* The kernel gives out the lowest descriptor that is free. */
+bool file_is_one_of_many(struct file file)
+{
+    return file.descriptor >= FEW_DESCRIPTORS;
 }
 
 bool folder_create(const char *path, struct error *error)

@@ -15,15 +15,32 @@ bool file_read(struct file file, uint64_t offset, size_t size, struct buffer *ou
 /* The same, but after what `out` holds. */
 bool file_read_more(struct file file, uint64_t offset, size_t size, struct buffer *out,
                     struct error *error);
-/* Refuses to use the last FILE_DISK_RESERVE bytes of the disk. */
 bool file_write(struct file file, uint64_t offset, struct bytes bytes, struct error *error);
-/* A file in the folder that has no name, and so is gone once it is closed. */
-bool file_create_temporary(const char *folder, struct file *file, struct error *error);
 void file_close(struct file *file);
+/* Whether so many are open that one for each trace can no longer be afforded. */
+bool file_is_one_of_many(struct file file);
 
-enum {
-    FILE_DISK_RESERVE = 200 * 1000 * 1000
+/* Answers for the disk space of a folder's files. Any thread may call it. */
+struct quota {
+    /* Both make room for `size` more bytes, or fail with why there is none: bytes that are about
+     * to be written, and bytes that would be if more were read. */
+    bool (*claim)(struct quota *quota, uint64_t size, struct error *error);
+    bool (*plan)(struct quota *quota, uint64_t size, struct error *error);
 };
+
+/* One that ttv writes in. Both are borrowed. */
+struct folder {
+    const char *path;
+    struct quota *quota; /* may be NULL */
+};
+
+/* Before something else writes `size` bytes to a file of the folder. */
+bool folder_claim(struct folder folder, uint64_t size, struct error *error);
+/* As file_write(), within the quota. */
+bool folder_write(struct folder folder, struct file file, uint64_t offset, struct bytes bytes,
+                  struct error *error);
+/* A file in the folder that has no name, and so is gone once it is closed. */
+bool file_create_temporary(struct folder folder, struct file *file, struct error *error);
 
 /* Makes the folder and any missing parents, private to the user. */
 bool folder_create(const char *path, struct error *error);

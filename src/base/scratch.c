@@ -6,7 +6,7 @@ bool scratch_append(struct scratch *scratch, struct bytes bytes, struct error *e
     scratch->size += bytes.size;
     return (scratch->file.descriptor >= 0 ||
             file_create_temporary(scratch->folder, &scratch->file, error)) &&
-           file_write(scratch->file, offset, bytes, error);
+           folder_write(scratch->folder, scratch->file, offset, bytes, error);
 }
 
 bool scratch_read(const struct scratch *scratch, uint64_t offset, size_t least, size_t most,

@@ -4,12 +4,12 @@
 #include "base/file.h"
 
 struct scratch {
-    const char *folder; /* borrowed */
+    struct folder folder;
     struct file file;
     uint64_t size; /* with any bytes that could not be written */
 };
 
-static inline struct scratch scratch_in(const char *folder)
+static inline struct scratch scratch_in(struct folder folder)
 {
     return (struct scratch){folder, NO_FILE, 0};
 }

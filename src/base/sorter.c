@@ -40,7 +40,7 @@ struct sorter {
     struct error error;
 };
 
-struct sorter *sorter_create(const char *folder, size_t budget)
+struct sorter *sorter_create(struct folder folder, size_t budget)
 {
     struct sorter *sorter = NEW(struct sorter);
     *sorter = (struct sorter){.budget = budget, .spilled = scratch_in(folder)};

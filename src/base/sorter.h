@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "base/error.h"
+#include "base/file.h"
 #include "base/nanos.h"
 
 /* By time, then by rank, then in the order of adding. */
@@ -22,7 +22,7 @@ enum {
 };
 
 /* The folder is borrowed. */
-struct sorter *sorter_create(const char *folder, size_t budget);
+struct sorter *sorter_create(struct folder folder, size_t budget);
 void sorter_destroy(struct sorter *sorter);
 
 /* The bytes are copied. */

@@ -22,6 +22,19 @@ enum {
     MOST_SNAPSHOT_GROUPS = 1 << 16
 };
 
+/* For a source that is followed: room is made ahead, for a step of reading. */
+#define PLAN_INTERVAL SECOND
+enum {
+    STEP_SHARE = 16, /* a step is one part in this many of the intake so far */
+    LEAST_STEP = 128 << 10,
+    MOST_STEP = 32 << 20
+};
+
+struct room_plan {
+    uint64_t intake, next_intake; /* bytes of the source and of its records */
+    nanos made;
+};
+
 struct session { /* NOLINT(clang-analyzer-optin.performance.Padding): it is on purpose */
     struct sink sink;
     /* Each stage's thread writes its own part all the time, so they share no cache line. */
@@ -32,6 +45,7 @@ struct session { /* NOLINT(clang-analyzer-optin.performance.Padding): it is on p
     struct live_window live;
     struct head_start head_start;
     uint64_t source_size; /* so far, if the source is followed */
+    struct room_plan plan;
     bool merging;
     struct batch_handler handler;
     struct ingest_watcher *watcher;
@@ -219,11 +233,37 @@ static void release_until(struct session *session, nanos time)
     session->unordered.until = NANOS_MAX;
 }
 
+static bool plan_room(struct session *session, uint64_t step, struct error *error)
+{
+    const struct store_writer *writer = at_rest(&session->sink)->writer;
+    uint64_t waiting = session->unordered.bytes - session->unordered.bytes_taken;
+    struct quota *quota = writer->index.folder.quota;
+    return !quota || quota->plan(quota, writer_unwritten_size(writer) + waiting + step, error);
+}
+
+/* Reading stops while there is still room to index all that has been read. Records take far less
+ * once they are indexed, so those that wait for earlier ones are first let go. */
+static bool has_room_for_more(struct session *session, struct error *error)
+{
+    uint64_t intake = session->source_size + session->unordered.bytes,
+             step = MIN(MAX(intake / STEP_SHARE, LEAST_STEP), MOST_STEP);
+    struct room_plan *plan = &session->plan;
+    if (intake == plan->intake ||
+        (intake < plan->next_intake && monotonic_time() - plan->made < PLAN_INTERVAL))
+        return true;
+    *plan = (struct room_plan){intake, intake + step / 2, monotonic_time()};
+    if (plan_room(session, step, &(struct error){0}))
+        return true;
+    release_until(session, session->unordered.newest);
+    return plan_room(session, step, error);
+}
+
 /* False if no more can come. */
 static bool await_more(struct session *session, struct growth *growth)
 {
     uint64_t before = session->source_size;
-    bool goes_on = growth->await(growth, &session->source_size);
+    bool goes_on = !growth->failure.text[0] && has_room_for_more(session, &growth->failure) &&
+                   growth->await(growth, &session->source_size);
     if (growth->listener && session->source_size == before)
         growth->listener->on_silence(growth->listener);
     return goes_on;
@@ -269,17 +309,17 @@ static bool merge(struct sink *sink, struct stream *const *streams, size_t count
                    : !must_stop(session) || FAIL(error, "cancelled");
 }
 
-static void report_cut(struct ingest *ingest, const char *why)
+static void report_cut(struct ingest *ingest, const char *kind, const char *why)
 {
     if (why && *why)
-        problems_report(
-            ingest, &(struct problem_report){"cut_short", SEVERITY_DAMAGE, NO_TIME, NO_ID, 1, why});
+        problems_report(ingest,
+                        &(struct problem_report){kind, SEVERITY_DAMAGE, NO_TIME, NO_ID, 1, why});
 }
 
 bool ingest_source(const struct loader *loader, struct source source, struct store_writer *writer,
                    struct ingest_watcher *watcher, struct error *error)
 {
-    source.scratch = writer->folder;
+    source.scratch = writer->index.folder;
     struct session session = {
         .sink = {describe, add_fact, add_clock, add_problem, add_type, add_track, add_string,
                  add_table, suggest_name, put, reach, merge},
@@ -302,14 +342,14 @@ bool ingest_source(const struct loader *loader, struct source source, struct sto
     struct ingest *ingest = &session.ingest;
     unordered_init(&session.unordered, source.scratch);
     FOR_EACH_TRACKER(init, ingest);
-    report_cut(ingest, source.damage);
+    report_cut(ingest, "cut_short", source.damage);
     session.merger.queue = batch_queue_create(&session.handler, watcher->threads);
     bool loaded = loader->load(source, &session.sink, error);
     watcher->misguessed = session.head_start.was_wrong;
     batch_queue_drain(session.merger.queue);
     batch_queue_destroy(session.merger.queue);
     if (loaded) {
-        report_cut(ingest, source.growth ? source.growth->failure.text : NULL);
+        report_cut(ingest, "stopped_following", source.growth ? source.growth->failure.text : NULL);
         FOR_EACH_TRACKER(write_open, ingest);
         threads_add_suggested_names(ingest);
     }

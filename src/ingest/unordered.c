@@ -42,10 +42,11 @@ static bool read_run(struct stream *stream, struct run *run)
     }
     run->records = unordered->records;
     run->bytes_read = item.bytes.size;
+    unordered->bytes_taken += item.bytes.size;
     return true;
 }
 
-void unordered_init(struct unordered *unordered, const char *folder)
+void unordered_init(struct unordered *unordered, struct folder folder)
 {
     *unordered = (struct unordered){.stream = {read_run},
                                     .until = NANOS_MAX,

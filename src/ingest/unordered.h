@@ -8,14 +8,14 @@ struct unordered {
     struct stream stream;
     nanos until; /* the stream ends before the first record after this, and can go on later */
     struct sorter *sorter;
-    uint64_t bytes; /* of all that was put */
+    uint64_t bytes, bytes_taken; /* of all that was put, and of what has been read of it */
     nanos newest;
     struct buffer packed;
     struct record records[MAX_PUT_RECORDS];
 };
 
 /* The folder is borrowed. */
-void unordered_init(struct unordered *unordered, const char *folder);
+void unordered_init(struct unordered *unordered, struct folder folder);
 void unordered_finish(struct unordered *unordered);
 
 void unordered_put(struct unordered *unordered, const struct record *records, size_t count);

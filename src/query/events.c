@@ -10,6 +10,7 @@ void event_reader_init(struct event_reader *reader, const struct trace *trace)
         reader->files[file->index].payloads =
             (struct payload_reader){.store = file->store,
                                     .source = {.file = file->source},
+                                    .source_path = file->source_path,
                                     .source_changed = decoder_source_changed(file->decoder)};
     }
 }

@@ -34,6 +34,7 @@ struct trace_file {
     /* Given by whoever makes the trace, and borrowed, apart from the store. */
     struct store *store;
     struct file source;
+    const char *source_path; /* if not NULL, the source is closed, and is opened for each read */
     struct decoder *decoder;
     const char *path;
     nanos offset;

@@ -9,6 +9,7 @@ static void add_file(struct trace *trace, struct trace_file given)
     array_push(&trace->files, (struct trace_file){
                                   .store = store_retain(given.store),
                                   .source = given.source,
+                                  .source_path = given.source_path,
                                   .decoder = given.decoder,
                                   .path = given.path,
                                   .offset = given.offset,

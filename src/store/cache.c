@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/cache_room.h"
 #include "store/store.h"
 
 /* The cache may share its folder with other things: only these names are ever touched. */
@@ -81,6 +82,40 @@ static char *published_folder(const struct cache *cache, uint64_t identity)
     return string_printf("%s/index-%d-%016" PRIx64, cache->folder, STORE_VERSION, identity);
 }
 
+static struct flock lock_on_byte(short type, uint64_t inode)
+{
+    return (struct flock){.l_type = type, .l_start = (off_t)(inode % INT64_MAX), .l_len = 1};
+}
+
+/* A process may have more entries than descriptors, so all but its first few share one. */
+static void share_descriptor(const struct cache *cache, struct cache_entry *entry)
+{
+    struct stat status;
+    if (!file_is_one_of_many(entry->lock) || fstat(entry->lock.descriptor, &status) != 0)
+        return;
+    struct flock byte = lock_on_byte(F_RDLCK, status.st_ino);
+    if (fcntl(cache->shared_locks.descriptor, F_OFD_SETLK, &byte) != 0)
+        return;
+    file_close(&entry->lock);
+    entry->lock = cache->shared_locks;
+    entry->inode = status.st_ino;
+}
+
+/* NO_FILE if it is in use. A descriptor does not see its own locks, so another one asks. */
+static struct file lock_unused(const struct cache *cache, const struct cached_index *index)
+{
+    struct file lock = lock_folder(index->folder, LOCK_EX | LOCK_NB);
+    struct stat status;
+    if (lock.descriptor < 0 || fstat(lock.descriptor, &status) != 0)
+        return lock;
+    struct file asker = {open(cache->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    struct flock byte = lock_on_byte(F_WRLCK, status.st_ino);
+    if (fcntl(asker.descriptor, F_OFD_GETLK, &byte) == 0 && byte.l_type != F_UNLCK)
+        file_close(&lock);
+    file_close(&asker);
+    return lock;
+}
+
 bool cache_find(const struct cache *cache, uint64_t identity, struct cache_entry *entry)
 {
     *entry = (struct cache_entry){.folder = published_folder(cache, identity)};
@@ -90,16 +125,46 @@ bool cache_find(const struct cache *cache, uint64_t identity, struct cache_entry
         return false;
     }
     futimens(entry->lock.descriptor, NULL);
+    share_descriptor(cache, entry);
     return true;
 }
 
-bool cache_begin(const struct cache *cache, const char *label, struct cache_entry *entry,
-                 struct error *error)
+/* The label, and after a NUL the source's identity and path. */
+static void write_label(const struct cache_entry *entry, const char *label,
+                        struct cache_source source)
 {
+    struct file file = {
+        openat(entry->lock.descriptor, "label", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
+    if (source.path)
+        dprintf(file.descriptor, "%s%c%" PRIx64 "%c%s", label, 0, source.identity, 0, source.path);
+    else
+        dprintf(file.descriptor, "%s", label);
+    file_close(&file);
+}
+
+static void read_label(struct file folder, struct cached_index *index)
+{
+    struct buffer label = {0};
+    struct file file = {openat(folder.descriptor, "label", O_RDONLY | O_NOFOLLOW | O_CLOEXEC)};
+    file_read(file, 0, (size_t)3 * PATH_MAX, &label, &(struct error){0});
+    index->label = text_duplicate(buffer_text(&label));
+    struct text rest = {index->label, label.size};
+    text_split(&rest, '\0');
+    struct text identity = text_split(&rest, '\0');
+    if (rest.size)
+        index->source = (struct cache_source){rest.data, strtoull(identity.data, NULL, 16)};
+    buffer_finish(&label);
+    file_close(&file);
+}
+
+bool cache_begin(struct cache *cache, const char *label, struct cache_source source,
+                 struct cache_entry *entry, struct error *error)
+{
+    cache_prepare_for(cache, source);
     /* Until it is locked, a new folder looks like a leftover to a process that is trimming. */
     struct file whole_cache = lock_cache(cache, LOCK_SH);
     *entry =
-        (struct cache_entry){string_printf("%s/building-XXXXXX", cache->folder), NO_FILE, false};
+        (struct cache_entry){string_printf("%s/building-XXXXXX", cache->folder), .lock = NO_FILE};
     entry->temporary = mkdtemp(entry->folder) != NULL;
     if (entry->temporary)
         entry->lock = lock_folder(entry->folder, LOCK_SH);
@@ -107,10 +172,8 @@ bool cache_begin(const struct cache *cache, const char *label, struct cache_entr
         error_set_errno(error, "cannot create an index in %s", cache->folder);
         cache_entry_close(entry);
     } else {
-        struct file file = {
-            openat(entry->lock.descriptor, "label", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
-        dprintf(file.descriptor, "%s", label);
-        file_close(&file);
+        write_label(entry, label, source);
+        share_descriptor(cache, entry);
     }
     file_close(&whole_cache);
     return entry->folder != NULL;
@@ -139,7 +202,11 @@ void cache_entry_close(struct cache_entry *entry)
         return;
     if (entry->temporary)
         remove_folder(entry->folder);
-    file_close(&entry->lock);
+    struct flock byte = lock_on_byte(F_UNLCK, entry->inode);
+    if (entry->inode)
+        fcntl(entry->lock.descriptor, F_OFD_SETLK, &byte);
+    else
+        file_close(&entry->lock);
     free(entry->folder);
     *entry = (struct cache_entry){0};
 }
@@ -153,13 +220,7 @@ static bool describe(struct cached_index *index)
     fstat(dirfd(folder), &status);
     index->used = status.st_mtim;
     index->size = size_of_files(folder);
-
-    struct buffer label = {0};
-    struct file file = {openat(dirfd(folder), "label", O_RDONLY | O_NOFOLLOW | O_CLOEXEC)};
-    file_read(file, 0, PATH_MAX, &label, &(struct error){0});
-    index->label = text_duplicate(buffer_text(&label));
-    buffer_finish(&label);
-    file_close(&file);
+    read_label((struct file){dirfd(folder)}, index);
     closedir(folder);
     return true;
 }
@@ -192,38 +253,51 @@ struct cache_listing cache_list(const struct cache *cache)
     return listing;
 }
 
+void cached_index_finish(struct cached_index *index)
+{
+    free(index->folder);
+    free(index->label);
+}
+
 void cache_listing_finish(struct cache_listing *listing)
 {
-    array_each(index, &listing->indexes) {
-        free(index->folder);
-        free(index->label);
-    }
+    array_each(index, &listing->indexes)
+        cached_index_finish(index);
     array_finish(&listing->indexes);
 }
 
-/* Returns the bytes freed: none if it is in use. */
-static uint64_t remove_unused(const struct cached_index *index)
+bool cache_is_in_use(const struct cache *cache, const struct cached_index *index)
 {
-    struct file lock = lock_folder(index->folder, LOCK_EX | LOCK_NB);
-    if (lock.descriptor < 0)
-        return 0;
-    remove_folder(index->folder);
+    struct file lock = lock_unused(cache, index);
+    bool in_use = lock.descriptor < 0;
     file_close(&lock);
-    return index->size;
+    return in_use;
 }
 
-uint64_t cache_trim(const struct cache *cache, uint64_t limit)
+bool cache_remove_unused(const struct cache *cache, const struct cached_index *index)
+{
+    struct file lock = lock_unused(cache, index);
+    if (lock.descriptor < 0)
+        return false;
+    remove_folder(index->folder);
+    file_close(&lock);
+    return true;
+}
+
+struct cache_listing cache_list_tidied(const struct cache *cache, uint64_t *freed)
 {
     struct file whole_cache = lock_cache(cache, LOCK_EX);
     struct cache_listing listing = cache_list(cache);
-    uint64_t total = 0, freed = 0;
+    size_t kept = 0;
     array_each(index, &listing.indexes) {
-        total += index->size;
-        freed += index->temporary ? remove_unused(index) : 0;
+        if (index->temporary && cache_remove_unused(cache, index)) {
+            *freed += index->size;
+            cached_index_finish(index);
+        } else {
+            listing.indexes.items[kept++] = *index;
+        }
     }
-    for (size_t i = listing.indexes.count; i-- > 0 && total - freed > limit;)
-        freed += listing.indexes.items[i].temporary ? 0 : remove_unused(&listing.indexes.items[i]);
-    cache_listing_finish(&listing);
+    listing.indexes.count = kept;
     file_close(&whole_cache);
-    return freed;
+    return listing;
 }

@@ -2,10 +2,13 @@
 #include "store/cache.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "store/cache_room.h"
 
 #define DEFAULT_LIMIT UINT64_C(4000000000)
 
@@ -66,12 +69,9 @@ static bool use_temporary_folder(struct cache *cache, struct error *error)
     return true;
 }
 
-bool cache_init(struct cache *cache, struct error *error)
+static bool choose_folder(struct cache *cache, struct error *error)
 {
-    *cache = (struct cache){.limit = DEFAULT_LIMIT};
-    const char *size = setting("TTV_CACHE_SIZE"), *chosen = setting("TTV_CACHE_DIR");
-    if (size && !parse_size(size, &cache->limit))
-        return FAIL(error, "TTV_CACHE_SIZE is '%s', which is not a size such as 500M or 4G", size);
+    const char *chosen = setting("TTV_CACHE_DIR");
     if (chosen) {
         cache->folder = string_printf("%s", chosen);
         return folder_create(chosen, error);
@@ -83,8 +83,27 @@ bool cache_init(struct cache *cache, struct error *error)
     return use_temporary_folder(cache, error);
 }
 
+bool cache_init(struct cache *cache, struct error *error)
+{
+    *cache = (struct cache){.limit = DEFAULT_LIMIT,
+                            .shared_locks = NO_FILE,
+                            .quota = cache_quota(),
+                            .lock = PTHREAD_MUTEX_INITIALIZER};
+    const char *size = setting("TTV_CACHE_SIZE");
+    if (size && !parse_size(size, &cache->limit))
+        return FAIL(error, "TTV_CACHE_SIZE is '%s', which is not a size such as 500M or 4G", size);
+    if (!choose_folder(cache, error))
+        return false;
+    cache->shared_locks.descriptor = open(cache->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return true;
+}
+
 void cache_finish(struct cache *cache)
 {
+    if (cache->folder)
+        file_close(&cache->shared_locks);
+    map_finish(&cache->indexed);
+    cache_listing_finish(&cache->removable);
     free(cache->folder);
     cache->folder = NULL;
 }

@@ -209,7 +209,8 @@ struct overview {
     string_id member;      /* its path in an archive of several traces */
     string_id fingerprint; /* of its source; none if that is followed */
     struct source_text tables[KERNEL_TABLES];
-    string_id given_symbols; /* the text of --kallsyms, if that stands in for TABLE_SYMBOLS */
+    string_id given_symbols;   /* the text of --kallsyms, if that stands in for TABLE_SYMBOLS */
+    string_id symbol_searches; /* which files that come later may improve */
 };
 
 struct catalog {
@@ -232,6 +233,8 @@ void catalog_finish(struct catalog *catalog);
 
 /* As a new SQLite database. */
 bool catalog_save(const struct catalog *catalog, const char *path, struct error *error);
+/* About the most that this writes. */
+uint64_t catalog_saved_size(const struct catalog *catalog);
 /* Fails unless every value is as it was saved. Finish the catalog either way. */
 bool catalog_load(struct catalog *catalog, const char *path, struct error *error);
 

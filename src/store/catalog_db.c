@@ -35,6 +35,7 @@ static const struct member overview_members[] = {
     MEMBER(overview, member),
     MEMBER(overview, fingerprint),
     MEMBER(overview, given_symbols),
+    MEMBER(overview, symbol_searches),
     NAMED_MEMBER("symbols_extent", overview, tables[TABLE_SYMBOLS].extent),
     NAMED_MEMBER("symbols_skip", overview, tables[TABLE_SYMBOLS].skip),
     NAMED_MEMBER("strings_extent", overview, tables[TABLE_STRINGS].extent),
@@ -197,6 +198,16 @@ static void save_table(struct database *db, struct table table, const void *rows
     sqlite3_finalize(statement);
     buffer_finish(&create);
     buffer_finish(&insert);
+}
+
+uint64_t catalog_saved_size(const struct catalog *catalog)
+{
+    const uint64_t page = 4096, row_header = 16;
+    uint64_t size = 2 * page; /* the schema and the overview */
+#define ADD_SIZE(array) \
+    size += page + catalog->array.count * (TABLE_OF(array).row_size + row_header)
+    EACH_ARRAY(ADD_SIZE);
+    return size;
 }
 
 bool catalog_save(const struct catalog *catalog, const char *path, struct error *error)

@@ -1,9 +1,13 @@
 #include "store/index_file.h"
 
+#include <fcntl.h>
+
 #include "base/memory.h"
+#include "store/store.h"
 
 enum {
-    WRITE_SIZE = 512 * 1024
+    WRITE_SIZE = 512 * 1024,
+    HASHES_IN_MEMORY = 16 * 1024
 };
 
 static void align(struct index_file *index)
@@ -11,9 +15,9 @@ static void align(struct index_file *index)
     buffer_repeat(&index->pending, 0, (size_t)(-(index->written + index->pending.size) % 8));
 }
 
-void index_file_init(struct index_file *index, struct file file, const char *folder)
+void index_file_init(struct index_file *index, struct file file, struct folder folder)
 {
-    *index = (struct index_file){.file = file, .hashes = scratch_in(folder)};
+    *index = (struct index_file){.folder = folder, .file = file, .hashes = scratch_in(folder)};
     pthread_mutex_init(&index->appending, NULL);
     pthread_mutex_init(&index->writing, NULL);
     buffer_add(&index->pending, TEXT("ttvindex")); /* so that nothing is at place 0 */
@@ -27,32 +31,61 @@ void index_file_finish(struct index_file *index)
     pthread_mutex_destroy(&index->writing);
     buffer_finish(&index->last_page);
     scratch_finish(&index->hashes);
+    buffer_finish(&index->latest_hashes);
+    file_close(&index->file);
+}
+
+void index_file_close_between_uses(struct index_file *index)
+{
+    file_close(&index->file);
+}
+
+/* If it cannot be opened, its use fails. */
+static struct file begin_use(const struct index_file *index)
+{
+    if (index->file.descriptor >= 0)
+        return index->file;
+    char *path = store_columns_path(index->folder.path);
+    struct file file = {open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC)};
+    free(path);
+    return file;
+}
+
+static void end_use(const struct index_file *index, struct file file)
+{
+    if (index->file.descriptor < 0)
+        file_close(&file);
 }
 
 static void hash_pages(struct index_file *index, struct text text)
 {
     struct buffer *last = &index->last_page;
-    ARRAY(uint32_t) hashes = {0};
     while (last->size + text.size >= CHECKED_PAGE_SIZE) {
         size_t taken = CHECKED_PAGE_SIZE - last->size;
         if (last->size)
             buffer_add(last, (struct text){text.data, taken});
-        array_push(&hashes, page_hash(last->size ? last->data : text.data));
-        index->salt = map_key(index->salt, *array_last(&hashes));
+        uint32_t hash = page_hash(last->size ? last->data : text.data);
+        buffer_add(&index->latest_hashes, (struct text){(const char *)&hash, sizeof hash});
+        index->salt = map_key(index->salt, hash);
         last->size = 0;
         text = text_skip(text, taken);
     }
     buffer_add(last, text);
-    struct bytes table = {(const uint8_t *)hashes.items, hashes.count * sizeof *hashes.items};
-    if (!index->failed && !scratch_append(&index->hashes, table, &index->error))
+    if (index->latest_hashes.size < HASHES_IN_MEMORY)
+        return;
+    if (!index->failed &&
+        !scratch_append(&index->hashes, buffer_bytes(&index->latest_hashes), &index->error))
         index->failed = true;
-    array_finish(&hashes);
+    index->latest_hashes.size = 0;
 }
 
 static void write_out(struct index_file *index, place at, struct text text)
 {
-    if (!index->failed && !file_write(index->file, at, text_as_bytes(text), &index->error))
+    struct file file = begin_use(index);
+    if (!index->failed &&
+        !folder_write(index->folder, file, at, text_as_bytes(text), &index->error))
         index->failed = true;
+    end_use(index, file);
 }
 
 /* Lets go of `appending` before it writes, so that others can go on. */
@@ -119,21 +152,19 @@ void index_file_read(struct index_file *index, place at, size_t size, struct buf
     if (at >= index->written) {
         struct text rest = text_skip(buffer_text(&index->pending), (size_t)(at - index->written));
         buffer_add(out, (struct text){rest.data, rest.size < size ? rest.size : size});
-    } else if (!index->failed && !file_read(index->file, at, size, out, &index->error)) {
-        index->failed = true;
+    } else if (!index->failed) {
+        struct file file = begin_use(index);
+        index->failed = !file_read(file, at, size, out, &index->error);
+        end_use(index, file);
     }
     pthread_mutex_unlock(&index->writing);
     pthread_mutex_unlock(&index->appending);
 }
 
-/* Of the pages whose hashes are at `offset`, as many as fit in one write. */
-static void write_checksums(struct index_file *index, uint64_t offset)
+/* Of the pages whose hashes are in `table`, which is at `offset` among all hashes. */
+static void write_checksums(struct index_file *index, uint64_t offset, struct buffer *table)
 {
-    struct buffer *table = &index->leaving;
-    size_t size = (size_t)MIN(index->hashes.size - offset, WRITE_SIZE);
-    if (!scratch_read(&index->hashes, offset, size, size, table, &index->error))
-        index->failed = true;
-    for (size_t at = 0; at < size && !index->failed; at += sizeof(uint32_t)) {
+    for (size_t at = 0; at < table->size && !index->failed; at += sizeof(uint32_t)) {
         uint32_t sum;
         memcpy(&sum, table->data + at, sizeof sum);
         sum = page_checksum(sum, (size_t)((offset + at) / sizeof sum), index->salt);
@@ -147,9 +178,14 @@ uint64_t index_file_complete(struct index_file *index)
     uint64_t size = index->written + index->pending.size + BLOCK_SPARE;
     buffer_repeat(&index->pending, 0, (size_t)(-size % CHECKED_PAGE_SIZE));
     flush(index);
-    for (uint64_t offset = 0; offset < index->hashes.size && !index->failed; offset += WRITE_SIZE)
-        write_checksums(index, offset);
-    index->written += index->hashes.size;
+    struct buffer *table = &index->leaving;
+    for (uint64_t offset = 0; offset < index->hashes.size && !index->failed; offset += WRITE_SIZE) {
+        size_t part = (size_t)MIN(index->hashes.size - offset, WRITE_SIZE);
+        index->failed = !scratch_read(&index->hashes, offset, part, part, table, &index->error);
+        write_checksums(index, offset, table);
+    }
+    write_checksums(index, index->hashes.size, &index->latest_hashes);
+    index->written += index->hashes.size + index->latest_hashes.size;
     return index->salt;
 }
 

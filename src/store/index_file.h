@@ -11,8 +11,9 @@
 /* Several threads may append and read at once; all else is for one alone. The first failure is kept
  * and later writes are dropped, so callers check now and then. */
 struct index_file {
-    struct file file;
-    bool holding; /* what is appended now is for one image, and never reaches the file */
+    struct folder folder;
+    struct file file; /* NO_FILE if it is opened for each use */
+    bool holding;     /* what is appended now is for one image, and never reaches the file */
 
     pthread_mutex_t appending; /* for these two */
     uint64_t written;          /* bytes that are in the file, or on their way there */
@@ -20,16 +21,19 @@ struct index_file {
 
     pthread_mutex_t writing; /* for the rest; it is taken before `appending` is let go */
     struct buffer leaving;
-    struct scratch hashes;   /* 32 bits for each full page that is written */
-    uint64_t salt;           /* a hash of those */
-    struct buffer last_page; /* what is written of the next */
-    atomic_bool failed;      /* set after `error` */
+    struct scratch hashes;       /* 32 bits for each full page that is written, */
+    struct buffer latest_hashes; /* but for the last few */
+    uint64_t salt;               /* a hash of those */
+    struct buffer last_page;     /* what is written of the next */
+    atomic_bool failed;          /* set after `error` */
     struct error error;
 };
 
-/* Both are borrowed. A temporary file is made in `folder`. */
-void index_file_init(struct index_file *index, struct file file, const char *folder);
+/* Takes over the file, which is the columns of the folder. */
+void index_file_init(struct index_file *index, struct file file, struct folder folder);
 void index_file_finish(struct index_file *index);
+/* For one of very many that are written at once: it keeps no descriptor, and gives no snapshot. */
+void index_file_close_between_uses(struct index_file *index);
 
 place index_file_append(struct index_file *index, struct bytes bytes);
 place index_file_append_block(struct index_file *index, const int64_t *values, uint32_t rows,

@@ -2,6 +2,7 @@ sources = files(
   'block.c',
   'block_packer.c',
   'cache.c',
+  'cache_room.c',
   'cache_settings.c',
   'catalog.c',
   'catalog_db.c',

@@ -11,10 +11,11 @@ struct cached_extent {
     struct buffer bytes;
 };
 
-/* Zero all but `store`, `source.file` and `source_changed`, which are borrowed. */
+/* Zero all but `store`, `source.file`, `source_path` and `source_changed`, which are borrowed. */
 struct payload_reader {
     const struct store *store;
     struct extent_reader source;
+    const char *source_path;     /* if not NULL, it is opened for each read */
     atomic_bool *source_changed; /* set when the source is not what was indexed */
     struct cached_extent *cache; /* two for each CPU: the newer one first */
     size_t slots;

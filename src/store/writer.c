@@ -15,21 +15,21 @@ static struct file create_private(const char *path, struct error *error)
     return file;
 }
 
-struct store_writer *writer_create(const char *folder, struct error *error)
+struct store_writer *writer_create(struct folder folder, struct error *error)
 {
-    char *path = store_columns_path(folder);
+    char *path = store_columns_path(folder.path);
     struct file file = create_private(path, error);
     free(path);
     if (file.descriptor < 0)
         return NULL;
 
     struct store_writer *writer = NEW(struct store_writer);
-    writer->folder = text_duplicate(text_from(folder));
+    writer->folder = text_duplicate(text_from(folder.path));
     writer->lanes = (struct lane_set){.budget = DEFAULT_LANE_BUDGET, .index = &writer->index};
     event_lanes_init(&writer->event_lanes, &writer->index);
     writer->catalog.overview = (struct overview){
         .start = NO_TIME, .end = NO_TIME, .tables = {{NO_ID, 0}, {NO_ID, 0}, {NO_ID, 0}}};
-    index_file_init(&writer->index, file, writer->folder);
+    index_file_init(&writer->index, file, (struct folder){writer->folder, folder.quota});
     writer_add_group(writer, GROUP_STORE);
     writer_string(writer, TEXT(""));
     return writer;
@@ -42,7 +42,6 @@ void writer_destroy(struct store_writer *writer)
     array_finish(&writer->drafts);
     map_finish(&writer->string_ids);
     catalog_finish(&writer->catalog);
-    file_close(&writer->index.file);
     index_file_finish(&writer->index);
     free(writer->folder);
     free(writer);
@@ -186,6 +185,15 @@ struct store *writer_end_snapshot(struct store_writer *writer, struct error *err
     return NULL;
 }
 
+uint64_t writer_unwritten_size(const struct store_writer *writer)
+{
+    return writer->index.pending.size +
+           writer->index.written / CHECKED_PAGE_SIZE * sizeof(uint32_t) + writer->lanes.memory +
+           writer->event_lanes.memory +
+           2 * writer->lanes.groups.count * sizeof(struct group_entry) +
+           catalog_saved_size(&writer->catalog);
+}
+
 bool writer_complete(struct store_writer *writer, struct error *error)
 {
     writer_catch_up(writer);
@@ -200,7 +208,8 @@ bool writer_complete(struct store_writer *writer, struct error *error)
 
     char *path = store_catalog_path(writer->folder);
     struct file catalog = create_private(path, error);
-    bool created = catalog.descriptor >= 0;
+    bool created = catalog.descriptor >= 0 &&
+                   folder_claim(writer->index.folder, catalog_saved_size(&writer->catalog), error);
     file_close(&catalog);
     bool saved = created && catalog_save(&writer->catalog, path, error);
     free(path);

@@ -23,7 +23,7 @@ enum {
     DEFAULT_LANE_BUDGET = 48 << 20
 };
 
-struct store_writer *writer_create(const char *folder, struct error *error);
+struct store_writer *writer_create(struct folder folder, struct error *error);
 void writer_destroy(struct store_writer *writer);
 
 group_id writer_add_group(struct store_writer *writer, enum group_kind kind);
@@ -97,5 +97,7 @@ static inline struct state_row *writer_postpone(struct store_writer *writer, gro
 void writer_begin_snapshot(struct store_writer *writer);
 struct store *writer_end_snapshot(struct store_writer *writer, struct error *error);
 
+/* About how much more completing it would write. Nothing may be appending meanwhile. */
+uint64_t writer_unwritten_size(const struct store_writer *writer);
 /* Completes the files, after which store_open() can read the folder. */
 bool writer_complete(struct store_writer *writer, struct error *error);

@@ -3,6 +3,7 @@
 #include "base/time_text.h"
 #include "query/filter/scanner.h"
 #include "workspace/clocks.h"
+#include "workspace/placing.h"
 
 enum {
     MAX_FILE_NUMBER = 1 << 16
@@ -100,69 +101,60 @@ static bool share_machine(const struct trace_file *a, const struct trace_file *b
            (b->machine_name.size && text_equal(b->machine_name, file_host(a)));
 }
 
+static void note_first(struct map *firsts, struct text key, file_index file)
+{
+    if (key.size && map_get(firsts, text_hash(key)) > file)
+        map_put(firsts, text_hash(key), file);
+}
+
+/* The first files with each boot id, and with each name that the user gave. */
+struct first_files {
+    struct map by_boot, by_name;
+};
+
+/* The first that shares the file's machine, which may be the file itself. */
+static struct trace_file *first_fellow(const struct arrangement *arrangement,
+                                       const struct first_files *firsts, struct trace_file *files,
+                                       struct trace_file *file)
+{
+    if (arrangement->unmerged || arrangement->same_machine)
+        return arrangement->unmerged ? file : files;
+    if (!file->machine_name.size) {
+        file_index first = MIN(map_get(&firsts->by_boot, text_hash(file_boot_id(file))),
+                               map_get(&firsts->by_name, text_hash(file_host(file))));
+        return first == NO_ID ? file : &files[first];
+    }
+    struct trace_file *fellow = files;
+    while (fellow < file && !share_machine(fellow, file))
+        fellow++;
+    return fellow;
+}
+
 static void assign_machines(const struct arrangement *arrangement, struct trace_file *files,
                             size_t count)
 {
     machine_index machines = 0;
+    struct first_files firsts = {0};
     for (file_index i = 0; i < count; i++) {
-        struct trace_file *file = &files[i], *fellow = files;
+        struct trace_file *file = &files[i];
         file->index = i;
         file->machine_name = arrangement_wish(arrangement, i).machine;
-        while (fellow < file && (arrangement->unmerged ||
-                                 !(arrangement->same_machine || share_machine(fellow, file))))
-            fellow++;
+        struct trace_file *fellow = first_fellow(arrangement, &firsts, files, file);
         file->machine = fellow < file ? fellow->machine : machines++;
-        if (fellow < file && !fellow->machine_name.size)
+        if (!fellow->machine_name.size)
             fellow->machine_name = file->machine_name;
+        note_first(&firsts.by_boot, file_boot_id(file), i);
+        note_first(&firsts.by_name, fellow->machine_name, fellow->index);
+        note_first(&firsts.by_name, file->machine_name, i);
     }
-}
-
-static void offer_tie(struct trace_file *file, struct tie tie)
-{
-    if (tie.basis < file->placement.tie.basis)
-        file->placement.tie = tie;
-}
-
-static void offer_anchor(const struct arrangement *arrangement, struct trace_file *files,
-                         size_t count, const bool *placed, file_index anchor)
-{
-    array_each(link, &arrangement->alignment.links) {
-        if (link->tie.anchor == anchor && !placed[link->file])
-            offer_tie(&files[link->file], link->tie);
-        if (link->file == anchor && !placed[link->tie.anchor])
-            offer_tie(&files[link->tie.anchor], tie_reversed(link->tie, anchor));
-    }
-    for (size_t i = 0; i < count && !arrangement->unmerged; i++)
-        if (!placed[i] && files[i].placement.tie.basis > PLACED_BY_CLOCK)
-            offer_tie(&files[i], tie_by_clocks(&files[i], &files[anchor]));
-}
-
-/* Each step places the file that has the most trusted tie to one already placed. So when a rule
- * moves a file, those that share its clock go with it. */
-static void place_files(const struct arrangement *arrangement, struct trace_file *files,
-                        size_t count)
-{
-    bool *placed = NEW_ARRAY(bool, count);
-    for (size_t i = 0; i < count; i++)
-        files[i].placement.tie = (struct tie){.basis = i ? PLACED_BY_NOTHING : PLACED_FIRST};
-    for (size_t step = 0; step < count; step++) {
-        struct trace_file *next = files;
-        for (size_t i = 0; i < count; i++)
-            if (!placed[i] &&
-                (placed[next->index] || files[i].placement.tie.basis < next->placement.tie.basis))
-                next = &files[i];
-        next->offset =
-            nanos_add(files[next->placement.tie.anchor].offset, next->placement.tie.offset);
-        placed[next->index] = true;
-        offer_anchor(arrangement, files, count, placed, next->index);
-    }
-    free(placed);
+    map_finish(&firsts.by_boot);
+    map_finish(&firsts.by_name);
 }
 
 void arrange_files(const struct arrangement *arrangement, struct trace_file *files, size_t count)
 {
     assign_machines(arrangement, files, count);
-    place_files(arrangement, files, count);
+    place_files(&arrangement->alignment, !arrangement->unmerged, files, count);
     for (file_index i = 0; i < count; i++) {
         files[i].placement.shift = arrangement_wish(arrangement, i).shift;
         files[i].offset = nanos_add(files[i].offset, files[i].placement.shift);

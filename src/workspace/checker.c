@@ -2,7 +2,7 @@
 
 #include "loaders/input.h"
 #include "loaders/tracedat/header.h"
-#include "store/cache.h"
+#include "store/cache_room.h"
 #include "workspace/dry_run.h"
 #include "workspace/waiting.h"
 
@@ -10,6 +10,7 @@ struct unpacking {
     struct job job;
     struct input *input;
     struct cache_entry entry;
+    struct folder folder;
     struct loadable loadable;
     bool succeeded;
     struct error error;
@@ -18,7 +19,7 @@ struct unpacking {
 static void unpack(struct job *job)
 {
     struct unpacking *unpacking = CONTAINER_OF(job, struct unpacking, job);
-    unpacking->succeeded = input_next(unpacking->input, unpacking->entry.folder, &job->progress,
+    unpacking->succeeded = input_next(unpacking->input, unpacking->folder, &job->progress,
                                       &unpacking->loadable, &unpacking->error);
 }
 
@@ -43,18 +44,19 @@ static void refuse(struct verdict *verdict, const struct input *input, const cha
     verdict_add(verdict, finding, 1);
 }
 
-static bool check_traces(struct input *input, const char *path, const struct cache *cache,
+static bool check_traces(struct input *input, const char *path, struct cache *cache,
                          struct check_listener *listener, struct error *error)
 {
     for (bool has_next = true; has_next;) {
         struct unpacking unpacking = {.input = input};
-        if (!cache_begin(cache, path, &unpacking.entry, error))
+        if (!cache_begin(cache, path, (struct cache_source){0}, &unpacking.entry, error))
             return false;
+        unpacking.folder = cache_entry_folder(cache, &unpacking.entry);
         wait_for_unpacking(&unpacking);
 
         struct loadable *loadable = &unpacking.loadable;
         struct verdict verdict = {0};
-        loadable->source.scratch = cache->folder;
+        loadable->source.scratch = (struct folder){cache->folder, &cache->quota};
         bool is_wanted = true;
         if (unpacking.succeeded)
             is_wanted = dry_run(loadable->loader, loadable->source, listener, &verdict);
@@ -73,8 +75,9 @@ bool check_file(const char *path, struct check_listener *listener, struct error 
 {
     struct input input;
     struct cache cache = {0};
-    bool checked = input_open(&input, path, false, error) && cache_init(&cache, error) &&
-                   check_traces(&input, path, &cache, listener, error);
+    bool checked = input_open(&input, path, false, error) && cache_init(&cache, error);
+    cache.identify = input_identity_at;
+    checked = checked && check_traces(&input, path, &cache, listener, error);
     cache_finish(&cache);
     input_close(&input);
     return checked;

@@ -10,6 +10,11 @@ static bool same_fact(const struct trace_file *a, const char *of_a, const struct
     return file_fact(a, of_a).size && text_equal(file_fact(a, of_a), file_fact(b, of_b));
 }
 
+struct text file_boot_id(const struct trace_file *file)
+{
+    return file_fact(file, "boot id");
+}
+
 bool files_share_boot_id(const struct trace_file *a, const struct trace_file *b)
 {
     return same_fact(a, "boot id", b, "boot id");
@@ -18,8 +23,8 @@ bool files_share_boot_id(const struct trace_file *a, const struct trace_file *b)
 /* Without ids to tell, one machine is taken to mean one boot. */
 static bool share_boot(const struct trace_file *a, const struct trace_file *b)
 {
-    return file_fact(a, "boot id").size && file_fact(b, "boot id").size ? files_share_boot_id(a, b)
-                                                                        : a->machine == b->machine;
+    return file_boot_id(a).size && file_boot_id(b).size ? files_share_boot_id(a, b)
+                                                        : a->machine == b->machine;
 }
 
 /* ftrace has short names for some, and three that all read the scheduler's clock, as perf does.
@@ -120,4 +125,37 @@ struct tie tie_by_clocks(const struct trace_file *file, const struct trace_file 
     if (!tie_by_clock(&tie, PLACED_BY_WALL_CLOCK, file, anchor, "realtime"))
         tie_by_clock(&tie, PLACED_BY_WALL_CLOCK, file, anchor, "tai");
     return tie;
+}
+
+static void join_group(struct clock_groups *groups, uint64_t key, uint64_t kind)
+{
+    groups->keys[groups->count] = key;
+    groups->kinds[groups->count++] = kind;
+}
+
+struct clock_groups clock_groups_of(const struct trace_file *file)
+{
+    enum {
+        ALL,
+        MACHINE,
+        BOOT,
+        HOST
+    };
+    const struct catalog *catalog = &file->store->catalog;
+    struct text boot = file_boot_id(file), own = file_fact(file, "trace id"),
+                hosts = file_fact(file, "host's trace id");
+    uint64_t kind = map_key(catalog->overview.unit, text_hash(text_from(own_clock(file))));
+    array_each(other, &catalog->clocks)
+        kind = map_key(kind, text_hash(text_from(plain_name(file, other->name))));
+    struct clock_groups groups = {0};
+    join_group(&groups, map_key(ALL, catalog->overview.unit),
+               map_key(lead_of(file, "realtime") != NO_TIME, lead_of(file, "tai") != NO_TIME));
+    join_group(&groups, map_key(MACHINE, file->machine), map_key(kind, boot.size > 0));
+    if (boot.size)
+        join_group(&groups, map_key(BOOT, text_hash(boot)), kind);
+    if (own.size)
+        join_group(&groups, map_key(HOST, text_hash(own)), map_key(kind, false));
+    if (hosts.size)
+        join_group(&groups, map_key(HOST, text_hash(hosts)), map_key(kind, true));
+    return groups;
 }

@@ -8,6 +8,7 @@ sources = files(
   'notes.c',
   'notes_file.c',
   'opener.c',
+  'placing.c',
   'selectors.c',
   'spanner.c',
   'user_files.c',

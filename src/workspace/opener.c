@@ -1,23 +1,32 @@
 #include "workspace/opener.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "loaders/fingerprint.h"
 #include "loaders/spool.h"
+#include "loaders/symbols/searches.h"
 
 enum {
-    MAX_TRACES_IN_ARCHIVE = 256
+    MAX_TRACES_IN_ARCHIVE = 256,
+    SPARE_DESCRIPTORS = 128,
+    TRIM_SHARE = 16 /* the cache is trimmed once builds have added one part in this many */
 };
 
 /* Where the opener is within one input. */
 struct place_in_input {
     struct input *input;
-    const char *path;
+    const char *path, *real_path;
     size_t part;  /* the trace that it is opening */
     size_t taken; /* traces that the input has given */
 };
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
 static const char *shown_path(const char *path)
 {
@@ -47,11 +56,15 @@ static uint64_t identity_of_path(const char *path)
     return path && stat(path, &status) == 0 ? file_identity(&status) : 0;
 }
 
-/* Symbols are put into the index, so their files are part of what it was made from. */
+/* Symbols are put into the index, so the files that are given are part of what it was made from.
+ * Of those that are searched for, the index keeps its own account. */
 static uint64_t cache_key(const struct opener *opener, const struct place_in_input *at)
 {
     const struct symbol_files *symbols = &opener->symbols;
-    uint64_t key = map_key(identity_of_path(symbols->kallsyms), identity_of_path(symbols->symfs));
+    char *symfs = symbols->symfs ? realpath(symbols->symfs, NULL) : NULL;
+    uint64_t key =
+        map_key(identity_of_path(symbols->kallsyms), symfs ? text_hash(text_from(symfs)) : 0);
+    free(symfs);
     for (size_t i = 0; i < symbols->binary_count; i++)
         key += identity_of_path(symbols->binaries[i]);
     return map_key(at->input->identity, key + at->part);
@@ -82,7 +95,9 @@ static struct store *open_cached(struct opener *opener, const struct place_in_in
     uint64_t needed = store ? store->catalog.overview.source_size : 0;
     struct stat status;
     if (store && fstat(source.descriptor, &status) == 0 &&
-        (needed == 0 || (uint64_t)status.st_size == needed)) {
+        (needed == 0 || (uint64_t)status.st_size == needed) &&
+        !searches_find_more(store_string(store, store->catalog.overview.symbol_searches),
+                            &opener->symbols)) {
         file->source = source;
         file->path = path_of(at, store_string(store, store->catalog.overview.member));
         return store;
@@ -119,8 +134,16 @@ static string_id fingerprint_of(const struct loadable *loadable, struct store_wr
     return id;
 }
 
+/* Of the descriptors that the process may have. */
+static bool is_among_last(struct file file)
+{
+    struct rlimit limit;
+    return file_is_one_of_many(file) && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+           (rlim_t)file.descriptor + SPARE_DESCRIPTORS >= limit.rlim_cur;
+}
+
 static bool try_writing_index(struct opener *opener, const struct place_in_input *at,
-                              const char *folder, const struct loadable *loadable,
+                              struct folder folder, const struct loadable *loadable,
                               struct error *error)
 {
     struct store_writer *writer = writer_create(folder, error);
@@ -132,9 +155,18 @@ static bool try_writing_index(struct opener *opener, const struct place_in_input
     overview->member = loadable->member ? writer_string(writer, text_from(loadable->member)) : 0;
     overview->fingerprint = fingerprint_of(loadable, writer);
     opener->stage = STAGE_INDEXING;
+    /* Readers of a snapshot would keep the source's descriptor, which cannot be spared. */
+    opener->watcher.publish =
+        opener->gives_snapshots && (at->input->followed || !is_among_last(loadable->source.file))
+            ? publish_snapshot
+            : NULL;
     progress_set(&opener->job.progress, 0, 1);
-    bool written =
-        ingest_source(loadable->loader, loadable->source, writer, &opener->watcher, error);
+    struct buffer searches = {0};
+    struct source source = loadable->source;
+    source.symbol_searches = &searches;
+    bool written = ingest_source(loadable->loader, source, writer, &opener->watcher, error);
+    overview->symbol_searches = searches.size ? writer_string(writer, buffer_text(&searches)) : 0;
+    buffer_finish(&searches);
     report_change(at, writer);
     written =
         written && (writer_complete(writer, error) || FAIL_WITHIN(error, "cannot build the index"));
@@ -142,15 +174,15 @@ static bool try_writing_index(struct opener *opener, const struct place_in_input
     return written;
 }
 
-static bool write_index(struct opener *opener, const struct place_in_input *at, const char *folder,
-                        const struct loadable *loadable, struct error *error)
+static bool write_index(struct opener *opener, const struct place_in_input *at,
+                        struct folder folder, const struct loadable *loadable, struct error *error)
 {
     opener->watcher.may_guess = true;
     opener->watcher.misguessed = false;
     bool written = try_writing_index(opener, at, folder, loadable, error);
     if (!opener->watcher.misguessed)
         return written;
-    char *columns = store_columns_path(folder);
+    char *columns = store_columns_path(folder.path);
     unlink(columns);
     free(columns);
     opener->watcher.may_guess = false;
@@ -158,7 +190,7 @@ static bool write_index(struct opener *opener, const struct place_in_input *at, 
 }
 
 /* An archive can be read only from its start, so traces that were in the cache are passed. */
-static bool take_trace(struct opener *opener, struct place_in_input *at, const char *folder,
+static bool take_trace(struct opener *opener, struct place_in_input *at, struct folder folder,
                        struct loadable *loadable, struct error *error)
 {
     opener->stage = STAGE_UNPACKING;
@@ -173,46 +205,79 @@ static bool take_trace(struct opener *opener, struct place_in_input *at, const c
 static struct store *build_index(struct opener *opener, struct place_in_input *at,
                                  struct opened_trace *file, struct error *error)
 {
-    cache_trim(&opener->cache, opener->cache.limit); /* leftovers may hold the room it needs */
     opener->has_built = true;
-    char *label = realpath(at->path, NULL);
-    bool begun =
-        cache_begin(&opener->cache, label ? label : shown_path(at->path), &file->entry, error);
-    free(label);
-    if (!begun)
+    opener->cache.has_refused = false;
+    if (!cache_begin(&opener->cache, at->real_path ? at->real_path : shown_path(at->path),
+                     file->origin, &file->entry, error))
         return NULL;
+    struct folder folder = at->input->followed
+                               ? live_quota_init(&opener->live, &opener->cache, &file->entry)
+                               : cache_entry_folder(&opener->cache, &file->entry);
 
     struct loadable loadable;
-    bool taken = take_trace(opener, at, file->entry.folder, &loadable, error);
+    bool taken = take_trace(opener, at, folder, &loadable, error);
     loadable.source.symbols = opener->symbols;
     file->source.descriptor = fcntl(loadable.source.file.descriptor, F_DUPFD_CLOEXEC, 0);
     file->path = path_of(at, text_from(loadable.member ? loadable.member : ""));
-    struct store *store = taken && write_index(opener, at, file->entry.folder, &loadable, error)
+    struct store *store = taken && write_index(opener, at, folder, &loadable, error)
                               ? store_open(file->entry.folder, error)
                               : NULL;
     if (!store && loadable.member)
         error_add_context(error, "%s", loadable.member);
     loadable_finish(&loadable);
-    if (store && can_be_cached(at->input))
+    /* A write that was refused may have been that of a packed file of symbols. */
+    if (store && can_be_cached(at->input) && !opener->cache.has_refused)
         file->too_large_to_keep =
             !cache_publish(&opener->cache, cache_key(opener, at), &file->entry);
     /* What is open stays readable without its name, and then nothing can be left behind. */
     if (file->entry.temporary)
         cache_entry_close(&file->entry);
-    cache_trim(&opener->cache, opener->cache.limit);
+    opener->built_size += store ? store->catalog.overview.index_size : 0;
     return store;
 }
 
-static bool open_input(struct opener *opener, size_t index, struct error *error)
+/* Each time reads the whole cache, so it cannot be after each of many small files. */
+static void trim_if_due(struct opener *opener, bool is_last)
 {
-    struct place_in_input at = {&opener->files[index].input, opener->files[index].path, 0, 0};
+    if (!opener->has_built || (!is_last && opener->built_size < opener->next_trim))
+        return;
+    cache_trim(&opener->cache, opener->cache.limit);
+    opener->next_trim =
+        opener->built_size + MAX(opener->built_size, opener->cache.limit / TRIM_SHARE);
+}
+
+/* An open source stays as it was even if it is replaced, so as many as possible are kept open. */
+static void spare_descriptor(const struct place_in_input *at, struct opened_trace *file)
+{
+    if (!is_among_last(file->source))
+        return;
+    char *copy = file->entry.folder ? spool_path(file->entry.folder) : NULL;
+    const char *const paths[] = {copy, at->real_path};
+    for (size_t i = 0; i < COUNT_OF(paths) && !file->source_path; i++) {
+        struct stat status, own;
+        if (paths[i] && stat(paths[i], &status) == 0 && fstat(file->source.descriptor, &own) == 0 &&
+            is_same_file(&own, &status))
+            file->source_path = string_printf("%s", paths[i]);
+    }
+    free(copy);
+    if (file->source_path)
+        file_close(&file->source);
+}
+
+static bool open_traces(struct opener *opener, size_t index, struct input *input,
+                        struct error *error)
+{
+    const struct named_file *named = &opener->files[index];
+    struct place_in_input at = {input, named->path, named->real_path, 0, 0};
+    struct cache_source origin = {can_be_cached(input) ? named->real_path : NULL, input->identity};
     for (bool has_next = true; has_next; at.part++) {
         if (at.part == MAX_TRACES_IN_ARCHIVE)
             return FAIL(error, "it holds more than %d traces, which is the limit",
                         MAX_TRACES_IN_ARCHIVE);
         pthread_mutex_lock(&opener->lock);
-        array_push(&opener->traces,
-                   (struct opened_trace){.decoder = decoder_create(), .source = NO_FILE});
+        array_push(&opener->traces, (struct opened_trace){.origin = origin,
+                                                          .decoder = decoder_create(),
+                                                          .source = NO_FILE});
         pthread_mutex_unlock(&opener->lock);
         struct store *store = open_cached(opener, &at, array_last(&opener->traces));
         if (!store)
@@ -220,9 +285,25 @@ static bool open_input(struct opener *opener, size_t index, struct error *error)
         if (!store)
             return false;
         has_next = store->catalog.overview.has_next;
-        hand_over(opener, store, !has_next && index + 1 == opener->file_count);
+        bool is_last = !has_next && index + 1 == opener->file_count;
+        trim_if_due(opener, is_last);
+        if (!array_last(&opener->traces)->store) /* else a snapshot's readers have the descriptor */
+            spare_descriptor(&at, array_last(&opener->traces));
+        hand_over(opener, store, is_last);
     }
     return true;
+}
+
+static bool open_input(struct opener *opener, size_t index, struct error *error)
+{
+    struct named_file *named = &opener->files[index];
+    if (named->input.file.descriptor >= 0)
+        return open_traces(opener, index, &named->input, error);
+    struct input input;
+    bool opened =
+        input_open(&input, named->path, false, error) && open_traces(opener, index, &input, error);
+    input_close(&input);
+    return opened;
 }
 
 static void open_all(struct job *job)
@@ -259,23 +340,39 @@ static char *without_last_slashes(const char *path)
     return string_printf("%.*s", size, path);
 }
 
+/* Every file is tried at the start, so that a wrong name is told at once. */
+static bool name_file(struct named_file *named, const char *path, bool followed,
+                      struct error *error)
+{
+    struct input *input = &named->input;
+    named->path = without_last_slashes(path);
+    named->real_path = strcmp(path, "-") == 0 ? NULL : realpath(path, NULL);
+    if (!input_open(input, path, followed, error))
+        return false;
+    fstat(input->file.descriptor, &named->status);
+    if (named->real_path && can_be_cached(input) && file_is_one_of_many(input->file))
+        file_close(&input->file);
+    return true;
+}
+
 bool opener_start(struct opener *opener, const struct open_request *request,
                   const struct bell *bell, struct error *error)
 {
-    *opener = (struct opener){
-        .watcher = {&opener->job.progress, request->snapshots ? publish_snapshot : NULL,
-                    .threads = request->jobs ? request->jobs : usable_cores()},
-        .symbols = request->symbols,
-        .files = NEW_ARRAY(struct named_file, request->count)};
+    *opener =
+        (struct opener){.watcher = {&opener->job.progress,
+                                    .threads = request->jobs ? request->jobs : usable_cores()},
+                        .gives_snapshots = request->snapshots,
+                        .symbols = request->symbols,
+                        .files = NEW_ARRAY(struct named_file, request->count)};
     pthread_mutex_init(&opener->lock, NULL);
     for (size_t i = 0; i < request->count; i++) {
         bool followed = request->follow && i + 1 == request->count;
-        opener->files[opener->file_count++].path = without_last_slashes(request->paths[i]);
-        if (!input_open(&opener->files[i].input, request->paths[i], followed, error))
+        if (!name_file(&opener->files[opener->file_count++], request->paths[i], followed, error))
             return FAIL_WITHIN(error, "%s", shown_path(request->paths[i]));
     }
     if (!check_symbol_files(&request->symbols, error) || !cache_init(&opener->cache, error))
         return false;
+    opener->cache.identify = input_identity_at;
     job_start(&opener->job, open_all, bell);
     return true;
 }
@@ -290,10 +387,12 @@ void opener_finish(struct opener *opener)
         file_close(&file->source);
         cache_entry_close(&file->entry);
         free(file->path);
+        free(file->source_path);
     }
     for (size_t i = 0; i < opener->file_count; i++) {
         input_close(&opener->files[i].input);
         free(opener->files[i].path);
+        free(opener->files[i].real_path);
     }
     array_finish(&opener->traces);
     free(opener->files);
@@ -321,6 +420,12 @@ bool opener_follows(const struct opener *opener)
     return last->followed && !last->follower.stopped && !job_is_done(&opener->job);
 }
 
+bool opener_failed_following(const struct opener *opener)
+{
+    return opener->failed && current_file(opener)->input.followed &&
+           array_last(&opener->traces)->store;
+}
+
 void opener_stop_following(struct opener *opener)
 {
     opener->files[opener->file_count - 1].input.follower.stopped = true;
@@ -328,10 +433,7 @@ void opener_stop_following(struct opener *opener)
 
 bool opener_awaits_pipe(const struct opener *opener)
 {
-    struct stat status;
-    return awaits_stream(opener) &&
-           !(fstat(current_file(opener)->input.file.descriptor, &status) == 0 &&
-             S_ISREG(status.st_mode));
+    return awaits_stream(opener) && !S_ISREG(current_file(opener)->status.st_mode);
 }
 
 void opener_describe_progress(const struct opener *opener, struct buffer *out)
@@ -349,23 +451,24 @@ void opener_describe_progress(const struct opener *opener, struct buffer *out)
                       progress_percent(&opener->job.progress));
 }
 
-static bool is_same_file(struct file folder, const char *path, const struct stat *other)
+static bool has_member(const struct named_file *named, const struct stat *wanted)
 {
-    struct stat status;
-    return fstatat(folder.descriptor, path, &status, AT_EMPTY_PATH) == 0 &&
-           status.st_dev == other->st_dev && status.st_ino == other->st_ino;
+    bool found = false;
+    array_each(member, &named->input.members.list) {
+        char *path = string_printf("%s/%s", named->path, member->path);
+        struct stat status;
+        found = found || (stat(path, &status) == 0 && is_same_file(&status, wanted));
+        free(path);
+    }
+    return found;
 }
 
 bool opener_reads(const struct opener *opener, const char *path)
 {
     struct stat target;
-    for (size_t i = 0; i < opener->file_count && stat(path, &target) == 0; i++) {
-        const struct input *input = &opener->files[i].input;
-        if (is_same_file(input->file, "", &target))
+    for (size_t i = 0; i < opener->file_count && stat(path, &target) == 0; i++)
+        if (is_same_file(&opener->files[i].status, &target) ||
+            has_member(&opener->files[i], &target))
             return true;
-        array_each(member, &input->members.list)
-            if (is_same_file(input->file, member->path, &target))
-                return true;
-    }
     return false;
 }

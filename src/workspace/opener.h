@@ -4,7 +4,7 @@
 #include "ingest/ingest.h"
 #include "loaders/input.h"
 #include "query/decoder.h"
-#include "store/cache.h"
+#include "store/cache_room.h"
 
 /* All is borrowed. */
 struct open_request {
@@ -18,15 +18,19 @@ struct open_request {
 
 struct named_file {
     char *path;
-    struct input input;
+    char *real_path;    /* NULL if it has none */
+    struct input input; /* if it is one of many, it is closed, and opened anew in its turn */
+    struct stat status;
 };
 
 /* One trace. An archive can hold several. */
 struct opened_trace {
     char *path;
+    struct cache_source origin;
     struct cache_entry entry;
     struct decoder *decoder;
     struct file source;  /* where payloads are read from, once there is a store */
+    char *source_path;   /* in place of that, once descriptors are running out */
     struct store *store; /* the latest; NULL before the first snapshot */
     bool too_large_to_keep;
 };
@@ -40,7 +44,10 @@ enum opener_stage {
 struct opener {
     struct job job;
     struct ingest_watcher watcher;
+    bool gives_snapshots;
     struct cache cache;
+    struct live_quota live;
+    uint64_t built_size, next_trim; /* of the indexes that it has built */
     struct symbol_files symbols;
     struct named_file *files;
     size_t file_count;
@@ -67,6 +74,9 @@ void opener_finish(struct opener *opener);
 bool opener_awaits_pipe(const struct opener *opener);
 /* Whether it has yet to reach the end of a source that grows. */
 bool opener_follows(const struct opener *opener);
+/* Once the job is done: whether it failed in a source that it follows, of which it has a snapshot.
+ */
+bool opener_failed_following(const struct opener *opener);
 /* That source ends with what has arrived. */
 void opener_stop_following(struct opener *opener);
 /* "indexing 42%" */

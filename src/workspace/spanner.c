@@ -6,8 +6,9 @@
 struct span_work {
     struct job job;
     struct trace *trace;
-    const struct cache *cache;
-    struct span_rules rules; /* the given, then the found */
+    struct cache *cache;
+    const struct opened_trace *opened; /* by file; they are all complete, and so stay as they are */
+    struct span_rules rules;           /* the given, then the found */
     uint64_t key;
     bool files_apart, may_guess;
     bool lasting; /* every file's index is in the cache, so the spans may be too */
@@ -37,8 +38,10 @@ static bool begin_writing(struct span_work *work, const struct trace_file *file,
 {
     char *path = realpath(file->path, NULL);
     char *label = string_printf("%s (spans)", path ? path : file->path);
-    if (cache_begin(work->cache, label, entry, &work->error))
-        *writer = writer_create(entry->folder, &work->error);
+    if (cache_begin(work->cache, label, work->opened[file->index].origin, entry, &work->error))
+        *writer = writer_create(cache_entry_folder(work->cache, entry), &work->error);
+    if (*writer && file_is_one_of_many((*writer)->index.file))
+        index_file_close_between_uses(&(*writer)->index);
     if (*writer)
         (*writer)->lanes.budget = MAX(DEFAULT_LANE_BUDGET / work->trace->files.count, 1 << 20);
     free(label);
@@ -155,7 +158,7 @@ static uint64_t key_of(const struct spanner *spanner, const struct trace *trace,
     return key;
 }
 
-void spanner_refresh(struct spanner *spanner, struct trace *trace, const struct opener *opener,
+void spanner_refresh(struct spanner *spanner, struct trace *trace, struct opener *opener,
                      bool files_apart)
 {
     if (!trace->finished || key_of(spanner, trace, opener, files_apart) == spanner->key)
@@ -165,6 +168,7 @@ void spanner_refresh(struct spanner *spanner, struct trace *trace, const struct 
     struct span_work *work = spanner->work = NEW(struct span_work);
     *work = (struct span_work){.trace = trace_retain(trace),
                                .cache = &opener->cache,
+                               .opened = opener->traces.items,
                                .key = spanner->key,
                                .files_apart = files_apart,
                                .may_guess = opener->watcher.threads > 1,
@@ -195,10 +199,13 @@ bool spanner_take_result(struct spanner *spanner)
     if (made) {
         copy_rules(&spanner->accepted, &work->rules);
         drop_joined(spanner);
-        array_each(file, &work->trace->files)
-            if (work->supplements[file->index])
-                array_push(&spanner->joined,
-                           store_join(store_without_spans(file), work->supplements[file->index]));
+        array_each(file, &work->trace->files) {
+            if (!work->supplements[file->index])
+                continue;
+            array_cover(&spanner->joined, file->index);
+            spanner->joined.items[file->index] =
+                store_join(store_without_spans(file), work->supplements[file->index]);
+        }
     } else {
         copy_rules(&spanner->given, &spanner->accepted);
         spanner->error = work->error;
@@ -209,12 +216,10 @@ bool spanner_take_result(struct spanner *spanner)
     return made;
 }
 
-struct store *spanner_join(const struct spanner *spanner, struct store *store)
+struct store *spanner_join(const struct spanner *spanner, size_t file, struct store *store)
 {
-    array_each(joined, &spanner->joined)
-        if ((*joined)->base == store)
-            return *joined;
-    return store;
+    struct store *joined = file < spanner->joined.count ? spanner->joined.items[file] : NULL;
+    return joined && joined->base == store ? joined : store;
 }
 
 struct job *spanner_job(const struct spanner *spanner)

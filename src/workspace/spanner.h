@@ -17,7 +17,7 @@ struct spanner {
     uint64_t key;                 /* of what the last job was to make */
     struct span_work *work;       /* NULL unless that job's result is yet to be taken */
     struct span_rules accepted;   /* the given ones, as they last were when a job succeeded */
-    ARRAY(struct store *) joined; /* by file */
+    ARRAY(struct store *) joined; /* by file; NULL for one without spans */
 
     enum span_failure failure; /* the latest */
     struct error error;
@@ -28,12 +28,12 @@ struct spanner {
 void spanner_finish(struct spanner *spanner);
 
 /* Starts a job, unless the trace is unfinished or the spans are up to date. */
-void spanner_refresh(struct spanner *spanner, struct trace *trace, const struct opener *opener,
+void spanner_refresh(struct spanner *spanner, struct trace *trace, struct opener *opener,
                      bool files_apart);
 /* True if a job has ended and the stores have changed. If it failed, the rules are as before. */
 bool spanner_take_result(struct spanner *spanner);
-/* The store with its spans, or as it is if there are none. */
-struct store *spanner_join(const struct spanner *spanner, struct store *store);
+/* A file's store with its spans, or as it is if there are none. */
+struct store *spanner_join(const struct spanner *spanner, size_t file, struct store *store);
 
 /* NULL unless one has been started whose result is yet to be taken. */
 struct job *spanner_job(const struct spanner *spanner);

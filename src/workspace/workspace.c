@@ -5,6 +5,10 @@
 #include "query/align/placement_text.h"
 #include "query/filter/check.h"
 
+enum {
+    FEW_FILES = 16
+};
+
 bool workspace_open(struct workspace *workspace, const struct open_request *request,
                     struct error *error)
 {
@@ -38,23 +42,34 @@ static bool check_units(const struct trace *trace, struct error *error)
                 by_unit[1]->path, by_unit[0]->path);
 }
 
+/* Making a trace takes time for each of its files, so of many files it is made only each time that
+ * they have doubled. The last may be followed, and so is not waited for. */
+static bool has_news(const struct workspace *workspace)
+{
+    const struct opener *opener = &workspace->opener;
+    size_t shown = workspace->trace->files.count;
+    return opener->changes != workspace->changes_seen &&
+           (shown < FEW_FILES || opener->traces.count >= 2 * shown ||
+            opener->current + 1 == opener->file_count || job_is_done(&opener->job));
+}
+
 static bool update(struct workspace *workspace, bool rearranged)
 {
     struct opener *opener = &workspace->opener;
     ARRAY(struct trace_file) files = {0};
     pthread_mutex_lock(&opener->lock);
-    bool changed = spanner_take_result(&workspace->spanner) ||
-                   opener->changes != workspace->changes_seen || rearranged;
-    workspace->changes_seen = opener->changes;
+    bool changed = spanner_take_result(&workspace->spanner) || has_news(workspace) || rearranged;
+    if (changed)
+        workspace->changes_seen = opener->changes;
     changed &= opener->complete || workspace->watched;
     for (size_t i = 0; changed && i < opener->traces.count && opener->traces.items[i].store; i++) {
         const struct opened_trace *file = &opener->traces.items[i];
         array_push(&files,
-                   (struct trace_file){.store = spanner_join(&workspace->spanner, file->store),
+                   (struct trace_file){.store = spanner_join(&workspace->spanner, i, file->store),
                                        .source = file->source,
+                                       .source_path = file->source_path,
                                        .decoder = file->decoder,
                                        .path = file->path,
-
                                        .listing = workspace->listing});
     }
     if (files.count) {
@@ -87,20 +102,45 @@ void workspace_await_spans(struct workspace *workspace)
         job_wait(pairing);
 }
 
+static bool is_placed_roughly(const struct workspace *workspace, const struct trace_file *file)
+{
+    return !placement_is_by_rule(file) && !workspace->arrangement.unmerged &&
+           placement_is_doubtful(file);
+}
+
+/* One sentence tells of all files that are placed roughly, with the first of them. */
+static bool add_rough_news(const struct workspace *workspace, const struct trace_file *file,
+                           struct buffer *out)
+{
+    const struct trace *trace = workspace->trace;
+    for (size_t i = file->index; i-- > 0;)
+        if (is_placed_roughly(workspace, &trace->files.items[i]))
+            return false;
+    int64_t others = -1;
+    bool lacks_tie = false;
+    array_each(other, &trace->files) {
+        others += is_placed_roughly(workspace, other);
+        lacks_tie |=
+            is_placed_roughly(workspace, other) && other->placement.tie.basis == PLACED_BY_NOTHING;
+    }
+    buffer_printf(out, "%s is placed ", file_name(file));
+    describe_placement(trace, file, out);
+    if (others)
+        buffer_printf(out, "; the place of %s more file%s is in doubt too, as Info tells",
+                      format_count(others).text, plural(others));
+    buffer_add_string(out, lacks_tie ? "; see --same-machine, --align and --offset"
+                                     : "; see --align and --offset");
+    return true;
+}
+
 bool workspace_placement_news(const struct workspace *workspace, const struct trace_file *file,
                               struct buffer *out)
 {
-    if (!placement_is_by_rule(file) &&
-        (workspace->arrangement.unmerged || !placement_is_doubtful(file)))
-        return false;
+    if (!placement_is_by_rule(file))
+        return is_placed_roughly(workspace, file) && add_rough_news(workspace, file, out);
     buffer_printf(out, "%s is placed ", file_name(file));
     describe_placement(workspace->trace, file, out);
-    if (placement_is_by_rule(file))
-        alignment_explain_conflict(&workspace->arrangement.alignment, workspace->trace, file, out);
-    else
-        buffer_add_string(out, file->placement.tie.basis == PLACED_BY_NOTHING
-                                   ? "; see --same-machine, --align and --offset"
-                                   : "; see --align and --offset");
+    alignment_explain_conflict(&workspace->arrangement.alignment, workspace->trace, file, out);
     return true;
 }
 

@@ -34,7 +34,8 @@ bool workspace_update(struct workspace *workspace);
 void workspace_rearrange(struct workspace *workspace);
 /* Spans that cross files are paired again after a change. This waits for them. */
 void workspace_await_spans(struct workspace *workspace);
-/* Appends a sentence on the file's placement, if a rule made it or it calls for a warning. */
+/* Appends a sentence on the file's placement, if a rule made it or it calls for a warning. Of the
+ * files that no rule placed, the first stands for all. */
 bool workspace_placement_news(const struct workspace *workspace, const struct trace_file *file,
                               struct buffer *out);
 

@@ -132,6 +132,16 @@ class Housekeeping(CacheTest):
         self.ttv("index", *self.copies("b", "c", "d"))
         self.assertEqual(len(self.listed()), 1)
 
+    def test_the_size_limit_drops_the_index_of_an_overwritten_trace_first(self):
+        a, b, c = self.copies("a", "b", "c")
+        self.ttv("index", a)
+        os.utime(self.listed("index")[0], (0, 0))
+        self.ttv("index", b)
+        self.write("b", b"something else")
+        self.env["TTV_CACHE_SIZE"] = str(sum(self.listed("size")) + 100)
+        self.ttv("index", c)
+        self.assertCountEqual(self.listed(), [a, c])
+
     def test_a_limit_that_is_no_size_is_refused(self):
         self.env["TTV_CACHE_SIZE"] = "plenty"
         self.assertIn("TTV_CACHE_SIZE", self.refusal("index", TWO_EVENTS, status=1))

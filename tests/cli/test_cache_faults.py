@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -146,9 +147,78 @@ class EachCall(FaultTest):
                 self.assertNotIn("changed", self.ttv("info", "tiny.dat").stderr)
 
     def test_the_last_of_the_disk_is_left_alone(self):
-        status, output, message = self.run_with(dict(free=200_000_000), "index", "tiny.dat")
+        status, output, message = self.run_with(dict(free=200_000_000, disk=10**10), "index", "tiny.dat")
         self.assertEqual((status, output, self.indexes()), (1, "", []))
         self.assertIn("less than 200.0 MB would be left on the disk", message)
+
+
+class SmallDisk(FaultTest):
+    """Traces and the cache share a disk, which seems to be small."""
+
+    def record(self, name, count=1000):
+        """Its index is of about a kilobyte for each slice, and so is the file."""
+        odd.write_dat(self.folder / name, [[event for number in range(count) for event in odd.runs(
+            odd.PID, 1, number * 4000, name=b"." * 900 + b"%d" % number)]])
+        return str(self.folder.resolve() / name)
+
+    def used(self):
+        return sum(path.stat().st_size for path in self.folder.rglob("*") if path.is_file())
+
+    def count_slices(self, trace, disk):
+        status, output, message = self.run_with(
+            dict(disk=disk), "sql", trace, "-q", "SELECT count(*) FROM slice", "--format", "csv")
+        self.assertEqual((status, message), (0, ""))
+        self.assertLessEqual(self.used(), disk * 0.95 + 16384)
+        return int(output.split()[1])
+
+    def listed(self):
+        return [index["file"] for index in self.records("cache", "list")]
+
+    def test_recording_again_and_again_into_one_file_leaves_one_index(self):
+        for count in range(1000, 1006):
+            trace = self.record("trace.dat", count)
+            self.assertEqual(self.count_slices(trace, 3_000_000), count)
+            self.assertEqual(self.listed(), [trace])
+
+    def test_overwritten_sources_go_first_then_missing_ones_then_the_oldest(self):
+        names = ["oldest", "old", "missing", "overwritten"]
+        traces = [self.record(name) for name in names]
+        later = [self.record(f"later{number}") for number in range(3)]
+        for age, trace in enumerate(traces):
+            self.ttv("index", trace)
+            os.utime(self.records("cache", "list")[0]["index"], (age, age))
+        os.rename(traces[2], self.folder / "elsewhere")
+        self.record("overwritten")
+        disk = int((self.used() + 500_000) / 0.95)
+        for number, gone in enumerate([traces[3], traces[2], traces[0]]):
+            before = self.listed()
+            self.assertEqual(self.count_slices(later[number], disk), 1000)
+            self.assertEqual(set(before) - set(self.listed()), {gone})
+
+    def test_room_is_made_in_the_middle_of_unpacking(self):
+        self.ttv("index", *(self.record(f"{number}.dat") for number in range(4)))
+        self.write("packed.gz", tool("gzip", "-c", self.record("plain.dat", 2000)))
+        self.assertEqual(self.count_slices("packed.gz", int((self.used() + 1_000_000) / 0.95)), 2000)
+        self.assertLess(len(self.listed()), 3)
+
+    def test_no_index_is_removed_in_vain_or_while_it_is_in_use(self):
+        kept, trace = self.record("kept.dat"), self.record("trace.dat")
+        self.ttv("index", kept)
+        status, _, message = self.run_with(dict(free=0, disk=10**9), "index", trace)
+        self.assertEqual((status, self.listed()), (1, [kept]))
+        self.assertIn("less than 50.0 MB would be left on the disk", message)
+        status, _, message = self.run_with(dict(disk=int((self.used() + 300_000) / 0.95)), "index", kept, trace)
+        self.assertEqual((status, self.listed()), (1, [kept]))
+
+    def test_following_stops_short_of_the_reserve_and_keeps_what_it_read(self):
+        self.write("trace.txt", b"".join(
+            b"app-7 [000] ..... %d.000000: tracing_mark_write: %s\n" % (second, b"%d." % second * 30)
+            for second in range(1, 20000)))
+        disk = self.used() + 2_000_000
+        status, output, message = self.run_with(dict(disk=disk), "render", "--follow", "trace.txt")
+        self.assertEqual(status, 0)
+        self.assertRegex(message, "trace.txt stopped being read: less than .* would be left on the disk")
+        self.assertIn(int(re.search(r"([\d,]+) events", output)[1].replace(",", "")), range(2000, 19000))
 
 
 class Damage(FaultTest):

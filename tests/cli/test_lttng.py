@@ -1,7 +1,7 @@
 """What LTTng's events mean: scheduling, threads, system calls, interrupts and function calls."""
 
 from ctf import event, metadata, packet, recording, write_trace
-from harness import TRACES, TtvTest
+from harness import TRACES, TtvTest, tool
 
 KERNEL_EVENTS = {
     "sched_switch": ("char _prev_comm[16]; i32 _prev_tid, _prev_prio; i64 _prev_state;"
@@ -117,6 +117,16 @@ class FunctionCalls(TtvTest):
                           for name, each in facts["functions"].items()})
         for name, _, _ in self.rows(trace, query):
             self.assertRegex(name, r"^camera-cyg\+0x")
+
+    def test_a_binary_that_comes_later_names_the_calls(self):
+        (self.folder / "root").mkdir()
+        trace, facts = recording("ust-cyg")
+        opened, query = [trace, "--symfs", "root"], "SELECT DISTINCT name FROM slice WHERE NOT incomplete"
+        missing = self.value(opened, "SELECT detail FROM problem WHERE kind = 'missing_symbols'")
+        binary = self.folder / f"root{missing.split()[3]}"
+        binary.parent.mkdir(parents=True, exist_ok=True)
+        binary.write_bytes(tool("zstd", "-dc", TRACES / "ctf/ust-cyg.camera-cyg.zst"))
+        self.assertCountEqual(self.column(opened, query), facts["functions"])
 
     def test_the_fast_variant_and_a_call_that_is_open_at_a_gap(self):
         text = metadata({"lttng_ust_cyg_profile_fast:func_entry": "u64 _addr;",

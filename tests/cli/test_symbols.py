@@ -110,6 +110,73 @@ class Binaries(TtvTest):
         for options in (["--binary", map], ["--symfs", "root"]):
             self.assertEqual(self.column([trace, *options], LEAVES), ["new", "JS:*add a.js:1", "[jit]+0x5030"])
 
+    def builds(self):
+        """Tells apart each time that an index was built."""
+        return {(path.parent.name, path.stat().st_mtime_ns) for path in self.folder.glob("cache/*/columns")}
+
+    def assert_settled(self, trace, leaves):
+        """It gives those names, and then again from the same index."""
+        self.env["TTV_CACHE_DIR"] = str(self.folder / "cache")
+        self.assertEqual(self.column(trace, LEAVES), leaves)
+        built = self.builds()
+        self.assertEqual((self.column(trace, LEAVES), self.builds()), (leaves, built))
+
+    def test_symbols_that_come_later_are_used_wherever_they_are_put(self):
+        debug = f".build-id/01/{BUILD.hex()[2:]}"
+        recorded = self.folder / "lib/libcodec.so"
+        trace = [self.trace(recorded), "--symfs", "root"]
+        (self.folder / "root").mkdir()
+        for path in (recorded, f"root{recorded}", f".debug/{debug}/elf", f"root/usr/lib/debug/{debug}.debug",
+                     f"{recorded}.debug", "lib/.debug/libcodec.so"):
+            with self.subTest(path):
+                self.assert_settled(trace, self.unnamed)
+                self.place(path, self.other.read_bytes())
+                self.assert_settled(trace, self.unnamed)
+                self.assertIn("another build", self.value(trace, "SELECT detail FROM problem"))
+                tool("strip", self.place(path))
+                self.assert_settled(trace, self.unnamed)
+                self.assertIn("it is stripped", self.value(trace, "SELECT detail FROM problem"))
+                placed = self.place(path)
+                self.assert_settled(trace, self.names)
+            placed.unlink()
+            self.ttv("cache", "clear")
+
+    def test_a_debug_file_that_comes_later_completes_a_given_binary(self):
+        stripped = self.place("libcodec.so")
+        tool("strip", stripped)
+        trace = [self.trace(build_id=None), "--binary", stripped]
+        self.assert_settled(trace, self.unnamed)
+        tool("strip", "--only-keep-debug", self.place(f"ids/.build-id/01/{BUILD.hex()[2:]}/debug"))
+        self.env["PERF_BUILDID_DIR"] = str(self.folder / "ids")
+        self.assert_settled(trace, self.names)
+
+    def test_files_that_cannot_improve_the_names_leave_the_index_alone(self):
+        wrong = self.place("root/opt/lib/libcodec.so", self.other.read_bytes())
+        trace = [self.trace(), "--symfs", "root"]
+        self.assert_settled(trace, self.unnamed)
+        built = self.builds()
+        link(wrong, bytes(20))
+        self.place("root/unrelated")
+        self.assert_settled(trace, self.unnamed)
+        self.assertEqual(self.builds(), built)
+        self.place(wrong)
+        self.assert_settled(trace, self.names)
+        built = self.builds()
+        link(wrong, OTHER_BUILD)
+        self.assert_settled(trace, self.names)
+        self.assertEqual(self.builds(), built)
+
+    def test_a_compiler_s_map_that_comes_later_or_grows_is_used(self):
+        perf = Writer()
+        (self.folder / "root/tmp").mkdir(parents=True)
+        trace = [self.write("perf.data", perf.file(
+            perf.mmap(0x5000, 0x1000, "//anon"), perf.sample(1, 0x5001), perf.sample(2, 0x5020))), "--symfs", "root"]
+        self.assert_settled(trace, ["[jit]+0x5001", "[jit]+0x5020"])
+        self.place("root/tmp/perf-10.map", b"5000 10 first\n")
+        self.assert_settled(trace, ["first", "[jit]+0x5020"])
+        self.place("root/tmp/perf-10.map", b"5000 10 first\n5020 10 second\n")
+        self.assert_settled(trace, ["first", "second"])
+
 
 class Kernel(TtvTest):
     def trace(self, text=TEXT):
@@ -139,6 +206,14 @@ class Kernel(TtvTest):
         folder.mkdir(parents=True)
         (folder / "kallsyms").write_text(KALLSYMS)
         self.assertEqual(self.names(self.trace(TEXT + 0x200000))[0], "vfs_read")
+
+    def test_a_cached_kallsyms_that_comes_later_is_used(self):
+        trace = self.trace()
+        self.assertEqual(self.names(trace)[0], "[kernel]+0x110")
+        folder = self.folder / f".debug/.build-id/01/{BUILD.hex()[2:]}"
+        folder.mkdir(parents=True)
+        (folder / "kallsyms").write_text(KALLSYMS)
+        self.assertEqual(self.names(trace)[0], "vfs_read")
 
     def test_kallsyms_names_the_printed_events_of_a_trace_dat_that_has_none(self):
         for version in (6, 7):

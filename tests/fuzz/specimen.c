@@ -31,12 +31,12 @@ static void write_members(struct specimen *specimen, struct bytes input)
 bool specimen_init(struct specimen *specimen, const struct loader *loader, struct bytes input)
 {
     struct error error = {"$TTV_CACHE_DIR must name a folder"};
-    const char *folder = getenv("TTV_CACHE_DIR");
+    struct folder folder = {.path = getenv("TTV_CACHE_DIR")};
     *specimen =
         (struct specimen){.loader = loader, .source = {.file = NO_FILE, .size = input.size}};
     if (loader_for((struct bytes){input.data, MIN(input.size, PROBE_SIZE)}, &error) != loader)
         return false;
-    require(folder && file_create_temporary(folder, &specimen->source.file, &error), &error);
+    require(folder.path && file_create_temporary(folder, &specimen->source.file, &error), &error);
     if (loader->folder_marker)
         write_members(specimen, input);
     else
@@ -61,7 +61,7 @@ bool specimen_index(struct specimen *specimen)
     struct error error = {""};
     struct store_writer *writer = writer_create(specimen->source.scratch, &error);
     require(writer, &error);
-    char *columns = store_columns_path(specimen->source.scratch);
+    char *columns = store_columns_path(specimen->source.scratch.path);
     unlink(columns);
     free(columns);
     if (ingest_source(specimen->loader, specimen->source, writer, &(struct ingest_watcher){0},
@@ -69,7 +69,7 @@ bool specimen_index(struct specimen *specimen)
         writer_begin_snapshot(writer);
         specimen->file =
             (struct trace_file){writer_end_snapshot(writer, &error), specimen->source.file,
-                                decoder_create(), .path = "input"};
+                                .decoder = decoder_create(), .path = "input"};
         require(specimen->file.store, &error);
         specimen->trace = trace_create(&specimen->file, 1, true);
     }

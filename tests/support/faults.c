@@ -8,11 +8,13 @@
  *   site    the same, counting only the first allocation from each chain of three callers
  *
  * With FAULT_AT=0 nothing goes wrong, and the number of such calls is printed at the end.
- * FAULT_FREE is the number of bytes that the disk claims to have free. */
+ * FAULT_FREE is the number of bytes that the disk claims to have free. With FAULT_DISK it claims to
+ * be of that size, and to hold the working folder and the open files that have no name. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -97,6 +99,26 @@ static bool write_fails(void)
     return kind == WRITE;
 }
 
+static _Thread_local uint64_t used_size;
+
+static int add_size(const char *path, const struct stat *status, int type)
+{
+    (void)path;
+    used_size += type == FTW_F ? (uint64_t)status->st_size : 0;
+    return 0;
+}
+
+static uint64_t measure_use(void)
+{
+    used_size = 0;
+    ftw(".", add_size, 4);
+    struct stat status;
+    for (int file = 0; file < 64; file++)
+        if (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 0)
+            used_size += (uint64_t)status.st_size;
+    return used_size;
+}
+
 /* These lie beneath ttv's own malloc(). */
 void *faulty_malloc(size_t size) __asm__("__libc_malloc");
 void *faulty_calloc(size_t count, size_t size) __asm__("__libc_calloc");
@@ -154,8 +176,13 @@ int unlinkat(int folder, const char *path, int flags)
 
 int fstatvfs64(int file, struct statvfs64 *disk)
 {
-    const char *claimed = getenv("FAULT_FREE");
+    const char *claimed = getenv("FAULT_FREE"), *size = getenv("FAULT_DISK");
     int result = NEXT(fstatvfs64)(file, disk);
+    if (result == 0 && size) {
+        uint64_t used = measure_use() / disk->f_frsize;
+        disk->f_blocks = strtoul(size, NULL, 10) / disk->f_frsize;
+        disk->f_bavail = used < disk->f_blocks ? disk->f_blocks - used : 0;
+    }
     if (result == 0 && claimed)
         disk->f_bavail = strtoul(claimed, NULL, 10) / disk->f_frsize;
     return result;

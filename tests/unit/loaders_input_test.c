@@ -15,7 +15,7 @@ static struct error prepare(struct bytes content, struct buffer *source)
     struct input input;
     struct loadable loadable;
     assert_true(input_open(&input, path, false, &error));
-    if (input_next(&input, folder, NULL, &loadable, &error))
+    if (input_next(&input, (struct folder){.path = folder}, NULL, &loadable, &error))
         assert_true(
             file_read(loadable.source.file, 0, (size_t)loadable.source.size, source, &error));
     else

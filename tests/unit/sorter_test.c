@@ -44,7 +44,7 @@ TEST(items_come_by_time_then_rank_then_arrival)
     const size_t budgets[] = {SMALL_BUDGET, SORTER_BUDGET};
     char *folder = scratch_create();
     for (size_t i = 0; i < COUNT_OF(budgets); i++) {
-        struct sorter *sorter = sorter_create(folder, budgets[i]);
+        struct sorter *sorter = sorter_create((struct folder){.path = folder}, budgets[i]);
         struct dice dice = {i};
         for (uint32_t number = 1; number <= ITEMS; number++) {
             nanos ts = times[dice_roll(&dice, COUNT_OF(times))] + dice_roll(&dice, 100);
@@ -61,7 +61,7 @@ TEST(items_come_by_time_then_rank_then_arrival)
 TEST(items_can_be_added_and_taken_in_turns)
 {
     char *folder = scratch_create();
-    struct sorter *sorter = sorter_create(folder, SMALL_BUDGET);
+    struct sorter *sorter = sorter_create((struct folder){.path = folder}, SMALL_BUDGET);
     struct dice dice = {7};
     struct item last = {.key = {NANOS_MIN}};
     size_t taken = 0;
@@ -78,7 +78,7 @@ TEST(items_can_be_added_and_taken_in_turns)
 
 TEST(a_file_that_cannot_be_made_is_a_failure)
 {
-    struct sorter *sorter = sorter_create("/no/such/folder", SMALL_BUDGET);
+    struct sorter *sorter = sorter_create((struct folder){.path = "/no/such/folder"}, SMALL_BUDGET);
     for (uint32_t number = 1; number <= 1000; number++)
         add_item(sorter, (struct sort_key){number, 0}, number);
     assert_false(sorter_take(sorter, NANOS_MAX, &(struct sorted_item){0}));

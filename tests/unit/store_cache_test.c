@@ -2,19 +2,33 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "store/cache.h"
+#include "store/cache_room.h"
 #include "support/testing.h"
 
 enum {
     INDEX_SIZE = 1000
 };
 
+static void create_cache(struct cache *cache)
+{
+    char *folder = scratch_create();
+    setenv("TTV_CACHE_DIR", folder, true);
+    assert_true(cache_init(cache, &(struct error){0}));
+    free(folder);
+}
+
+static void remove_cache(struct cache *cache)
+{
+    scratch_remove(string_printf("%s", cache->folder));
+    cache_finish(cache);
+}
+
 /* `identity` is also when it was last used. */
-static struct cache_entry build(const struct cache *cache, uint64_t identity)
+static struct cache_entry build(struct cache *cache, uint64_t identity)
 {
     static const uint8_t content[INDEX_SIZE];
     struct cache_entry entry;
-    assert_true(cache_begin(cache, "", &entry, &(struct error){0}));
+    assert_true(cache_begin(cache, "", (struct cache_source){0}, &entry, &(struct error){0}));
     struct file file = scratch_file(entry.folder, "columns", (struct bytes){content, INDEX_SIZE});
     file_close(&file);
     struct timespec used = {.tv_sec = (time_t)identity};
@@ -22,7 +36,7 @@ static struct cache_entry build(const struct cache *cache, uint64_t identity)
     return entry;
 }
 
-static void publish(const struct cache *cache, uint64_t identity)
+static void publish(struct cache *cache, uint64_t identity)
 {
     struct cache_entry entry = build(cache, identity);
     cache_publish(cache, identity, &entry);
@@ -47,7 +61,8 @@ static size_t count_indexes(const struct cache *cache)
 
 TEST(an_index_is_private_and_found_only_once_published)
 {
-    struct cache cache = {scratch_create(), UINT64_MAX};
+    struct cache cache;
+    create_cache(&cache);
     struct cache_entry entry = build(&cache, 1);
     assert_false(holds(&cache, 1));
     cache_publish(&cache, 1, &entry);
@@ -57,32 +72,35 @@ TEST(an_index_is_private_and_found_only_once_published)
     assert_int_equal(stat(entry.folder, &status), 0);
     assert_int_equal(status.st_mode & 077, 0);
     cache_entry_close(&entry);
-    scratch_remove(cache.folder);
+    remove_cache(&cache);
 }
 
 TEST(the_loser_of_a_race_leaves_nothing_behind)
 {
-    struct cache cache = {scratch_create(), UINT64_MAX};
+    struct cache cache;
+    create_cache(&cache);
     publish(&cache, 1);
     publish(&cache, 1);
     assert_int_equal(count_indexes(&cache), 1);
-    scratch_remove(cache.folder);
+    remove_cache(&cache);
 }
 
 TEST(trimming_takes_the_least_recently_used)
 {
-    struct cache cache = {scratch_create(), UINT64_MAX};
+    struct cache cache;
+    create_cache(&cache);
     for (uint64_t identity = 1; identity <= 3; identity++)
         publish(&cache, identity);
     assert_true(holds(&cache, 1));
     assert_int_equal(cache_trim(&cache, UINT64_C(2) * INDEX_SIZE), INDEX_SIZE);
     assert_true(holds(&cache, 1) && !holds(&cache, 2) && holds(&cache, 3));
-    scratch_remove(cache.folder);
+    remove_cache(&cache);
 }
 
 TEST(trimming_spares_what_is_in_use_or_foreign_and_takes_leftovers)
 {
-    struct cache cache = {scratch_create(), UINT64_MAX};
+    struct cache cache;
+    create_cache(&cache);
     char *foreign = string_printf("%s/index-of-photos", cache.folder);
     assert_int_equal(mkdir(foreign, 0700), 0);
     struct cache_entry reading, building = build(&cache, 2), leftover = build(&cache, 3);
@@ -97,7 +115,7 @@ TEST(trimming_spares_what_is_in_use_or_foreign_and_takes_leftovers)
     cache_entry_close(&reading);
     cache_entry_close(&building);
     free(foreign);
-    scratch_remove(cache.folder);
+    remove_cache(&cache);
 }
 
 /* 0 if the setting is refused. */

@@ -21,7 +21,8 @@ static void add_name(struct store_writer *writer, thread_id thread, const char *
 static int write_index(void **folder)
 {
     *folder = scratch_create();
-    struct store_writer *writer = writer_create(*folder, &(struct error){0});
+    struct store_writer *writer =
+        writer_create((struct folder){.path = *folder}, &(struct error){0});
     assert_int_equal(writer_add_group(writer, GROUP_SLICES), SLICE_GROUP);
     for (nanos i = 0; i < SLICES; i++)
         writer_append(writer, SLICE_GROUP, 0, SHAPE_SLICE,

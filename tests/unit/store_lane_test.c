@@ -30,7 +30,7 @@ struct bench {
 static struct bench bench_start(size_t lane_budget)
 {
     struct bench bench = {.folder = scratch_create(), .dice = {lane_budget}};
-    bench.writer = writer_create(bench.folder, &(struct error){0});
+    bench.writer = writer_create((struct folder){.path = bench.folder}, &(struct error){0});
     bench.writer->lanes.budget = lane_budget;
     return bench;
 }

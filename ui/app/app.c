@@ -169,6 +169,15 @@ static void warn_of_changed_source(struct app *app)
         ui_say(&app->ui, ROLE_ERROR, "%s", error.text);
 }
 
+/* The same for a source whose index could not be completed, and stays as its last snapshot. */
+static void warn_of_failed_following(struct app *app)
+{
+    const struct opener *opener = &app->ui.workspace->opener;
+    if (app->ui.message.size == 0 && job_is_done(&opener->job) &&
+        !progress_cancelled(&opener->job.progress) && opener_failed_following(opener))
+        ui_say(&app->ui, ROLE_ERROR, "stopped reading %s", opener->error.text);
+}
+
 void app_update(struct app *app)
 {
     workspace_update(app->ui.workspace);
@@ -185,6 +194,7 @@ void app_update(struct app *app)
     exporting_update(app);
     bookmarking_update(app);
     warn_of_changed_source(app);
+    warn_of_failed_following(app);
     if (working || app->was_working)
         tell_views(app, CHANGE_PROGRESS);
     app->was_working = working || app_is_working(app);

@@ -21,11 +21,13 @@ static void wait_for_start(struct workspace *workspace)
     }
 }
 
-/* Indexing that the user has cancelled leaves what it had reached on screen. */
+/* Indexing that the user has cancelled leaves what it had reached on screen. So does a source that
+ * was followed, which may not be there to read again. */
 static bool has_failed(const struct workspace *workspace, struct error *error)
 {
-    bool failed =
-        workspace_failure(workspace) && !progress_cancelled(&workspace->opener.job.progress);
+    bool failed = workspace_failure(workspace) &&
+                  !progress_cancelled(&workspace->opener.job.progress) &&
+                  (workspace->clash.text[0] || !opener_failed_following(&workspace->opener));
     if (failed)
         error_set(error, "%s", workspace_failure(workspace));
     return failed;

@@ -32,7 +32,7 @@ static void list(const struct cache *cache, enum table_format format)
     cache_listing_finish(&listing);
 }
 
-static void clear(const struct cache *cache)
+static void clear(struct cache *cache)
 {
     uint64_t freed = cache_trim(cache, 0);
     struct cache_listing left = cache_list(cache);

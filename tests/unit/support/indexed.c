@@ -10,7 +10,7 @@ struct indexed indexed_load(const struct loader *loader, struct bytes source,
     char *folder = scratch_create();
     struct indexed indexed = {.source = scratch_file(folder, "source", source),
                               .decoder = decoder_create()};
-    struct store_writer *writer = writer_create(folder, &indexed.error);
+    struct store_writer *writer = writer_create((struct folder){.path = folder}, &indexed.error);
     assert_non_null(writer);
     if (ingest_source(loader, (struct source){.file = indexed.source, .size = source.size}, writer,
                       watcher ? watcher : &(struct ingest_watcher){0}, &indexed.error)) {

@@ -1,0 +1,31 @@
+/* Keeps the cache within its limit and off the last part of its disk, by removing unused indexes:
+ * first those whose source was overwritten, then those whose source is missing, then the least
+ * recently used. */
+#pragma once
+
+#include "store/cache.h"
+
+/* For cache_init(). */
+struct quota cache_quota(void);
+/* Where to write the entry's files. Room is made for each write as it comes. */
+struct folder cache_entry_folder(struct cache *cache, const struct cache_entry *entry);
+/* For cache_begin(): makes room for a folder, and notes that older indexes of the path are stale.
+ */
+void cache_prepare_for(struct cache *cache, struct cache_source source);
+
+/* Removes leftovers and stale indexes, then others until `limit` bytes remain or the rest are in
+ * use. Returns the bytes freed. */
+uint64_t cache_trim(struct cache *cache, uint64_t limit);
+
+/* For an entry whose source has no end. Its writer asks ahead, and stops reading in time. So the
+ * writes themselves are never refused: what was read may not be there to read again. */
+struct live_quota {
+    struct quota quota;
+    struct cache *cache;
+    const char *folder;
+    _Atomic uint64_t used; /* also by files without a name */
+};
+
+/* Where to write the entry's files. Both are borrowed. */
+struct folder live_quota_init(struct live_quota *live, struct cache *cache,
+                              const struct cache_entry *entry);
