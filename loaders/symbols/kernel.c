@@ -1,6 +1,5 @@
 #include "loaders/symbols/kernel.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 
 #include "schema/symbols.h"
@@ -56,7 +55,7 @@ static bool is_running(const struct build_id *id, struct buffer *notes)
 /* To a mere user they all read as zeros. The whole list would take long to read. */
 static bool running_kernel_shows_addresses(struct buffer *text)
 {
-    struct file file = {open("/proc/kallsyms", O_RDONLY | O_CLOEXEC)};
+    struct file file = file_open("/proc/kallsyms");
     bool shows = false;
     file_read(file, 0, 4096, text, &(struct error){0});
     for (struct text rest = buffer_text(text); rest.size && !shows;) {

@@ -18,7 +18,7 @@ static struct file open_regular(const char *path, struct stat *status)
 {
     if (stat(path, status) != 0 || !S_ISREG(status->st_mode))
         return NO_FILE;
-    return (struct file){open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)};
+    return file_open(path);
 }
 
 /* The files of /proc and /sys do not know their sizes. */

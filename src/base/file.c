@@ -67,6 +67,11 @@ bool file_create_temporary(struct folder folder, struct file *file, struct error
     return created;
 }
 
+struct file file_open(const char *path)
+{
+    return (struct file){open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)};
+}
+
 void file_close(struct file *file)
 {
     if (file->descriptor >= 0)

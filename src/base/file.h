@@ -16,6 +16,8 @@ bool file_read(struct file file, uint64_t offset, size_t size, struct buffer *ou
 bool file_read_more(struct file file, uint64_t offset, size_t size, struct buffer *out,
                     struct error *error);
 bool file_write(struct file file, uint64_t offset, struct bytes bytes, struct error *error);
+/* For reading. It neither waits for a pipe nor takes a terminal. NO_FILE on failure. */
+struct file file_open(const char *path);
 void file_close(struct file *file);
 /* Whether so many are open that one for each trace can no longer be afforded. */
 bool file_is_one_of_many(struct file file);

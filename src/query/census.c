@@ -2,16 +2,58 @@
 
 #include "query/lives.h"
 
+/* The threads, or the processes, that have each id on each machine. */
+struct id_index {
+    struct map latest;  /* by machine and id */
+    struct map earlier; /* by number in the trace: the one before it with that id, or itself */
+};
+
 struct census {
     struct trace *trace;
     ARRAY(struct trace_thread) further_parts;
-    struct range *seen;     /* by thread */
+    struct range *seen; /* by thread */
+    struct id_index tids, pids;
     struct map name_givers; /* by thread and name, the file that gave it */
 };
 
 static bool shares_machine(const struct trace *trace, const struct trace_file *file)
 {
     return trace->machines.items[file->machine].file_count > 1;
+}
+
+static void index_id(struct id_index *index, machine_index machine, int64_t id, uint32_t number)
+{
+    if (id == NO_NUMBER || map_get(&index->earlier, number) != NO_ID)
+        return;
+    uint64_t key = map_key(machine, (uint64_t)id);
+    uint32_t latest = map_get(&index->latest, key);
+    map_put(&index->earlier, number, latest == NO_ID ? number : latest);
+    map_put(&index->latest, key, number);
+}
+
+/* Lists those that have the id of any of `own`, each with only its number. */
+static struct lives with_same_ids(const struct id_index *index, machine_index machine,
+                                  const struct lives *own)
+{
+    struct lives known = {0};
+    struct map asked = {0};
+    array_each(life, &own->list) {
+        uint64_t key = map_key(machine, (uint64_t)life->id);
+        if (map_get(&asked, key) != NO_ID)
+            continue;
+        map_put(&asked, key, 0);
+        for (uint32_t number = map_get(&index->latest, key), last = NO_ID; number != last;
+             last = number, number = map_get(&index->earlier, number))
+            array_push(&known.list, (struct life){.same = number});
+    }
+    map_finish(&asked);
+    return known;
+}
+
+static void id_index_finish(struct id_index *index)
+{
+    map_finish(&index->latest);
+    map_finish(&index->earlier);
 }
 
 static nanos earlier_known(nanos a, nanos b)
@@ -47,16 +89,15 @@ static struct life life_in_file(const struct trace *trace, const struct trace_fi
 static struct lives match_threads(const struct census *census, const struct trace_file *file)
 {
     const struct trace *trace = census->trace;
-    struct lives known = {0}, own = {0};
-    array_each(thread, &trace->threads) {
-        if (thread->file->machine != file->machine || thread->idle_cpu != NO_ID)
-            continue;
-        array_push(&known.list,
-                   (struct life){thread->tid, thread_pid(trace, thread->whole), thread->start,
-                                 thread->end, census->seen[thread->whole], thread->whole});
-    }
+    struct lives own = {0};
     array_each(thread, &file->store->catalog.threads)
         array_push(&own.list, life_in_file(trace, file, thread));
+    struct lives known = with_same_ids(&census->tids, file->machine, &own);
+    array_each(life, &known.list) {
+        const struct trace_thread *thread = &trace->threads.items[life->same];
+        *life = (struct life){thread->tid, thread_pid(trace, thread->whole), thread->start,
+                              thread->end, census->seen[thread->whole],      thread->whole};
+    }
     lives_match(&known, &own);
     array_finish(&known.list);
     return own;
@@ -129,6 +170,8 @@ static void add_threads(struct census *census, struct trace_file *file)
         if (life.same == NO_ID) {
             trace->threads.items[trace->threads.count++] = part;
             census->seen[part.whole] = life.seen;
+            if (shares_machine(trace, file) && part.idle_cpu == NO_ID)
+                index_id(&census->tids, file->machine, part.tid, part.whole);
         } else {
             add_part(census, part);
             census->seen[life.same] = range_hull(census->seen[life.same], life.seen);
@@ -142,17 +185,11 @@ static void add_threads(struct census *census, struct trace_file *file)
 }
 
 /* A process is the one that its threads already have, or else one with its pid. */
-static struct lives match_processes(const struct trace *trace, const struct trace_file *file)
+static struct lives match_processes(const struct census *census, const struct trace_file *file)
 {
+    const struct trace *trace = census->trace;
     const struct catalog *catalog = &file->store->catalog;
-    struct lives known = {0}, own = {0};
-    array_each(process, &trace->processes) {
-        if (process->file->machine != file->machine)
-            continue;
-        array_push(&known.list, make_life(process->pid, process->pid, process->start, process->end,
-                                          process->file->bounds));
-        array_last(&known.list)->same = (process_id)(process - trace->processes.items);
-    }
+    struct lives own = {0};
     array_each(process, &catalog->processes)
         array_push(&own.list, make_life(process->pid, process->pid, file_time(file, process->start),
                                         file_time(file, process->end), file->bounds));
@@ -161,6 +198,14 @@ static struct lives match_processes(const struct trace *trace, const struct trac
         if (local < own.list.count && (own.list.items[local].same == NO_ID ||
                                        thread_pid(trace, file->threads[i]) != NO_NUMBER))
             own.list.items[local].same = trace->threads.items[file->threads[i]].process;
+    }
+    struct lives known = with_same_ids(&census->pids, file->machine, &own);
+    array_each(life, &known.list) {
+        process_id id = life->same;
+        const struct trace_process *process = &trace->processes.items[id];
+        *life = make_life(process->pid, process->pid, process->start, process->end,
+                          process->file->bounds);
+        life->same = id;
     }
     lives_match(&known, &own);
     array_finish(&known.list);
@@ -185,19 +230,23 @@ static void complete_process(const struct trace *trace, struct trace_process *pr
         process->leader = leader;
 }
 
-static void add_processes(struct trace *trace, struct trace_file *file)
+static void add_processes(struct census *census, struct trace_file *file)
 {
+    struct trace *trace = census->trace;
     const struct catalog *catalog = &file->store->catalog;
     struct lives lives =
-        shares_machine(trace, file) ? match_processes(trace, file) : (struct lives){0};
+        shares_machine(trace, file) ? match_processes(census, file) : (struct lives){0};
     file->processes = NEW_ARRAY(process_id, catalog->processes.count);
     for (size_t i = 0; i < catalog->processes.count; i++) {
         process_id same = i < lives.list.count ? lives.list.items[i].same : NO_ID;
         file->processes[i] = same == NO_ID ? trace_add_process(trace, file) : same;
     }
-    for (size_t i = 0; i < catalog->processes.count; i++)
-        complete_process(trace, &trace->processes.items[file->processes[i]], file,
-                         &catalog->processes.items[i]);
+    for (size_t i = 0; i < catalog->processes.count; i++) {
+        struct trace_process *process = &trace->processes.items[file->processes[i]];
+        complete_process(trace, process, file, &catalog->processes.items[i]);
+        if (shares_machine(trace, file))
+            index_id(&census->pids, file->machine, process->pid, file->processes[i]);
+    }
     for (size_t i = 0; i < catalog->threads.count; i++) {
         process_id process = file_process(file, catalog->threads.items[i].process);
         if (process != NO_ID && thread_pid(trace, file->threads[i]) == NO_NUMBER)
@@ -238,7 +287,7 @@ void take_census(struct trace *trace)
     census.seen = NEW_ARRAY(struct range, parts);
     array_each(file, &trace->files) {
         add_threads(&census, file);
-        add_processes(trace, file);
+        add_processes(&census, file);
     }
     give_names(trace);
 
@@ -250,5 +299,7 @@ void take_census(struct trace *trace)
     }
     array_finish(&census.further_parts);
     free(census.seen);
+    id_index_finish(&census.tids);
+    id_index_finish(&census.pids);
     map_finish(&census.name_givers);
 }

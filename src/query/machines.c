@@ -18,12 +18,24 @@ static void count_cpus(struct trace *trace)
         file->first_cpu = trace->machines.items[file->machine].first_cpu;
 }
 
-static bool has_namesake(const struct trace *trace, const struct trace_machine *machine)
+static void count_name(struct map *counts, struct text name, int change)
 {
-    array_each(other, &trace->machines)
-        if (other != machine && text_equal(other->name, machine->name))
-            return true;
-    return false;
+    uint32_t count = map_get(counts, text_hash(name));
+    map_put(counts, text_hash(name), (count == NO_ID ? 0 : count) + (uint32_t)change);
+}
+
+/* How many machines have each name. */
+static struct map count_names(const struct trace *trace)
+{
+    struct map counts = {0};
+    array_each(machine, &trace->machines)
+        count_name(&counts, machine->name, 1);
+    return counts;
+}
+
+static bool has_namesake(const struct map *counts, const struct trace_machine *machine)
+{
+    return map_get(counts, text_hash(machine->name)) > 1;
 }
 
 /* By the user, else by its host, else by its file; a number tells apart what is still alike. */
@@ -33,25 +45,26 @@ static void name_machines(struct trace *trace)
         struct text *name = &trace->machines.items[file->machine].name;
         *name = name->size ? *name : file_host(file);
     }
-    bool *unclear = NEW_ARRAY(bool, trace->machines.count);
+    struct map counts = count_names(trace);
     array_each(machine, &trace->machines)
-        unclear[machine - trace->machines.items] =
-            !machine->name.size || has_namesake(trace, machine);
-    array_each(machine, &trace->machines)
-        if (unclear[machine - trace->machines.items])
+        if (!machine->name.size || has_namesake(&counts, machine))
             machine->name = text_from(file_name(machine->first_file));
     array_each(file, &trace->files)
         if (file->machine_name.size)
             trace->machines.items[file->machine].name = file->machine_name;
-    free(unclear);
+    map_finish(&counts);
 
+    counts = count_names(trace);
     for (size_t id = trace->machines.count; id-- > 0;) {
         struct trace_machine *machine = &trace->machines.items[id];
-        char *name = string_printf(has_namesake(trace, machine) ? "%.*s#%zu" : "%.*s",
+        char *name = string_printf(has_namesake(&counts, machine) ? "%.*s#%zu" : "%.*s",
                                    TEXT_ARGS(machine->name), id + 1);
+        count_name(&counts, machine->name, -1);
         machine->name = arena_copy(&trace->arena, text_from(name));
+        count_name(&counts, machine->name, 1);
         free(name);
     }
+    map_finish(&counts);
     array_each(file, &trace->files)
         file->machine_name = trace->machines.items[file->machine].name;
 }
@@ -61,10 +74,13 @@ struct scheduler {
     int64_t events;
 };
 
+/* Within each machine. */
 static int richest_first(const void *left, const void *right)
 {
     const struct scheduler *a = left, *b = right;
-    return a->events != b->events ? COMPARE(b->events, a->events) : COMPARE(a->file, b->file);
+    return a->file->machine != b->file->machine ? COMPARE(a->file->machine, b->file->machine)
+           : a->events != b->events             ? COMPARE(b->events, a->events)
+                                                : COMPARE(a->file, b->file);
 }
 
 static int64_t count_scheduling_events(const struct trace_file *file)
@@ -78,9 +94,8 @@ static int64_t count_scheduling_events(const struct trace_file *file)
 
 static bool recorded_together(const struct trace_file *a, const struct trace_file *b)
 {
-    return a->machine == b->machine &&
-           range_length(range_intersect(a->bounds, b->bounds)) >
-               MIN(range_length(a->bounds), range_length(b->bounds)) / 2;
+    return range_length(range_intersect(a->bounds, b->bounds)) >
+           MIN(range_length(a->bounds), range_length(b->bounds)) / 2;
 }
 
 /* Two recorders that ran together saw the same switches, which must count once. */
@@ -91,10 +106,13 @@ static void choose_schedulers(struct trace *trace)
         if (file->store->catalog.overview.has_scheduling)
             array_push(&schedulers, (struct scheduler){file, count_scheduling_events(file)});
     array_sort(&schedulers, richest_first);
-    array_each(own, &schedulers)
-        for (const struct scheduler *richer = schedulers.items; richer < own; richer++)
+    const struct scheduler *richest = schedulers.items;
+    array_each(own, &schedulers) {
+        richest = richest->file->machine == own->file->machine ? richest : own;
+        for (const struct scheduler *richer = richest; richer < own; richer++)
             if (!richer->file->outranked_by && recorded_together(richer->file, own->file))
                 own->file->outranked_by = richer->file;
+    }
     array_finish(&schedulers);
 }
 

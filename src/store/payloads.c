@@ -1,7 +1,5 @@
 #include "store/payloads.h"
 
-#include <fcntl.h>
-
 enum {
     CACHE_BUDGET = 64 << 20
 };
@@ -45,8 +43,7 @@ static void read_extent(struct payload_reader *reader, uint32_t id, struct buffe
     struct extent extent = {(uint64_t)row.offset, (uint32_t)row.stored_size, (uint32_t)row.size,
                             (enum codec)row.codec, (uint32_t)row.checksum};
     if (reader->source_path)
-        reader->source.file.descriptor =
-            open(reader->source_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+        reader->source.file = file_open(reader->source_path);
     extent_read(&reader->source, extent, out, &(struct error){0});
     if (reader->source_path)
         file_close(&reader->source.file);

@@ -70,7 +70,11 @@ static bool is_own(struct file_notes *own, const struct trace_file *file,
     struct text earlier = text_from(stored->fingerprint);
     if (map_get(&own->continued, text_hash(earlier)) != NO_ID)
         return true;
-    if (fingerprint_continues(buffer_text(&own->fingerprint), earlier, file->source, file->path)) {
+    struct file reopened = file->source_path ? file_open(file->source_path) : NO_FILE;
+    bool continues = fingerprint_continues(buffer_text(&own->fingerprint), earlier,
+                                           file->source_path ? reopened : file->source, file->path);
+    file_close(&reopened);
+    if (continues) {
         map_put(&own->continued, text_hash(earlier), true);
         return true;
     }

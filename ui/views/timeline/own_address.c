@@ -7,6 +7,7 @@ struct trace *trace_of_file(const struct trace_file *file)
 {
     struct trace_file alone = {.store = file->store,
                                .source = file->source,
+                               .source_path = file->source_path,
                                .decoder = file->decoder,
                                .path = file->path,
                                .listing = file->listing};
