@@ -48,6 +48,7 @@ sources = files(
   'spans/shelves.c',
   'spans/spans.c',
   'spans/survey.c',
+  'sql/ancestry.c',
   'sql/functions.c',
   'sql/lane_tables.c',
   'sql/list_tables.c',

@@ -19,6 +19,8 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 import odd
 
 MOST_GROWTH = 12
+ANCESTRY = ("SELECT max(depth) FROM slice", "SELECT count(parent_id) FROM slice", "SELECT sum(self_dur) FROM slice",
+            "SELECT count(*) FROM slice parent CROSS JOIN slice child ON child.parent_id = parent.id")
 
 
 def children_time():
@@ -80,4 +82,21 @@ def rows_for(maker, size):
                 limit=MEMORY_LIMIT, show=as_size)]
 
 
+def ancestry_costs(size):
+    """The median time of each query, on stacks of that depth."""
+    trace = Path(os.environ["TTV_CACHE_DIR"]).with_name("ancestry")
+    try:
+        odd.depth(trace, size, rounds=100)
+        cost("index", trace)
+        return [statistics.median(cost("sql", trace, "-q", query)[0] for _ in range(RUNS)) for query in ANCESTRY]
+    finally:
+        trace.unlink(missing_ok=True)
+        empty_cache()
+
+
+def ancestry_growth(_):
+    return [large / small for small, large in zip(ancestry_costs(200), ancestry_costs(2000))]
+
+
 ODD_ROWS = [row for maker, size in odd.FULL_SIZES.items() for row in rows_for(maker, size)]
+ODD_ROWS.append(Row("odd-ancestry-growth", odd.__file__, ancestry_growth, limit=MOST_GROWTH, show="{:.1f}x".format))

@@ -61,6 +61,8 @@ class OddTraces(TtvTest):
             SELECT count(*), max(depth), sum(dur = (1999 - 2 * depth) * 1000), sum(self_dur),
                    count(parent_id) FROM slice GROUP BY track_id"""),
                          [(2000, 999, 2000, 2 * 1999 * 1000, 1998)] * 2)
+        self.assertEqual(self.ask("""SELECT count(*), sum(child.depth = parent.depth + 1) FROM slice parent
+                                     CROSS JOIN slice child ON child.parent_id = parent.id"""), (3996, 3996))
         deepest = ";".join(["marker", *(f"level-{level}" for level in range(1000))])
         self.assertIn(f"{deepest} 2000", self.ttv("flame", self.trace).stdout.splitlines())
         self.assertRegex(self.screen(keys="/name=level-999<Enter>"), r"─ level-999 ─.*\n.*duration 1.000 µs")

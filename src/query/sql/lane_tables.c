@@ -264,10 +264,7 @@ static const struct ancestry *ancestry_of(struct sql_row *row, const struct slic
         known->has_depth = false;
     }
     if (with_depth && !known->has_depth) {
-        struct slice ancestor = known->parent;
-        known->depth = known->has_parent;
-        while (known->has_parent && slice_parent(trace, &ancestor, &ancestor))
-            known->depth++;
+        known->depth = known->has_parent ? sql_slice_depth(row->sql, known->parent) + 1 : 0;
         known->has_depth = true;
     }
     return known;

@@ -45,6 +45,7 @@ static void narrow_to_children(struct scan *scan, int64_t parent_id)
     }
     narrow_to_owner(scan, parent.track);
     scan->first_id = MAX(scan->first_id, parent_id + 1);
+    scan->last_id = MIN(scan->last_id, sql_last_child_id(scan->row.sql, &parent));
     scan->first_time = MAX(scan->first_time, parent.row.start);
     scan->last_time = MIN(scan->last_time, slice_range(&parent).end);
 }

@@ -77,6 +77,7 @@ void sql_destroy(struct sql *sql)
     sqlite3_close(sql->database);
     for (enum table_id table = 0; table < SQL_TABLES; table++)
         array_finish(&sql->lanes[table].lanes);
+    ancestry_cache_finish(&sql->ancestry);
     event_reader_finish(&sql->events);
     matcher_finish(&sql->matcher);
     kept_owners_finish(&sql->owners);

@@ -63,6 +63,16 @@ static int64_t next_owner(const struct sql_lane *lane)
     return (int64_t)lane->owner + 1;
 }
 
+static int64_t lane_key(uint32_t owner, lane_number number)
+{
+    return (int64_t)owner * (UINT16_MAX + 1) + number;
+}
+
+static int64_t next_lane(const struct sql_lane *lane)
+{
+    return lane_key(lane->owner, lane->number) + 1;
+}
+
 size_t lane_list_find_id(const struct lane_list *list, int64_t id)
 {
     return first_above(list, end_id, id);
@@ -76,10 +86,8 @@ size_t lane_list_find_owner(const struct lane_list *list, int64_t owner)
 int64_t sql_slice_id(struct sql *sql, const struct slice *slice)
 {
     const struct lane_list *list = sql_lanes(sql, SQL_SLICE);
-    size_t at = lane_list_find_owner(list, slice->track);
-    while (list->lanes.items[at].number != slice->lane)
-        at++;
-    return list->lanes.items[at].first_id + slice->index;
+    size_t at = first_above(list, next_lane, lane_key(slice->track, slice->lane));
+    return at < list->lanes.count ? list->lanes.items[at].first_id + slice->index : list->rows;
 }
 
 bool sql_slice_by_id(struct sql *sql, int64_t id, struct slice *slice)

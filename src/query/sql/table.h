@@ -5,6 +5,7 @@
 #pragma once
 
 #include "query/owners.h"
+#include "query/sql/ancestry.h"
 #include "query/value.h"
 
 /* Constraints on such columns narrow the scan. SQLite checks each row again all the same. */
@@ -65,6 +66,7 @@ struct sql {
     const struct progress *progress;
     struct event_reader events;
     struct lane_list lanes[SQL_TABLES];
+    struct ancestry_cache ancestry;
     struct buffer scratch; /* holds a text value until the next is made */
 };
 
@@ -109,6 +111,7 @@ const struct lane_list *sql_lanes(struct sql *sql, enum table_id table);
 size_t lane_list_find_id(const struct lane_list *list, int64_t id);
 size_t lane_list_find_owner(const struct lane_list *list, int64_t owner);
 
+/* If its lane is empty, the id is that of the first slice of any later lane or track. */
 int64_t sql_slice_id(struct sql *sql, const struct slice *slice);
 bool sql_slice_by_id(struct sql *sql, int64_t id, struct slice *slice);
 
