@@ -37,6 +37,7 @@ python_tests = {
     'stats',
     'symbols',
     'threads',
+    'unknown_time',
     'usage',
     'why',
   ],

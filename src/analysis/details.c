@@ -144,7 +144,9 @@ static void describe_slice(struct writer *writer, const struct item *item)
     size_t event_count = slice_events(writer->reader, &slice, events);
     add_extent(writer, &(union row){.slice = slice.row}.interval);
     add_duration(writer, "self ", slice_self_dur(trace, &slice));
-    add_duration(writer, "on CPU ", track->cpu == NO_ID ? slice_cpu_dur(trace, &slice) : NO_TIME);
+    nanos on_cpu = slice_cpu_dur(trace, &slice);
+    add_duration(writer, "on CPU ",
+                 track->cpu == NO_ID || on_cpu < slice.row.dur ? on_cpu : NO_TIME);
     end_line(writer);
 
     if (track->thread != NO_ID)

@@ -38,6 +38,7 @@ void holders_measure(struct holders *holders, const struct trace *trace, cpu_ind
 {
     holders->list.count = 0;
     holders->range = range;
+    holders->unknown = 0;
     if (cpu == NO_ID)
         return;
     cpu = cpu_part_in(trace, cpu, range);
@@ -55,6 +56,9 @@ void holders_measure(struct holders *holders, const struct trace *trace, cpu_ind
                                    shared.start, range_length(shared), run.sched.priority});
     }
     add_idle_time(holders, trace, cpu);
+    holders->unknown = range_length(holders->range);
+    array_each(holder, &holders->list)
+        holders->unknown -= holder->held;
     array_sort(&holders->list, compare_holders);
 }
 

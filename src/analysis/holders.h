@@ -14,6 +14,7 @@ struct holder {
 struct holders {
     ARRAY(struct holder) list; /* the longest first; of equals, the earliest */
     struct range range;        /* what was measured */
+    nanos unknown;             /* of that, the time for which the trace shows no holder */
     ARRAY(uint32_t) slots;     /* by thread: where it is in the list, if it is there */
 };
 
@@ -22,4 +23,11 @@ struct holders {
 /* Stops short of the range's end rather than read more than `max_runs` runs of busy threads. */
 void holders_measure(struct holders *holders, const struct trace *trace, cpu_index cpu,
                      struct range range, uint32_t max_runs);
+
+/* Whether the first held the CPU for at least as long as it is unknown who did. */
+static inline bool holders_are_known(const struct holders *holders)
+{
+    return holders->list.count && holders->list.items[0].held >= holders->unknown;
+}
+
 void holders_finish(struct holders *holders);

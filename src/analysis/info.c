@@ -3,6 +3,7 @@
 #include "analysis/advice.h"
 #include "base/units.h"
 #include "query/align/placement_text.h"
+#include "query/file_facts.h"
 #include "store/measure.h"
 
 struct losses {
@@ -76,14 +77,6 @@ static void add_fact(struct table *table, const char *name, const char *format, 
     va_end(args);
     TABLE_ADD(table, text_value(text_from(name)), text_value(buffer_text(&value)));
     buffer_finish(&value);
-}
-
-static bool machine_has_scheduling(const struct trace *trace, machine_index machine)
-{
-    array_each(file, &trace->files)
-        if (file->machine == machine && file_gives_scheduling(file))
-            return true;
-    return false;
 }
 
 static void add_contents(struct table *table, const struct trace *trace,

@@ -150,7 +150,7 @@ struct parties latency_parties(struct event_reader *reader, struct holders *hold
     else if (parties.waker != NO_ID)
         parties.waker_name = thread_name_at(trace, parties.waker, latency->start);
     holders_measure(holders, trace, parties.cpu, item.range, ALL_RUNS);
-    if (holders->list.count)
+    if (holders_are_known(holders))
         parties.holder = holders->list.items[0];
     return parties;
 }

@@ -1,6 +1,7 @@
 sources = files(
   'advice.c',
   'call_text.c',
+  'caveats.c',
   'contents.c',
   'details.c',
   'diff.c',

@@ -1,5 +1,7 @@
 #include "analysis/walk.h"
 
+#include "query/slices.h"
+
 enum {
     CALLS_BETWEEN_CHECKS = 4096
 };
@@ -28,7 +30,7 @@ struct walk {
     ARRAY(track_id) tracks;
     ARRAY(struct level) levels; /* and one more that stays empty */
     struct odometer running, gaps;
-    bool always_on_cpu, stopped;
+    bool stopped;
     uint64_t visited, expected; /* slices */
     bool shows_progress;
 };
@@ -97,6 +99,13 @@ static void count_visit(struct walk *walk)
     }
 }
 
+static nanos time_of_interrupt(const struct walk *walk, const struct call *call)
+{
+    struct slice slice = {call->item.lane.owner, call->item.lane.number, call->item.index,
+                          lane_cursor_row(call->cursor, call->item.index).slice};
+    return interrupt_time_in(walk->survey->trace, &slice, walk->survey->range);
+}
+
 static void walk_level(struct walk *walk, struct level *level, struct call *caller, nanos until);
 
 static void visit(struct walk *walk, struct level *level, struct call *caller, nanos until)
@@ -115,7 +124,9 @@ static void visit(struct walk *walk, struct level *level, struct call *caller, n
         walk_level(walk, level + 1, call, callees_until);
 
     nanos wall = range_length(part);
-    nanos ran = walk->always_on_cpu ? wall : odometer_read(&walk->running, part.end) - ran_before;
+    nanos ran = track_is_of_interrupts(call->track)
+                    ? time_of_interrupt(walk, call)
+                    : odometer_read(&walk->running, part.end) - ran_before;
     nanos lost = odometer_read(&walk->gaps, part.end) - lost_before;
     call->total = (struct call_times){wall, CLAMP(ran, 0, wall), CLAMP(lost, 0, wall)};
     walk->visitor->leave(walk->visitor, call);
@@ -170,8 +181,7 @@ static void walk_track(struct walk *walk, track_id id)
                 running = track->thread == NO_ID
                               ? (struct lane){0}
                               : thread_running_lane(trace, track_scheduled_part(trace, track));
-    walk->always_on_cpu = track->type == TRACK_IRQ || track->type == TRACK_SOFTIRQ;
-    if (!open_levels(walk, id, walk->always_on_cpu || running.count))
+    if (!open_levels(walk, id, track_is_of_interrupts(track) || running.count))
         return;
     odometer_start(&walk->running, running, walk->survey->range.start);
     odometer_start(&walk->gaps, gaps, walk->survey->range.start);

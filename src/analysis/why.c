@@ -33,7 +33,7 @@ static void tell_sleep(struct story *story, const struct item *sleep)
 
 static void tell_missing_end(struct story *story)
 {
-    say(story, "Its end is not in the trace: the recording stopped first, or events were lost");
+    say(story, "Its end is not in the trace: the recording stopped first, or events are missing");
     end_sentence(story, GENERAL_TOPIC("note"));
 }
 
@@ -103,7 +103,7 @@ static void explain_absence(struct story *story, thread_id id, nanos time)
     else if (thread->idle_cpu != NO_ID)
         say(story, " is an idle thread, which runs only when nothing else can");
     else if (scheduled)
-        say(story, " has no known state then: it had not been seen yet, or events were lost");
+        say(story, " has no known state then: it had not been seen yet, or events are missing");
     else
         say(story, " has no known state: the trace holds no context switches");
     end_sentence(story, (struct topic){"unknown", time, NO_TIME, id, NO_ID});

@@ -12,8 +12,9 @@ struct command {
     /* With TAKES_FILES, the workspace is given: fully indexed, or with `live`, still loading. */
     enum exit_status (*run)(const struct options *options, struct workspace *workspace);
     bool live;
-    bool files_apart; /* it treats each file by itself */
-    bool compares;    /* without --against, its files are two sides, and are not merged */
+    bool files_apart;  /* it treats each file by itself */
+    bool compares;     /* without --against, its files are two sides, and are not merged */
+    bool lists_losses; /* in its answer, so it needs no note of them */
     void (*print_more_help)(FILE *out);
 };
 

@@ -1,5 +1,6 @@
 #include "cli/loading.h"
 
+#include "analysis/caveats.h"
 #include "analysis/info.h"
 #include "base/safe_text.h"
 #include "base/units.h"
@@ -13,6 +14,20 @@ static void warn_of_damage(const struct trace *trace)
             warn_user("warning: %s %s", file->path, buffer_string(&damage));
         buffer_finish(&damage);
     }
+}
+
+void warn_of_caveats(const struct workspace *workspace)
+{
+    struct buffer text = {0};
+    array_each(file, &workspace->trace->files)
+        for (enum caveat caveat = 0; caveat < CAVEATS; caveat++) {
+            if (!caveat_applies(file, caveat, workspace_scope(workspace).range))
+                continue;
+            text.size = 0;
+            describe_caveat(file, caveat, &text);
+            warn_user("note: %s %s", file->path, buffer_string(&text));
+        }
+    buffer_finish(&text);
 }
 
 static void warn_of_unkept(const struct opener *opener)

@@ -42,6 +42,8 @@ static enum exit_status run_on_whole_trace(const struct command *command,
         return status;
     if (command->options & TAKES_SELECTORS)
         report_placements(workspace);
+    if ((command->options & TAKES_SELECTORS) && !command->lists_losses)
+        warn_of_caveats(workspace);
     return command->run(options, workspace);
 }
 

@@ -16,6 +16,8 @@
 #define SWITCH_TAIL (100 * MICROSECOND)
 /* A recording that misses more than one switch in this many leaves some out by design. */
 #define RARELY 10
+/* So many missed switches make a pattern. */
+#define SEVERAL 4
 
 /* A thread's time on a CPU. It makes a row for each of the two, which therefore agree. */
 struct cpu_run {
@@ -51,7 +53,8 @@ struct open_state {
     /* While it is runnable, what made it so. Otherwise a waking that came before it had left the
      * CPU: if it then sleeps and no other comes, it was runnable from the switch on. */
     struct wakeup wakeup;
-    bool is_queued; /* its sched_wakeup has come */
+    bool is_out_of_sight; /* woken for a CPU that the recording leaves out */
+    bool is_queued;       /* its sched_wakeup has come */
     uint8_t buffer;
 };
 
@@ -59,6 +62,10 @@ struct scheduled_thread {
     struct open_state state;
     cpu_id moved_from; /* whose run still waits for its switch out; else NO_ID */
     uint32_t whole_runs, missed_switches;
+    uint32_t unseen_runs; /* of which both switches are missing */
+    /* If the recording follows only some threads, then not this one, as it has left a CPU unseen;
+     * and surely this one, as it has been seen to switch with such a thread. */
+    bool is_skipped, is_chosen;
 };
 
 /* What a value of prev_state means. */
@@ -75,7 +82,8 @@ struct scheduling {
     string_id running, runnable;
     uint64_t whole_runs, missed_switches;
     event_id last_switch;
-    bool has_whole_switches; /* which say all that their halves do */
+    bool has_unchosen_switch; /* between two skipped threads, so nobody was chosen */
+    bool has_whole_switches;  /* which say all that their halves do */
 };
 
 void scheduling_add_cpu(struct ingest *ingest)
@@ -248,6 +256,7 @@ static void abandon_run(struct ingest *ingest, cpu_id cpu)
         ingest->scheduling->has_whole_switches || life_of(ingest, thread)->phase < LIFE_EXITING;
     if (on->lacks_switch)
         count_missed_switch(ingest, thread);
+    scheduled(ingest, thread)->is_skipped |= on->lacks_switch;
     end_run(ingest, cpu, last_seen(ingest, cpu), 0, END_UNKNOWN);
     if (witness_of(ingest, cpu)->thread == thread)
         change_witness(ingest, cpu, NO_ID);
@@ -276,6 +285,37 @@ static void abandon_state(struct ingest *ingest, thread_id thread)
         abandon_run(ingest, state->cpu);
     else
         end_state(ingest, thread, state->since, END_UNKNOWN);
+}
+
+/* As with trace-cmd record -P, each switch is to or from a chosen thread. */
+static bool is_selective(const struct scheduling *scheduling)
+{
+    return scheduling->missed_switches >= SEVERAL && !scheduling->has_unchosen_switch &&
+           scheduling->missed_switches * RARELY > scheduling->whole_runs;
+}
+
+static void learn_choice(struct ingest *ingest, thread_id prev, thread_id next)
+{
+    bool skips_prev = scheduled(ingest, prev)->is_skipped;
+    bool skips_next = scheduled(ingest, next)->is_skipped;
+    ingest->scheduling->has_unchosen_switch |= skips_prev && skips_next;
+    scheduled(ingest, prev)->is_chosen |= skips_next;
+    scheduled(ingest, next)->is_chosen |= skips_prev;
+}
+
+/* Whether a wait or a sleep of the thread may hide a whole run, which leaves no sign. */
+static ALWAYS_INLINE bool may_run_unseen(struct ingest *ingest, thread_id thread)
+{
+    const struct scheduled_thread *own = scheduled(ingest, thread);
+    return own->state.is_out_of_sight || (is_selective(ingest->scheduling) && !own->is_chosen) ||
+           (own->unseen_runs > 1 && (uint64_t)own->unseen_runs * RARELY > own->whole_runs);
+}
+
+/* Whether the run may hide those of others, which came and went unseen. */
+static bool may_hide_runs(struct ingest *ingest, thread_id thread)
+{
+    return is_selective(ingest->scheduling) && is_idle(ingest, thread) &&
+           scheduled(ingest, thread)->missed_switches >= 2 * SEVERAL;
 }
 
 static bool is_asleep(const struct open_state *state)
@@ -376,6 +416,10 @@ static ALWAYS_INLINE bool leave_cpu(struct ingest *ingest, const struct event *e
                                     thread_id thread, string_id letters)
 {
     const struct cpu_run *run = &cpu_state(ingest, event->cpu)->run;
+    if (run->thread == thread && may_hide_runs(ingest, thread)) {
+        end_run(ingest, event->cpu, run->since, 0, END_UNKNOWN);
+        witness_of(ingest, event->cpu)->thread = NO_ID;
+    }
     if (run->thread == thread && run->moved_at == NO_TIME) {
         settle_move(ingest, thread);
         end_run(ingest, event->cpu, event->ts, letters, EDGES_KNOWN);
@@ -459,6 +503,8 @@ static void start_running(struct ingest *ingest, const struct event *event, thre
         abandon_runs(ingest, event->cpu);
     if (thread_state(ingest, thread)->lane == LANE_RUNNING)
         move_while_running(ingest, thread);
+    else if (may_run_unseen(ingest, thread))
+        abandon_state(ingest, thread);
     struct open_state *state = thread_state(ingest, thread);
     apply_early_waking(ingest, state);
     if (state->lane == LANE_RUNNABLE)
@@ -560,6 +606,8 @@ static enum event_use on_switch(struct ingest *ingest, const struct event *event
 
     if (prev != NO_ID)
         stop_running(ingest, event, prev);
+    if (prev != NO_ID && ingest->scheduling->missed_switches)
+        learn_choice(ingest, prev, next);
     start_running(ingest, event, prev, next);
     return EVENT_USED;
 }
@@ -612,6 +660,7 @@ static enum event_use on_switch_in(struct ingest *ingest, const struct event *ev
 enum {
     WOKEN_TID,
     WOKEN_NAME,
+    WOKEN_CPU,
     WOKEN_SUCCESS /* in old kernels, 0 if it was awake */
 };
 
@@ -642,18 +691,31 @@ static struct open_state *woken_state(struct ingest *ingest, const struct event 
     return thread_state(ingest, *thread);
 }
 
+/* Whether the event sends its thread to a CPU that the recording seems to leave out. */
+static bool sends_out_of_sight(const struct ingest *ingest, const struct event *event)
+{
+    int64_t cpu = ingest->scheduling->missed_switches ? event_integer(event, WOKEN_CPU) : NO_NUMBER;
+    return cpu >= 0 && ((uint64_t)cpu >= ingest->catalog->cpus.count ||
+                        ingest->catalog->cpus.items[cpu].first == NO_TIME);
+}
+
 static void make_runnable(struct ingest *ingest, const struct event *event, thread_id thread)
 {
+    if (may_run_unseen(ingest, thread))
+        abandon_state(ingest, thread);
     struct open_state *state = end_state(ingest, thread, event->ts, EDGES_KNOWN);
     begin_state(state, LANE_RUNNABLE, ingest->scheduling->runnable, event);
     state->wakeup = wakeup_by(ingest, event);
+    state->is_out_of_sight = sends_out_of_sight(ingest, event);
 }
 
 /* A thread is woken once for each sleep, so it has run and slept unseen. */
 static void wake_again(struct ingest *ingest, const struct event *event, thread_id thread)
 {
-    if (thread_state(ingest, thread)->since >= ingest->gaps->latest_end)
+    if (thread_state(ingest, thread)->since >= ingest->gaps->latest_end) {
         count_missed_switch(ingest, thread);
+        scheduled(ingest, thread)->unseen_runs++;
+    }
     abandon_state(ingest, thread);
     make_runnable(ingest, event, thread);
 }
@@ -702,6 +764,16 @@ static enum event_use on_tracer_wakeup(struct ingest *ingest, const struct event
     return EVENT_TICK;
 }
 
+static enum event_use on_migration(struct ingest *ingest, const struct event *event)
+{
+    thread_id thread = sends_out_of_sight(ingest, event)
+                           ? threads_find(ingest, event_integer(event, WOKEN_TID))
+                           : NO_ID;
+    if (thread != NO_ID && thread_state(ingest, thread)->lane == LANE_RUNNABLE)
+        thread_state(ingest, thread)->is_out_of_sight = true;
+    return EVENT_TICK;
+}
+
 /* Where forks are not recorded, this is the only sign that a tid has been reused. */
 static enum event_use on_wakeup_new(struct ingest *ingest, const struct event *event)
 {
@@ -729,6 +801,8 @@ static bool is_followed(struct ingest *ingest, thread_id thread)
 {
     const struct scheduling *all = ingest->scheduling;
     const struct scheduled_thread *own = scheduled(ingest, thread);
+    if (may_run_unseen(ingest, thread))
+        return false;
     if (own->whole_runs || own->missed_switches || is_asleep(&own->state))
         return (uint64_t)own->missed_switches * RARELY <= own->whole_runs;
     return ingest->catalog->overview.has_scheduling &&
@@ -875,9 +949,30 @@ static const struct rule rules[] = {
      0,
      {[PREV_STATE] = "state"}},
     {"perf:switch_in", on_switch_in, EVENT_ROLE_SWITCH_IN, NEEDS_THREAD, 0, {0}},
-    {"*:sched_waking", on_waking, EVENT_ROLE_WAKEUP, NEEDS_NOTHING, 1, {"pid", "comm"}},
-    {"*:sched_wakeup", on_wakeup, EVENT_ROLE_WAKEUP, NEEDS_NOTHING, 1, {"pid", "comm", "success"}},
-    {"*:sched_wakeup_new", on_wakeup_new, EVENT_ROLE_WAKEUP, NEEDS_NOTHING, 1, {"pid", "comm"}},
+    {"*:sched_migrate_task",
+     on_migration,
+     EVENT_ROLE_ABOUT_THREAD,
+     NEEDS_NOTHING,
+     1,
+     {"pid", [WOKEN_CPU] = "dest_cpu"}},
+    {"*:sched_waking",
+     on_waking,
+     EVENT_ROLE_WAKEUP,
+     NEEDS_NOTHING,
+     1,
+     {"pid", "comm", "target_cpu"}},
+    {"*:sched_wakeup",
+     on_wakeup,
+     EVENT_ROLE_WAKEUP,
+     NEEDS_NOTHING,
+     1,
+     {"pid", "comm", "target_cpu", "success"}},
+    {"*:sched_wakeup_new",
+     on_wakeup_new,
+     EVENT_ROLE_WAKEUP,
+     NEEDS_NOTHING,
+     1,
+     {"pid", "comm", "target_cpu"}},
     {0},
 };
 

@@ -40,6 +40,14 @@ bool trace_has_scheduling(const struct trace *trace)
     return false;
 }
 
+bool machine_has_scheduling(const struct trace *trace, machine_index machine)
+{
+    array_each(file, &trace->files)
+        if (file->machine == machine && file_gives_scheduling(file))
+            return true;
+    return false;
+}
+
 bool trace_has_uids(const struct trace *trace)
 {
     array_each(process, &trace->processes)

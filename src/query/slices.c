@@ -79,16 +79,26 @@ nanos slice_self_dur(const struct trace *trace, const struct slice *slice)
            time_in_stray_children(trace, slice, NULL);
 }
 
-static bool is_interrupt(const struct trace_track *track)
+nanos interrupt_time_in(const struct trace *trace, const struct slice *slice, struct range range)
 {
-    return track->type == TRACK_IRQ || track->type == TRACK_SOFTIRQ;
+    const struct trace_track *track = &trace->tracks.items[slice->track];
+    struct range whole = slice_range(slice), part = range_intersect(whole, range);
+    if (track->type != TRACK_SOFTIRQ || (uint64_t)slice->row.event >= track->file->events.count)
+        return range_length(part);
+    thread_id thread = file_thread(
+        track->file, lane_row(&track->file->events, (event_id)slice->row.event).event.thread);
+    if (thread == NO_ID || trace->threads.items[thread].idle_cpu != NO_ID)
+        return range_length(part);
+    struct lane running = thread_running_lane(trace, thread_part_in(trace, thread, whole));
+    return lane_touches(&running, whole) ? lane_measure(&running, part).covered
+                                         : range_length(part);
 }
 
 nanos slice_cpu_dur(const struct trace *trace, const struct slice *slice)
 {
     const struct trace_track *track = &trace->tracks.items[slice->track];
-    if (is_interrupt(track))
-        return slice->row.dur;
+    if (track_is_of_interrupts(track))
+        return interrupt_time_in(trace, slice, ALL_TIME);
     if (track->thread == NO_ID)
         return NO_TIME;
     thread_id part = track_scheduled_part(trace, track);
@@ -99,23 +109,36 @@ nanos slice_cpu_dur(const struct trace *trace, const struct slice *slice)
     return known ? lane_measure(&running, slice_range(slice)).covered : NO_TIME;
 }
 
+/* The time in the range that both lanes cover. It goes through the one with fewer rows there. */
+static nanos time_in_both(struct lane one, struct lane other, struct range range)
+{
+    struct row_span rows = lane_rows_in(&one, range), others = lane_rows_in(&other, range);
+    bool swap = others.end - others.first < rows.end - rows.first;
+    struct lane_cursor few = {.lane = swap ? other : one};
+    rows = swap ? others : rows;
+    nanos total = 0;
+    for (uint32_t i = rows.first; i < rows.end; i++) {
+        union row row = lane_cursor_row(&few, i);
+        total += lane_measure(swap ? &one : &other,
+                              range_intersect(interval_range(&row.interval), range))
+                     .covered;
+    }
+    return total;
+}
+
 nanos slice_self_cpu_dur(const struct trace *trace, const struct slice *slice)
 {
+    const struct trace_track *track = &trace->tracks.items[slice->track];
     nanos own = slice_cpu_dur(trace, slice);
     if (own == NO_TIME || own == slice->row.dur)
         return own == NO_TIME ? NO_TIME : slice_self_dur(trace, slice);
-    struct lane children = track_lane(trace, slice->track, slice->lane + 1);
-    struct lane_cursor running = {
-        .lane = thread_running_lane(
-            trace, track_scheduled_part(trace, &trace->tracks.items[slice->track]))};
-    struct row_span runs = lane_rows_in(&running.lane, slice_range(slice));
-    for (uint32_t i = runs.first; i < runs.end; i++) {
-        union row run = lane_cursor_row(&running, i);
-        own -= lane_measure(&children,
-                            range_intersect(interval_range(&run.interval), slice_range(slice)))
-                   .covered;
-    }
-    return own - time_in_stray_children(trace, slice, &running.lane);
+    if (track->type == TRACK_SOFTIRQ) /* they do not nest */
+        return own;
+    struct lane running = thread_running_lane(trace, track_scheduled_part(trace, track));
+    return own -
+           time_in_both(track_lane(trace, slice->track, slice->lane + 1), running,
+                        slice_range(slice)) -
+           time_in_stray_children(trace, slice, &running);
 }
 
 static bool ends_slice(struct event_reader *reader, const struct trace_event *event,

@@ -27,7 +27,10 @@ bool slice_parent(const struct trace *trace, const struct slice *slice, struct s
 bool slice_innermost_at(const struct trace *trace, track_id track, nanos time, struct slice *found);
 
 nanos slice_self_dur(const struct trace *trace, const struct slice *slice);
-/* Both are NO_TIME without scheduling data. Interrupts never leave their CPU. */
+/* How much of the range an interrupt or softirq spent on its CPU. On PREEMPT_RT a softirq runs in
+ * a thread, and leaves the CPU whenever that does. */
+nanos interrupt_time_in(const struct trace *trace, const struct slice *slice, struct range range);
+/* Both are NO_TIME for a thread's slice without scheduling data. */
 nanos slice_cpu_dur(const struct trace *trace, const struct slice *slice);
 nanos slice_self_cpu_dur(const struct trace *trace, const struct slice *slice);
 
@@ -36,6 +39,11 @@ nanos slice_self_cpu_dur(const struct trace *trace, const struct slice *slice);
  * ready-made slice has its end first. */
 size_t slice_events(struct event_reader *reader, const struct slice *slice,
                     struct trace_event events[static 2]);
+
+static inline bool track_is_of_interrupts(const struct trace_track *track)
+{
+    return track->type == TRACK_IRQ || track->type == TRACK_SOFTIRQ;
+}
 
 /* Not those that a rule has made. */
 static inline bool has_recorded_slices(const struct trace_track *track)

@@ -21,7 +21,7 @@ static const struct help_line legend[] = {
     {"▓▓▓▓", "uninterruptible (D)", ROLE_BLOCKED},
     {"····", "sleeping", ROLE_SLEEPING},
     {"╷ ┃", "one event; several", ROLE_TICK},
-    {"╱╱╱╱", "events were lost", ROLE_GAP},
+    {"╱╱╱╱", "unknown: events are missing", ROLE_GAP},
     {"« »", "start, end not recorded", ROLE_TEXT},
     {NULL, "To search or filter", 0},
     {"", "vfs_read   \"frame 17\"   /^ext4_/", 0},

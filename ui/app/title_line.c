@@ -1,5 +1,7 @@
 #include "ui/app/title_line.h"
 
+#include "analysis/caveats.h"
+
 static const char *const view_titles[] = {"Timeline", "Events", "Flame", "Stats",
                                           "Latency",  "SQL",    "Info"};
 
@@ -21,6 +23,17 @@ static void draw_tabs(const struct app *app, struct pen *pen, bool named)
         pen_add_button(pen, pen->right, right, (enum action)(ACTION_VIEW_TIMELINE + id));
     }
     buffer_finish(&tab);
+}
+
+static void add_caveats(const struct trace *trace, struct buffer *facts)
+{
+    for (enum caveat caveat = 0; caveat < CAVEATS; caveat++) {
+        bool applies = false;
+        array_each(file, &trace->files)
+            applies = applies || caveat_applies(file, caveat, ALL_TIME);
+        if (applies)
+            buffer_printf(facts, "  %s\n", caveat_label(caveat));
+    }
 }
 
 void draw_title_line(const struct app *app, struct pen pen)
@@ -50,6 +63,7 @@ void draw_title_line(const struct app *app, struct pen pen)
                   plural(threads), format_count(trace->event_count).text,
                   plural(trace->event_count),
                   format_duration(MAX(range_length(trace->bounds), 1) - 1, trace->unit).text);
+    add_caveats(trace, &facts);
     /* The last are worth the most, so the first give way. */
     struct text rest = buffer_text(&facts);
     while (rest.size && (int)rest.size - 2 > pen.right - pen.x)

@@ -2,6 +2,7 @@
 #include "analysis/holders.h"
 #include "analysis/names.h"
 #include "analysis/why/story.h"
+#include "query/slices.h"
 #include "store/measure.h"
 
 enum {
@@ -44,7 +45,7 @@ static int64_t priority_after(const struct trace *trace, const struct wait *wait
 
 static void say_main_holder(struct story *story, const struct wait *wait)
 {
-    if (wait->holders.list.count == 0) {
+    if (!holders_are_known(&wait->holders)) {
         say_cpu(story, " before it got ", wait->cpu);
         return;
     }
@@ -103,10 +104,28 @@ static void tell_holders(struct story *story, const struct wait *wait)
         say_duration(story, " ran for ", rest);
         end_sentence(story, (struct topic){"others", NO_TIME, rest, NO_ID, wait->cpu});
     }
+    if (is_notable(wait, holders->unknown)) {
+        say_cpu(story, "The trace does not show what ", wait->cpu);
+        say_duration(story, " did for ", holders->unknown);
+        end_sentence(story, (struct topic){"unknown", NO_TIME, holders->unknown, NO_ID, wait->cpu});
+    }
     if (holders->range.end < wait->range.end) {
         say_duration(story, "Those figures cover only the first ", range_length(holders->range));
         end_sentence(story, GENERAL_TOPIC("note"));
     }
+}
+
+static nanos time_in_interrupts(const struct trace *trace, track_id track, struct range range)
+{
+    struct lane_cursor cursor = {.lane = track_lane(trace, track, 0)};
+    if (trace->tracks.items[track].type == TRACK_IRQ)
+        return lane_measure(&cursor.lane, range).covered;
+    struct row_span rows = lane_rows_in(&cursor.lane, range);
+    nanos total = 0;
+    for (uint32_t i = rows.first; i < rows.end; i++)
+        total += interrupt_time_in(
+            trace, &(struct slice){track, 0, i, lane_cursor_row(&cursor, i).slice}, range);
+    return total;
 }
 
 static void tell_interrupts(struct story *story, const struct wait *wait)
@@ -116,8 +135,7 @@ static void tell_interrupts(struct story *story, const struct wait *wait)
         enum track_type type = story->trace->tracks.items[tracks.items[i]].type;
         if (type != TRACK_IRQ && type != TRACK_SOFTIRQ)
             continue;
-        struct lane lane = track_lane(story->trace, tracks.items[i], 0);
-        nanos taken = lane_measure(&lane, wait->range).covered;
+        nanos taken = time_in_interrupts(story->trace, tracks.items[i], wait->range);
         if (!is_notable(wait, taken))
             continue;
         say_duration(story, type == TRACK_IRQ ? "Interrupts took " : "Softirqs took ", taken);
@@ -171,7 +189,8 @@ void tell_rivals(struct story *story, const struct item *state)
     say_main_holder(story, &wait);
     end_sentence(story, (struct topic){"runnable", row.start, row.dur, wait.thread, wait.cpu});
     /* Other threads and other CPUs are beside the point if its own CPU was idle throughout. */
-    bool contended = wait.holders.list.count != 1 || !is_idle(story, wait.holders.list.items);
+    bool contended = wait.holders.list.count != 1 || !is_idle(story, wait.holders.list.items) ||
+                     is_notable(&wait, wait.holders.unknown);
     if (contended)
         tell_holders(story, &wait);
     if (wait.cpu != NO_ID)

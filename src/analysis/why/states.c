@@ -95,6 +95,7 @@ struct item wakeup_begun_by(struct event_reader *reader, const struct trace_even
     if (file_type_role(event->file, event->row.type) != EVENT_ROLE_WAKEUP)
         return wakeup;
     const struct field *field = event_field(reader, event, TEXT("pid"));
+    field = field ? field : event_field(reader, event, TEXT("next_pid")); /* a wake-up tracer's */
     int64_t tid = field_integer_or(field, event_payload(reader, event), NO_NUMBER);
     for (thread_id id = 0; id < trace->threads.part_count && !item_exists(&wakeup); id++)
         if (trace->threads.items[id].tid == tid && trace->threads.items[id].file == event->file)

@@ -20,4 +20,5 @@ const struct command index_command = {"index",
                                       "Build the index and exit.",
                                       TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT,
                                       .run = run,
+                                      .lists_losses = true,
                                       .files_apart = true};

@@ -20,4 +20,5 @@ const struct command info_command = {"info",
                                      "Say what the trace holds, and what is wrong with it.",
                                      TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT,
                                      .run = run,
+                                     .lists_losses = true,
                                      .files_apart = true};

@@ -86,7 +86,7 @@ static void print_summary(const struct latencies *latencies, const struct trace 
 static void warn_of_omissions(const struct latencies *latencies, const struct trace *trace)
 {
     if (latencies->incomplete)
-        warn_user("note: left out %s incomplete wait%s, cut by lost events or by the trace's end",
+        warn_user("note: left out %s incomplete wait%s, cut by missing events or by the trace's end",
                   format_count(latencies->incomplete).text, plural(latencies->incomplete));
     const char *lack = latencies->histogram.count ? NULL : latencies_lack(trace);
     if (lack)

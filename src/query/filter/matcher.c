@@ -115,7 +115,7 @@ static void find_named_threads(struct matcher *matcher, const struct trace_file 
         names_thread ? event_reader_type(&matcher->events, file, id) : NULL;
     if (!type)
         return;
-    bool is_switch = role == EVENT_ROLE_SWITCH;
+    bool is_switch = event_type_field(type, TEXT("next_pid")); /* or a wake-up tracer's wakeup */
     plan->named[0] = event_type_field(type, is_switch ? TEXT("next_pid") : TEXT("pid"));
     plan->named[1] = event_type_field(type, is_switch ? TEXT("prev_pid") : TEXT("child_pid"));
     if (event_type_field(type, TEXT("child_tid"))) /* in LTTng, child_pid is its process */

@@ -1,6 +1,7 @@
 /* How each kind of row is drawn. */
 #include "analysis/names.h"
 #include "base/safe_text.h"
+#include "query/file_facts.h"
 #include "ui/views/timeline/painter.h"
 
 static struct coverage *measure(struct painter *painter, const struct lane *lane, size_t slot)
@@ -99,18 +100,44 @@ static void label_state(struct painter *painter, struct item_lane id, struct bar
         pen_styled(&pen, buffer_text(&painter->label), style);
 }
 
+/* Of the cell's part of the range. */
+static bool is_mostly_unknown(const struct painter *painter, size_t cell, nanos known,
+                              struct range range)
+{
+    const nanos *edges = &painter->ruled.edges[cell];
+    return known < range_length(range_intersect((struct range){edges[0], edges[1]}, range)) / 2;
+}
+
+/* From the thread's first state to its last. It ends before it starts if there is none. */
+static struct range extent_of_states(const struct trace *trace, thread_id thread)
+{
+    struct range extent = {NANOS_MAX, NANOS_MIN};
+    for (lane_number number = LANE_RUNNING; number < THREAD_LANES; number++) {
+        struct lane lane = thread_lane(trace, thread, number);
+        extent = lane.count ? range_hull(extent, lane_bounds(&lane)) : extent;
+    }
+    return extent;
+}
+
 static void paint_states(struct painter *painter, thread_id thread)
 {
     for (size_t i = 0; i < STATE_LANES; i++) {
         struct lane lane = thread_lane(painter->trace, thread, (lane_number)(LANE_RUNNING + i));
         measure(painter, &lane, i);
     }
+    struct range extent = extent_of_states(painter->trace, thread);
     for (size_t cell = 0, end; cell < cell_count(painter); cell = end) {
         struct coverage here[STATE_LANES];
-        for (size_t i = 0; i < STATE_LANES; i++)
+        nanos known = 0;
+        for (size_t i = 0; i < STATE_LANES; i++) {
             here[i] = painter->coverage[i][cell];
+            known = nanos_add(known, here[i].covered);
+        }
         struct item_lane id = {ITEM_STATE, thread, state_of_cell(here, painter->ruled.axis.step)};
         end = cell + 1;
+        bool unknown = is_mostly_unknown(painter, cell, known, extent);
+        if (unknown && cell_is_blank(painter, cell))
+            paint_cell(painter, cell, U'╱', canvas_style(painter->canvas, ROLE_FAINT));
         if (id.number == THREAD_LANES)
             continue;
         size_t slot = id.number - LANE_RUNNING;
@@ -124,11 +151,11 @@ static void paint_states(struct painter *painter, thread_id thread)
             (id.number != LANE_SLEEPING && here[slot].covered <= painter->ruled.axis.step / 3);
         struct style style =
             ink_for(painter, canvas_style(painter->canvas, state_marks[id.number].role), bar.look);
+        codepoint glyph = unknown     ? U'╱'
+                          : by_height ? occupancy(painter, here[slot].covered)
+                                      : state_marks[id.number].glyph;
         for (size_t each = cell; each < end; each++)
-            paint_cell(painter, each,
-                       by_height ? occupancy(painter, here[slot].covered)
-                                 : state_marks[id.number].glyph,
-                       style);
+            paint_cell(painter, each, glyph, style);
         if (is_solid(painter, &here[slot]) && id.number != LANE_SLEEPING)
             label_state(painter, id, &bar, here[slot].longest_index);
     }
@@ -265,6 +292,40 @@ static void paint_contents(struct painter *painter, const struct timeline_row *r
     }
 }
 
+/* Hatches the cells in the range of which less than half is known. One that holds something keeps
+ * its colour. */
+static void paint_unknown(struct painter *painter, struct load *known, struct range range)
+{
+    for (size_t cell = 0; cell < cell_count(painter); cell++) {
+        const struct cell *drawn = canvas_cell(painter->canvas, painter->x + (int)cell, painter->y);
+        bool blank = cell_is_blank(painter, cell);
+        nanos each = (nanos)((double)known->covered[cell] / known->full);
+        if (drawn && is_mostly_unknown(painter, cell, each, range))
+            paint_cell(painter, cell, U'╱',
+                       blank ? canvas_style(painter->canvas, ROLE_FAINT) : drawn->style);
+    }
+    free(known->covered);
+}
+
+/* A blank on the row of a CPU, or of all, stands for idle, so it must not stand for unknown too. */
+static void paint_unknown_of_cpus(struct painter *painter, cpu_index first, cpu_index end)
+{
+    const struct trace *trace = painter->trace;
+    struct load known = {NEW_ARRAY(nanos, cell_count(painter)), 0};
+    for (cpu_index cpu = first; cpu < end; cpu++) {
+        if (!lens_shows_cpu(painter->lens, cpu) ||
+            !machine_has_scheduling(trace, trace->cpus.items[cpu].file->machine))
+            continue;
+        known.full++;
+        each_part(part, &trace->cpus, cpu)
+            for (lane_number number = LANE_BUSY; number < CPU_LANES; number++)
+                add_load(painter, &known, cpu_lane(trace, part, number));
+    }
+    struct range range = known.full > 0 ? trace->bounds : (struct range){0};
+    known.full = MAX(known.full, 1);
+    paint_unknown(painter, &known, range);
+}
+
 void paint_row(struct painter *painter, const struct timeline_row *row)
 {
     painter->thread = row_thread(painter->trace, row);
@@ -281,4 +342,8 @@ void paint_row(struct painter *painter, const struct timeline_row *row)
     else if (painter->thread != NO_ID && row->lane == 0 && row->kind != ROW_THREAD_EVENTS)
         paint_gaps(painter, track_owner_lane(painter->trace, &painter->trace->tracks.items[row->id],
                                              LANE_GAPS));
+    if (row->kind == ROW_CPU)
+        paint_unknown_of_cpus(painter, row->id, row->id + 1);
+    else if (row->kind == ROW_CPUS && (row->hidden || !row->open))
+        paint_unknown_of_cpus(painter, 0, (cpu_index)painter->trace->cpus.count);
 }

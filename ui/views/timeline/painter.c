@@ -134,6 +134,8 @@ void paint_slivers_thriftily(struct painter *painter, struct area rows)
 bool cell_is_blank(const struct painter *painter, size_t cell)
 {
     const struct cell *drawn = canvas_cell(painter->canvas, painter->x + (int)cell, painter->y);
+    if (drawn && drawn->code == (painter->canvas->ascii ? '/' : U'╱'))
+        return styles_equal(drawn->style, canvas_style(painter->canvas, ROLE_FAINT));
     return drawn && drawn->code == ' ' &&
            styles_equal(drawn->style, canvas_style(painter->canvas, ROLE_TEXT));
 }

@@ -88,6 +88,7 @@ void paint_share(struct painter *painter, const struct bar *bar, codepoint heigh
 /* Once all rows are painted: if they change colour too often for a slow link, the slivers get one.
  */
 void paint_slivers_thriftily(struct painter *painter, struct area rows);
+/* Or hatched as unknown, which anything may cover. */
 bool cell_is_blank(const struct painter *painter, size_t cell);
 /* Hatches the blank cells in which the lane has a gap. */
 void paint_gaps(struct painter *painter, struct lane gaps);
