@@ -1,16 +1,20 @@
 /* Whether a trace holds what an analysis needs. */
 #pragma once
 
-#include "query/trace.h"
+#include "query/scope.h"
 
 enum holding {
     HOLDS_SLICES,
+    HOLDS_SPANS,
     HOLDS_SCHEDULING,
+    HOLDS_WAKEUPS,
     HOLDS_SAMPLES,
     HOLDS_CGROUPS,
     HOLDS_UIDS
 };
 
 bool trace_holds(const struct trace *trace, enum holding holding);
+/* Only the machines that the filter keeps count. */
+bool scope_holds(struct scope scope, enum holding holding);
 /* The same, with an error that says what to record. */
-bool trace_require(const struct trace *trace, enum holding holding, struct error *error);
+bool scope_require(struct scope scope, enum holding holding, struct error *error);

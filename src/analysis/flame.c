@@ -3,6 +3,7 @@
 #include "analysis/contents.h"
 #include "analysis/flame/sources.h"
 #include "analysis/samples.h"
+#include "query/filter/row_kinds.h"
 
 static const struct {
     const char *name, *unit;
@@ -32,10 +33,12 @@ enum flame_weight flame_default_weight(const struct trace *trace)
                                                                                   : WEIGHT_WALL;
 }
 
-static bool check_weight(const struct trace *trace, enum flame_weight weight, struct error *error)
+static bool check_weight(struct scope scope, enum flame_weight weight, struct error *error)
 {
-    return trace_require(trace, weight == WEIGHT_SAMPLES ? HOLDS_SAMPLES : HOLDS_SLICES, error) &&
-           (weight != WEIGHT_CPU || trace_require(trace, HOLDS_SCHEDULING, error));
+    bool of_samples = weight == WEIGHT_SAMPLES;
+    return scope_require(scope, of_samples ? HOLDS_SAMPLES : HOLDS_SLICES, error) &&
+           (weight != WEIGHT_CPU || scope_require(scope, HOLDS_SCHEDULING, error)) &&
+           scope_check_rows(scope, of_samples ? ROWS_SAMPLES : ROWS_SLICES, error, NULL);
 }
 
 static struct weighing choose_weighing(const struct trace *trace, struct range range,
@@ -62,7 +65,7 @@ bool flame_compute(struct scope scope, struct flame_request request, struct prog
 {
     struct weighing weighing = choose_weighing(scope.trace, scope.range, request.weight);
     struct flame_tree tree = {0};
-    bool done = check_weight(scope.trace, request.weight, error) &&
+    bool done = check_weight(scope, request.weight, error) &&
                 flame_gather(scope, weighing, progress, &tree, error);
     *flame = done ? publish(&tree, scope.trace, request, weighing) : (struct flame){0};
     flame_tree_finish(&tree);
@@ -74,7 +77,8 @@ bool flame_compare(struct scope before, struct scope after, struct flame_request
 {
     struct weighing weighing = choose_weighing(after.trace, ALL_TIME, request.weight);
     struct flame_tree baseline = {0}, tree = {0};
-    bool done = check_weight(after.trace, request.weight, error) &&
+    bool done = check_weight(before, request.weight, error) &&
+                check_weight(after, request.weight, error) &&
                 flame_gather(before, weighing, progress, &baseline, error) &&
                 flame_gather(after, weighing, progress, &tree, error);
     *flame = (struct flame){0};

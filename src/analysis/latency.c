@@ -1,8 +1,9 @@
 #include "analysis/latency.h"
 
+#include "analysis/contents.h"
 #include "analysis/survey.h"
 #include "analysis/why/deferred.h"
-#include "query/file_facts.h"
+#include "query/filter/row_kinds.h"
 
 struct tally {
     struct survey survey;
@@ -92,6 +93,10 @@ bool latencies_compute(struct scope scope, struct latency_request request,
 {
     struct tally tally = {.request = request, .found = latencies};
     *latencies = (struct latencies){0};
+    if (!scope_require(scope, HOLDS_SCHEDULING, error) ||
+        !scope_require(scope, HOLDS_WAKEUPS, error) ||
+        !scope_check_rows(scope, ROWS_WAITS, error, NULL))
+        return false;
     survey_init(&tally.survey, scope, NULL, progress);
     for (thread_id id = 0; id < scope.trace->threads.count && !progress_cancelled(progress); id++) {
         tally_thread(&tally, id);
@@ -115,13 +120,6 @@ void latencies_finish(struct latencies *latencies)
     array_finish(&latencies->worst);
     histogram_finish(&latencies->histogram);
     *latencies = (struct latencies){0};
-}
-
-const char *latencies_lack(const struct trace *trace)
-{
-    if (!trace_has_role(trace, EVENT_ROLE_SWITCH) && !trace_has_role(trace, EVENT_ROLE_SWITCH_IN))
-        return "context switches";
-    return trace_has_role(trace, EVENT_ROLE_WAKEUP) ? NULL : "wake-ups";
 }
 
 static struct text name_of_interrupt(struct event_reader *reader, const struct trace_file *file,

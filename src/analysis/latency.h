@@ -41,9 +41,6 @@ bool latencies_compute(struct scope scope, struct latency_request request,
                        struct progress *progress, struct latencies *latencies, struct error *error);
 void latencies_finish(struct latencies *latencies);
 
-/* What was not recorded, if that is why there are none: "wake-ups", say. Else NULL. */
-const char *latencies_lack(const struct trace *trace);
-
 static inline struct item latency_item(const struct latency *latency)
 {
     return (struct item){{ITEM_STATE, latency->thread, LANE_RUNNABLE},

@@ -100,7 +100,8 @@ bool stats_compute(struct scope scope, const struct stats_keys *asked, struct pr
     const struct stats_keys all = with_machine(*asked, scope.trace), *keys = &all;
     *stats = (struct stats){.key_count = keys->count};
     struct stats_groups groups = {0};
-    bool done = stats_keys_check(keys, scope.trace, error) &&
+    bool done = stats_keys_check(keys, scope, error) &&
+                scope_check_rows(scope, stats_keys_rows(keys, scope.filter), error, NULL) &&
                 stats_gather(scope, keys, progress, &groups, error);
     if (done)
         tabulate(&groups, nanos_sub(scope.range.end, 1), stats);

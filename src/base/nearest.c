@@ -46,3 +46,11 @@ void nearest_offer(struct nearest *nearest, struct text name)
         nearest->distance = distance;
     }
 }
+
+bool fail_with_nearest(struct error *error, const char *lack, const struct nearest *nearest)
+{
+    if (nearest->best.size)
+        return FAIL(error, "%s '%.*s'; did you mean %.*s?", lack, TEXT_ARGS(nearest->typed),
+                    TEXT_ARGS(nearest->best));
+    return FAIL(error, "%s '%.*s'", lack, TEXT_ARGS(nearest->typed));
+}

@@ -1,6 +1,7 @@
 /* Finds the name that a user probably meant. */
 #pragma once
 
+#include "base/error.h"
 #include "base/text.h"
 
 /* Zero all but `typed`, then offer each name there is. */
@@ -11,3 +12,5 @@ struct nearest {
 };
 
 void nearest_offer(struct nearest *nearest, struct text name);
+/* Sets the error to "LACK 'typed'; did you mean ...?", and returns false. */
+bool fail_with_nearest(struct error *error, const char *lack, const struct nearest *nearest);

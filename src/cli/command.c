@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "base/safe_text.h"
+#include "query/filter/check.h"
 
 enum {
     CONTEXT_BYTES = 60
@@ -48,4 +49,13 @@ enum exit_status fail_option(const struct option_error *error)
 {
     return error->typed ? fail_at(error->error.text, text_from(error->typed), error->at)
                         : fail_with(EXIT_USAGE, error->error.text);
+}
+
+void warn_of_filter(const struct workspace *workspace)
+{
+    struct buffer warnings = {0};
+    filter_add_warnings(workspace->filter, workspace->trace, &warnings);
+    for (struct text rest = buffer_text(&warnings); rest.size;)
+        warn_user("warning: %s", text_split(&rest, '\0').data);
+    buffer_finish(&warnings);
 }

@@ -32,3 +32,6 @@ enum exit_status fail_with(enum exit_status status, const char *message);
 enum exit_status fail_at(const char *message, struct text typed, size_t at);
 /* One or the other, as the fault has a place or not. */
 enum exit_status fail_option(const struct option_error *error);
+
+/* Prints the warnings about the workspace's filter, if there are any. */
+void warn_of_filter(const struct workspace *workspace);

@@ -34,12 +34,11 @@ static enum exit_status run_on_whole_trace(const struct command *command,
         return status;
     if (!selectors_apply(&options->selectors, workspace, &error))
         return fail_option(&error);
-    if (!selectors_look_right(&options->selectors, workspace, &error.error))
-        warn_user("warning: %s", error.error.text);
     if (options->commands.count && !(command->options & TAKES_SCREEN))
         status = run_commands(options, workspace);
     if (status != EXIT_DONE)
         return status;
+    warn_of_filter(workspace);
     if (command->options & TAKES_SELECTORS)
         report_placements(workspace);
     if ((command->options & TAKES_SELECTORS) && !command->lists_losses)

@@ -96,13 +96,19 @@ nanos file_sampling_interval(const struct trace_file *file)
     return gap_count ? gaps[gap_count / 2] / types : 0;
 }
 
+bool file_has_cgroups(const struct trace_file *file)
+{
+    struct lane_cursor samples = {.lane = file_samples(file)};
+    for (uint32_t i = 0; i < samples.lane.count; i++)
+        if (lane_value(&samples, i, COLUMN(sample_row, cgroup)))
+            return true;
+    return false;
+}
+
 bool trace_has_cgroups(const struct trace *trace)
 {
-    array_each(file, &trace->files) {
-        struct lane_cursor samples = {.lane = file_samples(file)};
-        for (uint32_t i = 0; i < samples.lane.count; i++)
-            if (lane_value(&samples, i, COLUMN(sample_row, cgroup)))
-                return true;
-    }
+    array_each(file, &trace->files)
+        if (file_has_cgroups(file))
+            return true;
     return false;
 }

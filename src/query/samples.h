@@ -31,4 +31,5 @@ struct text stack_take_leaf(struct text *stack);
 /* The usual time between the events of a thread that keeps running. 0 if it cannot be told, as
  * when many of the events are no samples. */
 nanos file_sampling_interval(const struct trace_file *file);
+bool file_has_cgroups(const struct trace_file *file);
 bool trace_has_cgroups(const struct trace *trace);

@@ -227,3 +227,30 @@ bool print_label(const struct event_type *type, const struct field *field, struc
         out->size = start;
     return has_words;
 }
+
+static bool list_words(const struct expression *value, struct label_words *words)
+{
+    if (value->kind == EXPRESSION_CHOICE)
+        return list_words(value->operands[1], words) && list_words(value->operands[2], words);
+    array_push(words, value->text);
+    for (size_t i = 0; i < value->name_count; i++)
+        array_push(words, value->names[i].name);
+    return value->kind == EXPRESSION_STRING || value->kind == EXPRESSION_FLAGS ||
+           value->kind == EXPRESSION_SYMBOLIC;
+}
+
+bool print_list_label_words(const struct event_type *type, const struct field *field,
+                            struct label_words *words)
+{
+    for (size_t i = 0; i < field->labels.count; i++)
+        array_push(words, text_from(field->labels.items[i].text));
+    if (field->labels.are_flags)
+        array_push(words, TEXT("|"));
+    const struct print_plan *plan = type->plan;
+    for (size_t i = 0; plan->kind == PLAN_STEPS && !field->labels.count && i < plan->steps.count;
+         i++)
+        if (plan->steps.items[i].labelled == field &&
+            !list_words(plan->steps.items[i].value, words))
+            return false;
+    return true;
+}

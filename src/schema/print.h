@@ -1,6 +1,7 @@
 /* Events as text. The output is raw: it holds whatever bytes the trace did. */
 #pragma once
 
+#include "base/array.h"
 #include "base/buffer.h"
 #include "schema/event_type.h"
 #include "schema/symbols.h"
@@ -29,6 +30,16 @@ bool print_has_label(const struct event_type *type, const struct field *field);
  * False, with nothing appended, if there are none. */
 bool print_label(const struct event_type *type, const struct field *field, struct bytes payload,
                  struct kernel_tables tables, struct buffer *out);
+
+struct label_words {
+    struct text *items;
+    size_t count, capacity;
+};
+
+/* Appends the words that the field's labels are made of, with those that join flags. False if they
+ * cannot all be listed, as for symbols. */
+bool print_list_label_words(const struct event_type *type, const struct field *field,
+                            struct label_words *words);
 
 /* The return addresses of a kernel_stack or user_stack event, innermost first. Returns how many
  * were stored, at most `capacity`: none for any other type. */

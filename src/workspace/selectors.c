@@ -1,7 +1,6 @@
 #include "workspace/selectors.h"
 
 #include "base/time_text.h"
-#include "query/filter/check.h"
 
 void selectors_finish(struct selectors *selectors)
 {
@@ -58,15 +57,16 @@ static void build_filter(const struct selectors *selectors, struct buffer *text)
     buffer_finish(&part);
 }
 
-/* One by one, so that a fault is shown in the text that was typed. `trace` may be NULL. */
-static bool check_expressions(const struct selectors *selectors, const struct trace *trace,
+/* One by one, so that a fault is shown in the text that was typed. `workspace` may be NULL. */
+static bool check_expressions(const struct selectors *selectors, const struct workspace *workspace,
                               struct option_error *error)
 {
     array_each(expression, &selectors->given[SELECT_EXPRESSION]) {
         if (text_trim(text_from(*expression)).size == 0)
             continue;
         struct filter *filter = filter_parse(text_from(*expression), &error->error, &error->at);
-        bool right = filter && (!trace || filter_check(filter, trace, &error->error, &error->at));
+        bool right = filter && (!workspace || workspace_check_filter(workspace, filter,
+                                                                     &error->error, &error->at));
         filter_release(filter);
         error->typed = *expression;
         if (!right)
@@ -89,39 +89,10 @@ bool selectors_apply_filter(const struct selectors *selectors, struct workspace 
 {
     struct buffer text = {0};
     build_filter(selectors, &text);
-    bool applied = check_expressions(selectors, workspace->trace, error) &&
+    bool applied = check_expressions(selectors, workspace, error) &&
                    workspace_set_filter(workspace, buffer_text(&text), &error->error, &error->at);
     buffer_finish(&text);
     return applied;
-}
-
-static bool names_someone(const char *comparison, struct text name, const struct trace *trace,
-                          struct error *error)
-{
-    struct buffer text = {0};
-    buffer_add_string(&text, comparison);
-    filter_quote(name, &text);
-    struct filter *filter = filter_parse(buffer_text(&text), error, &(size_t){0});
-    bool found = filter && filter_check(filter, trace, error, &(size_t){0});
-    filter_release(filter);
-    buffer_finish(&text);
-    return found;
-}
-
-bool selectors_look_right(const struct selectors *selectors, const struct workspace *workspace,
-                          struct error *doubt)
-{
-    if (workspace->filter && filter_guesses_process(workspace->filter, workspace->trace))
-        return FAIL(doubt, UNKNOWN_PROCESS_WARNING);
-    array_each(list, &selectors->given[SELECT_DROP]) {
-        for (struct text rest = text_from(*list); rest.size;) {
-            struct text name = text_trim(text_split(&rest, ','));
-            if (!names_someone("process=", name, workspace->trace, doubt) &&
-                !names_someone("thread=", name, workspace->trace, doubt))
-                return FAIL_WITHIN(doubt, "-x");
-        }
-    }
-    return true;
 }
 
 /* The duration is the whole width. */

@@ -42,6 +42,3 @@ bool selectors_apply(const struct selectors *selectors, struct workspace *worksp
 /* The same without the times, which can wait until the trace's bounds are known. */
 bool selectors_apply_filter(const struct selectors *selectors, struct workspace *workspace,
                             struct option_error *error);
-/* Once they are applied: false if they keep other threads than the user probably meant. */
-bool selectors_look_right(const struct selectors *selectors, const struct workspace *workspace,
-                          struct error *doubt);

@@ -185,12 +185,19 @@ void workspace_describe_progress(const struct workspace *workspace, struct buffe
         opener_describe_progress(&workspace->opener, out);
 }
 
+bool workspace_check_filter(const struct workspace *workspace, struct filter *filter,
+                            struct error *error, size_t *error_at)
+{
+    return (spanner_job(&workspace->spanner) ? filter_check_form : filter_check)(
+        filter, workspace->trace, error, error_at);
+}
+
 bool workspace_set_filter(struct workspace *workspace, struct text text, struct error *error,
                           size_t *error_at)
 {
     bool clears = text_trim(text).size == 0;
     struct filter *filter = clears ? NULL : filter_parse(text, error, error_at);
-    if (!clears && !(filter && filter_check(filter, workspace->trace, error, error_at))) {
+    if (!clears && !(filter && workspace_check_filter(workspace, filter, error, error_at))) {
         filter_release(filter);
         return false;
     }

@@ -51,6 +51,9 @@ bool workspace_check_sources(const struct workspace *workspace, struct error *er
 /* "indexing 42%" */
 void workspace_describe_progress(const struct workspace *workspace, struct buffer *out);
 
+/* What it names is looked for only once all is indexed and paired. */
+bool workspace_check_filter(const struct workspace *workspace, struct filter *filter,
+                            struct error *error, size_t *error_at);
 /* Empty text clears it. On failure it stays as it was, and `error_at` is the byte at fault. */
 bool workspace_set_filter(struct workspace *workspace, struct text text, struct error *error,
                           size_t *error_at);

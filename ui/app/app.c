@@ -2,7 +2,6 @@
 #include "ui/app/app.h"
 
 #include "analysis/info.h"
-#include "query/filter/check.h"
 #include "ui/app/arranging.h"
 #include "ui/app/bookmarking.h"
 #include "ui/app/exporting.h"
@@ -57,7 +56,7 @@ static void on_fully_indexed(struct app *app)
             ui_say(ui, ROLE_WARNING, "%s %s", file_name(file), buffer_string(&damage));
     buffer_finish(&damage);
     if (ui->workspace->filter &&
-        !filter_check(ui->workspace->filter, ui->trace, &error, &(size_t){0}))
+        !workspace_check_filter(ui->workspace, ui->workspace->filter, &error, &(size_t){0}))
         ui_say(ui, ROLE_ERROR, "filter: %s", error.text);
 }
 

@@ -5,13 +5,23 @@
 #include "analysis/names.h"
 #include "query/filter/check.h"
 
+void narrowing_say_warning(struct app *app)
+{
+    const struct workspace *workspace = app->ui.workspace;
+    struct buffer warnings = {0};
+    if (!workspace_is_loading(workspace))
+        filter_add_warnings(workspace->filter, workspace->trace, &warnings);
+    if (warnings.size)
+        ui_say(&app->ui, ROLE_WARNING, "%s", buffer_string(&warnings));
+    buffer_finish(&warnings);
+}
+
 bool narrow_by_filter(struct app *app, struct text text, struct error *error, size_t *error_at)
 {
     struct workspace *workspace = app->ui.workspace;
     if (!workspace_set_filter(workspace, text, error, error_at))
         return false;
-    if (workspace->filter && filter_guesses_process(workspace->filter, workspace->trace))
-        ui_say(&app->ui, ROLE_WARNING, UNKNOWN_PROCESS_WARNING);
+    narrowing_say_warning(app);
     app_scope_changed(app);
     return true;
 }

@@ -15,3 +15,6 @@ void clear_range(struct app *app);
 
 /* Sets the filter and the range aside for Flame and Stats to compare with, or stops comparing. */
 void toggle_baseline(struct app *app);
+
+/* The first warning about the filter, if there is one. */
+void narrowing_say_warning(struct app *app);

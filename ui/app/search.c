@@ -1,7 +1,6 @@
 #include "ui/app/search.h"
 
 #include "query/calls.h"
-#include "query/filter/check.h"
 
 /* A hit that comes this soon is drawn with the key that asked for it. */
 enum {
@@ -24,7 +23,8 @@ bool search_highlight(struct app *app, struct text expression, struct error *err
 {
     bool empty = text_trim(expression).size == 0;
     struct filter *search = empty ? NULL : filter_parse(expression, error, error_at);
-    bool right = empty || (search && filter_check(search, app->ui.trace, error, error_at));
+    bool right =
+        empty || (search && workspace_check_filter(app->ui.workspace, search, error, error_at));
     lens_set_search(&app->ui.lens, app->ui.trace, right ? search : NULL);
     filter_release(search);
     app->hit = (struct item){0};

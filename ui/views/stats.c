@@ -142,9 +142,10 @@ static void draw_histogram(const struct stats_view *view, struct canvas *canvas,
 
 /* What the trace cannot be grouped by is passed over. Without slices, names are symbols already.
  * Any trace can be grouped by event. */
-static void skip_useless_groupings(struct stats_view *view, const struct trace *trace)
+static void skip_useless_groupings(struct stats_view *view, struct trace *trace)
 {
-    while (!stats_keys_check(&groupings[view->grouping], trace, &(struct error){0}) ||
+    while (!stats_keys_check(&groupings[view->grouping], (struct scope){trace, NULL, ALL_TIME},
+                             &(struct error){0}) ||
            (groupings[view->grouping].items[0] == KEY_SYMBOL && !trace_holds(trace, HOLDS_SLICES)))
         view->grouping = (view->grouping + 1) % COUNT_OF(groupings);
 }

@@ -47,15 +47,26 @@ bool stats_keys_have(const struct stats_keys *keys, enum stats_key key)
     return false;
 }
 
-bool stats_keys_check(const struct stats_keys *keys, const struct trace *trace, struct error *error)
+enum row_kinds stats_keys_rows(const struct stats_keys *keys, const struct filter *filter)
 {
-    if ((stats_keys_have(keys, KEY_UID) && !trace_require(trace, HOLDS_UIDS, error)) ||
-        (stats_keys_have(keys, KEY_CGROUP) && !trace_require(trace, HOLDS_CGROUPS, error)) ||
-        (stats_keys_have(keys, KEY_SYMBOL) && !trace_require(trace, HOLDS_SAMPLES, error)))
+    if (stats_keys_have(keys, KEY_SYMBOL) || stats_keys_have(keys, KEY_CGROUP))
+        return ROWS_SAMPLES;
+    if (stats_keys_have(keys, KEY_EVENT))
+        return ROWS_EVENTS;
+    return ROWS_SLICES | ROWS_SAMPLES | (stats_keys_have(keys, KEY_NAME) ? 0 : ROWS_RUNS) |
+           (filter_asks(filter, ASK_STATE) ? ROWS_STATES : 0);
+}
+
+bool stats_keys_check(const struct stats_keys *keys, struct scope scope, struct error *error)
+{
+    if ((stats_keys_have(keys, KEY_UID) && !scope_require(scope, HOLDS_UIDS, error)) ||
+        (stats_keys_have(keys, KEY_CGROUP) && !scope_require(scope, HOLDS_CGROUPS, error)) ||
+        (stats_keys_have(keys, KEY_SYMBOL) && !scope_require(scope, HOLDS_SAMPLES, error)))
         return false;
-    return stats_keys_have(keys, KEY_EVENT) || trace_holds(trace, HOLDS_SAMPLES) ||
-           (!stats_keys_have(keys, KEY_NAME) && trace_holds(trace, HOLDS_SCHEDULING)) ||
-           trace_require(trace, HOLDS_SLICES, error) ||
-           FAIL_WITHIN(error, "try --by %s",
-                       trace_holds(trace, HOLDS_SCHEDULING) ? "thread or --by event" : "event");
+    enum row_kinds rows = stats_keys_rows(keys, scope.filter);
+    bool has_scheduling = scope_holds(scope, HOLDS_SCHEDULING);
+    return rows == ROWS_EVENTS || scope_holds(scope, HOLDS_SAMPLES) ||
+           ((rows & (ROWS_RUNS | ROWS_STATES)) && has_scheduling) ||
+           scope_require(scope, HOLDS_SLICES, error) ||
+           FAIL_WITHIN(error, "try --by %s", has_scheduling ? "thread or --by event" : "event");
 }

@@ -1,7 +1,7 @@
 /* What the rows of statistics are grouped by. */
 #pragma once
 
-#include "query/trace.h"
+#include "query/filter/row_kinds.h"
 
 enum stats_key {
     KEY_NAME,
@@ -27,6 +27,7 @@ const char *stats_key_name(enum stats_key key);
 /* From "name,thread". */
 bool stats_keys_parse(struct text list, struct stats_keys *keys, struct error *error);
 bool stats_keys_have(const struct stats_keys *keys, enum stats_key key);
+/* What is grouped. Thread states are, only if the filter asks about them. */
+enum row_kinds stats_keys_rows(const struct stats_keys *keys, const struct filter *filter);
 /* Fails, and says what to record, if the trace holds nothing to group in this way. */
-bool stats_keys_check(const struct stats_keys *keys, const struct trace *trace,
-                      struct error *error);
+bool stats_keys_check(const struct stats_keys *keys, struct scope scope, struct error *error);

@@ -101,15 +101,18 @@ static bool gather_slices(struct scope scope, struct progress *progress,
     return done;
 }
 
-static void add_run(struct stats_group *group, const struct item *run, bool whole,
-                    struct range range)
+static void add_interval(struct stats_group *group, const struct item *item, bool whole,
+                         struct range range)
 {
+    nanos time = range_length(range_intersect(item->range, range));
     group->count++;
     group->incomplete += !whole;
-    add_known_time(&group->total, range_length(range_intersect(run->range, range)));
-    group->share = group->self = group->cpu_dur = group->total;
+    add_known_time(&group->total, time);
+    add_known_time(&group->cpu_dur,
+                   item->lane.kind == ITEM_RUN || item->lane.number == LANE_RUNNING ? time : 0);
+    group->share = group->self = group->total;
     if (whole)
-        histogram_add(&group->durations, run);
+        histogram_add(&group->durations, item);
 }
 
 static void gather_runs(struct survey *survey, struct stats_groups *groups, cpu_index cpu)
@@ -125,7 +128,30 @@ static void gather_runs(struct survey *survey, struct stats_groups *groups, cpu_
         run.range = interval_range(&row.interval);
         stats_groups_enter(groups, plain_origin(type, file, file_thread(file, row.sched.thread),
                                                 survey->trace->cpus.items[cpu].whole));
-        add_run(find_group(groups, NO_ID), &run, row.sched.edges == EDGES_KNOWN, survey->range);
+        add_interval(find_group(groups, NO_ID), &run, row.sched.edges == EDGES_KNOWN,
+                     survey->range);
+    }
+}
+
+static void gather_states(struct survey *survey, struct stats_groups *groups, struct item_lane id)
+{
+    const struct trace_thread *thread = &survey->trace->threads.items[id.owner];
+    name_id type = lexicon_add(survey->names, TEXT("state"));
+    struct item state = {.lane = id};
+    struct lane_matcher lane;
+    lane_matcher_init(&lane, &survey->matcher, id);
+    struct row_span rows = lane.in_range;
+    while (!stats_groups_overflow(groups) &&
+           lane_matcher_next(&lane, &rows, FORWARD, &state.index)) {
+        union row row = lane_cursor_row(&lane.cursor, state.index);
+        state.range = interval_range(&row.interval);
+        stats_groups_enter(groups, plain_origin(type, thread->file, thread->whole,
+                                                file_cpu(thread->file, row.state.cpu)));
+        name_id name = groups->by_name
+                           ? lexicon_add_string(survey->names, thread->file, row.state.state)
+                           : NO_ID;
+        add_interval(find_group(groups, name), &state, row.state.edges == EDGES_KNOWN,
+                     survey->range);
     }
 }
 
@@ -180,19 +206,21 @@ static void gather_samples(struct survey *survey, struct stats_groups *groups)
 bool stats_gather(struct scope scope, const struct stats_keys *keys, struct progress *progress,
                   struct stats_groups *groups, struct error *error)
 {
-    bool only_samples = stats_keys_have(keys, KEY_SYMBOL) || stats_keys_have(keys, KEY_CGROUP);
-    bool only_events = !only_samples && stats_keys_have(keys, KEY_EVENT);
-    bool timed = !only_samples && !only_events;
+    enum row_kinds rows = stats_keys_rows(keys, scope.filter);
     *groups = (struct stats_groups){.trace = scope.trace, .keys = keys};
-    if (timed && !gather_slices(scope, progress, groups, error))
+    if ((rows & ROWS_SLICES) && !gather_slices(scope, progress, groups, error))
         return false;
 
     struct survey survey;
     survey_init(&survey, scope, &groups->names, progress);
-    if (timed && !stats_keys_have(keys, KEY_NAME))
-        for (cpu_index cpu = 0; cpu < scope.trace->cpus.part_count; cpu++)
-            gather_runs(&survey, groups, cpu);
-    if (only_events)
+    for (cpu_index cpu = 0; (rows & ROWS_RUNS) && cpu < scope.trace->cpus.part_count; cpu++)
+        gather_runs(&survey, groups, cpu);
+    /* Running is counted once: as runs, if those are. */
+    for (thread_id id = 0; (rows & ROWS_STATES) && id < scope.trace->threads.part_count; id++)
+        for (lane_number lane = rows & ROWS_RUNS ? LANE_RUNNABLE : LANE_RUNNING;
+             lane < THREAD_LANES; lane++)
+            gather_states(&survey, groups, (struct item_lane){ITEM_STATE, id, lane});
+    if (rows & ROWS_EVENTS)
         array_each(file, &scope.trace->files)
             gather_events(&survey, groups, file);
     else

@@ -40,6 +40,7 @@ static bool select_by_expressions(const struct options *options, struct workspac
     take_scope(workspace, &sides->before);
     if (!selectors_apply_filter(&against, workspace, error))
         return false;
+    warn_of_filter(workspace);
     take_scope(workspace, &sides->after);
     return true;
 }

@@ -1,3 +1,4 @@
+#include "base/safe_text.h"
 #include "cli/command.h"
 
 /* Opening the files has done the work. */
@@ -5,6 +6,9 @@ static enum exit_status run(const struct options *options, struct workspace *wor
 {
     static const struct column columns[] = {
         {"file", DISPLAY_PLAIN}, {"events", DISPLAY_COUNT}, {"index_size", DISPLAY_SIZE}};
+    if (!scope_is_whole(workspace_scope(workspace)))
+        warn_user(
+            "note: an index holds the whole trace; 'ttv info' counts what the selectors keep");
     struct table table;
     table_init(&table, columns, COUNT_OF(columns));
     array_each(file, &workspace->trace->files)

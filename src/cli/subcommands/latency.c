@@ -1,4 +1,3 @@
-#include "analysis/advice.h"
 #include "analysis/latency_tables.h"
 #include "analysis/why.h"
 #include "base/safe_text.h"
@@ -83,15 +82,11 @@ static void print_summary(const struct latencies *latencies, const struct trace 
                options->by ? " threads" : "");
 }
 
-static void warn_of_omissions(const struct latencies *latencies, const struct trace *trace)
+static void warn_of_omissions(const struct latencies *latencies)
 {
     if (latencies->incomplete)
         warn_user("note: left out %s incomplete wait%s, cut by missing events or by the trace's end",
                   format_count(latencies->incomplete).text, plural(latencies->incomplete));
-    const char *lack = latencies->histogram.count ? NULL : latencies_lack(trace);
-    if (lack)
-        warn_user("warning: the trace holds no %s; record them with: %s", lack,
-                  advice_for(trace, NEED_SCHEDULING));
 }
 
 static enum exit_status run(const struct options *options, struct workspace *workspace)
@@ -111,7 +106,7 @@ static enum exit_status run(const struct options *options, struct workspace *wor
     if (printed && options->format == FORMAT_TABLE && latencies.histogram.count)
         print_summary(&latencies, workspace->trace, options);
     if (printed)
-        warn_of_omissions(&latencies, workspace->trace);
+        warn_of_omissions(&latencies);
     latencies_finish(&latencies);
     return printed ? EXIT_DONE : fail_with(EXIT_USAGE, error.text);
 }

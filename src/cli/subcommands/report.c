@@ -1,5 +1,6 @@
 #include "export/report.h"
 #include "cli/command.h"
+#include "query/filter/row_kinds.h"
 
 static bool check(const struct options *options, struct error *error)
 {
@@ -12,6 +13,8 @@ static enum exit_status report_with(struct event_filter *chosen, const struct op
                                     struct workspace *workspace)
 {
     struct error error;
+    if (!scope_check_rows(workspace_scope(workspace), ROWS_EVENTS, &error, NULL))
+        return fail_with(EXIT_USAGE, error.text);
     array_each(option, &options->event_filters) {
         size_t at;
         if (!event_filter_add(chosen, text_from(option->text), option->negated, &error, &at))

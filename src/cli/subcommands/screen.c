@@ -5,6 +5,7 @@
 #include "cli/script.h"
 #include "cli/span_options.h"
 #include "ui/app/arranging.h"
+#include "ui/app/narrowing.h"
 #include "ui/terminal/run.h"
 
 /* A fault is printed only after the terminal has been given back. */
@@ -36,9 +37,8 @@ static bool on_loaded(struct screen_setup *setup, struct app *app)
     const struct selectors *selectors = &launch->options->selectors;
     launch->selected = !(selectors_have_filter(selectors) || selectors_have_times(selectors)) ||
                        selectors_apply(selectors, workspace, &launch->fault);
-    struct error doubt;
-    if (launch->selected && !selectors_look_right(selectors, workspace, &doubt))
-        ui_say(&app->ui, ROLE_WARNING, "%s", doubt.text);
+    if (launch->selected)
+        narrowing_say_warning(app);
     return launch->selected && script_run(app, launch->options, &launch->fault);
 }
 

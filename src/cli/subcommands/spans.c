@@ -1,6 +1,8 @@
 #include "analysis/spans.h"
+#include "analysis/contents.h"
 #include "base/safe_text.h"
 #include "cli/ranking.h"
+#include "query/filter/row_kinds.h"
 #include "query/sql/sql.h"
 #include "query/suggestions.h"
 
@@ -53,32 +55,28 @@ static enum exit_status print_by_key(const struct options *options, struct scope
 }
 
 /* Info tells of events that have the names of a pair, and could not be paired. */
-static void explain_absence(const struct trace *trace)
+static enum exit_status explain_absence(const struct trace *trace, const char *message)
 {
     struct buffer names = {0};
     suggest_names(trace, TEXT("_begin _end"), &names);
-    warn_user("note: no events pair by themselves; give --span NAME=BEGIN..END[/KEY]%s%s",
-              names.size ? ". This trace has " : "", buffer_string(&names));
+    warn_user("%s%s%s", message, names.size ? ". This trace has " : "", buffer_string(&names));
     buffer_finish(&names);
     array_each(file, &trace->files)
         array_each(fact, &file->store->catalog.facts)
             if (text_is(file_string(file, fact->name), "span"))
                 warn_user("note: %s", file_string(file, fact->value).data);
-}
-
-static bool has_spans(const struct trace *trace)
-{
-    array_each(track, &trace->tracks)
-        if (track->type == TRACK_SPAN)
-            return true;
-    return false;
+    return EXIT_USAGE;
 }
 
 static enum exit_status run(const struct options *options, struct workspace *workspace)
 {
-    if (!has_spans(workspace->trace))
-        explain_absence(workspace->trace);
-    return (options->by ? print_by_key : print_summary)(options, workspace_scope(workspace));
+    struct scope scope = workspace_scope(workspace);
+    struct error error;
+    if (!scope_require(scope, HOLDS_SPANS, &error))
+        return explain_absence(scope.trace, error.text);
+    if (!scope_check_rows(scope, ROWS_SPANS, &error, NULL))
+        return fail_with(EXIT_USAGE, error.text);
+    return (options->by ? print_by_key : print_summary)(options, scope);
 }
 
 static void print_rule_help(FILE *out)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/contents.h"
 #include "cli/command.h"
 #include "query/owners.h"
 
@@ -86,7 +87,8 @@ static enum exit_status run(const struct options *options, struct workspace *wor
     struct error error;
     nanos time;
     thread_id thread;
-    if (!workspace_parse_time(workspace, text_from(options->at), &time, &error) ||
+    if (!scope_require(workspace_scope(workspace), HOLDS_SCHEDULING, &error) ||
+        !workspace_parse_time(workspace, text_from(options->at), &time, &error) ||
         !find_thread(workspace_scope(workspace), options->tid, time, &thread, &error))
         return fail_with(EXIT_USAGE, error.text);
 

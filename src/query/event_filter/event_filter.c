@@ -1,7 +1,7 @@
 #include "query/event_filter/event_filter.h"
 
+#include "base/nearest.h"
 #include "query/event_filter/clause.h"
-#include "query/filter/check.h"
 
 static size_t type_count(const struct trace_file *file)
 {

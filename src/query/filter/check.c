@@ -1,30 +1,35 @@
 #include "query/filter/check.h"
 
 #include "query/file_facts.h"
-#include "query/filter/judge.h"
+#include "query/filter/matcher.h"
+#include "query/filter/row_kinds.h"
+#include "query/filter/values.h"
 #include "query/samples.h"
 #include "query/spans/arguments.h"
 #include "query/spans/series.h"
 
+enum {
+    MAX_WARNINGS = 8
+};
+
 struct checker {
-    struct event_reader events;
-    struct judge judge;
+    struct trace *trace;
+    struct matcher matcher;
     struct error *error;
     size_t at;
 };
 
-bool fail_with_nearest(struct error *error, const char *lack, const struct nearest *nearest)
+static void checker_init(struct checker *checker, struct filter *filter, struct trace *trace,
+                         struct error *error)
 {
-    if (nearest->best.size)
-        return FAIL(error, "%s '%.*s'; did you mean %.*s?", lack, TEXT_ARGS(nearest->typed),
-                    TEXT_ARGS(nearest->best));
-    return FAIL(error, "%s '%.*s'", lack, TEXT_ARGS(nearest->typed));
+    *checker = (struct checker){trace, .error = error};
+    matcher_init(&checker->matcher, (struct scope){trace, filter, ALL_TIME}, MATCH_FILTER, NULL);
 }
 
 static bool some_type_has_field(struct checker *checker, const struct term *term)
 {
-    array_each(file, &checker->judge.trace->files)
-        array_each(field, &judge_fields(&checker->judge, term, file)->fields)
+    array_each(file, &checker->trace->files)
+        array_each(field, &judge_fields(&checker->matcher.judge, term, file)->fields)
             if (*field)
                 return true;
     return false;
@@ -33,15 +38,17 @@ static bool some_type_has_field(struct checker *checker, const struct term *term
 static bool check_field(struct checker *checker, const struct term *term)
 {
     if (some_type_has_field(checker, term) ||
+        (term->question == ASK_PRIO && trace_has_scheduling(checker->trace)) ||
         (text_is(term->name, SPAN_KEY_ARGUMENT) &&
-         series_next(checker->judge.trace, &(series_id){NO_ID})))
+         series_next(checker->trace, &(series_id){NO_ID})))
         return true;
     struct nearest nearest = {.typed = term->name};
-    for (enum question question = ASK_NAME; question < QUESTIONS && !term->explicit; question++)
+    for (enum question question = ASK_NAME;
+         question < QUESTIONS && !term->explicit && term->question == ASK_FIELD; question++)
         nearest_offer(&nearest, text_from(question_names[question]));
-    array_each(file, &checker->judge.trace->files) {
+    array_each(file, &checker->trace->files) {
         for (type_id id = 0; id < file->store->catalog.types.count; id++) {
-            const struct event_type *type = event_reader_type(&checker->events, file, id);
+            const struct event_type *type = event_reader_type(&checker->matcher.events, file, id);
             for (size_t i = 0; type && i < type->field_count; i++)
                 nearest_offer(&nearest, text_from(type->fields[i].name));
         }
@@ -49,119 +56,9 @@ static bool check_field(struct checker *checker, const struct term *term)
     return fail_with_nearest(checker->error, "this trace has no field", &nearest);
 }
 
-static bool check_event(struct checker *checker, const struct term *term)
-{
-    struct nearest nearest = {.typed = term->values->text};
-    array_each(file, &checker->judge.trace->files) {
-        for (type_id id = 0; id < file->store->catalog.types.count; id++) {
-            if (text_passes(&checker->judge.comparer, term, file_type_name(file, id)))
-                return true;
-            nearest_offer(&nearest, file_type_name(file, id));
-        }
-    }
-    return fail_with_nearest(checker->error, "this trace has no event", &nearest);
-}
-
-static bool passes_thread(struct checker *checker, const struct term *term, thread_id thread)
-{
-    struct subject subject = {.file = checker->judge.trace->threads.items[thread].file,
-                              .known = KNOWN_THREAD,
-                              .thread = thread};
-    return ask_thread(&checker->judge, term, &subject) != TRUTH_NO;
-}
-
-static bool check_someone(struct checker *checker, const struct term *term)
-{
-    const struct trace *trace = checker->judge.trace;
-    struct nearest nearest = {.typed = term->values->text};
-    struct term as_thread = *term;
-    as_thread.question = ASK_THREAD;
-    bool names_thread = false;
-    for (thread_id id = 0; id < trace->threads.count; id++) {
-        if (passes_thread(checker, term, id))
-            return true;
-        const struct trace_thread *thread = &trace->threads.items[id];
-        names_thread |= number_passes(term, signed_number(thread->tid)) ||
-                        text_passes(&checker->judge.comparer, &as_thread, thread->name);
-        if (!term->values->is_number)
-            nearest_offer(&nearest, thread->name);
-    }
-    if (names_thread && term->question == ASK_PROCESS)
-        return FAIL(checker->error,
-                    "'%s' is a thread, not a process: use -t, or thread=", term->values->text.data);
-    return fail_with_nearest(checker->error,
-                             term->question == ASK_PROCESS ? "this trace has no process"
-                                                           : "this trace has no thread",
-                             &nearest);
-}
-
-static bool check_id(struct checker *checker, const struct term *term)
-{
-    for (thread_id id = 0; id < checker->judge.trace->threads.count; id++)
-        if (passes_thread(checker, term, id))
-            return true;
-    array_each(process, &checker->judge.trace->processes)
-        if (term->question == ASK_PID && number_passes(term, signed_number(process->pid)))
-            return true;
-    return FAIL(checker->error, "this trace has no such %s; 'ttv threads' lists them",
-                question_names[term->question]);
-}
-
-static bool check_cpu(struct checker *checker, const struct term *term)
-{
-    cpu_id last = 0;
-    array_each(cpu, &checker->judge.trace->cpus) {
-        if (number_passes(term, signed_number(cpu->number)))
-            return true;
-        last = MAX(last, cpu->number);
-    }
-    return FAIL(checker->error, "this trace has CPUs 0 to %u", last);
-}
-
-static bool check_machine(struct checker *checker, const struct term *term)
-{
-    const struct trace *trace = checker->judge.trace;
-    struct buffer names = {0};
-    bool found = false;
-    array_each(machine, &trace->machines) {
-        int64_t number = machine - trace->machines.items + 1;
-        found |= number_passes(term, signed_number(number)) ||
-                 text_passes(&checker->judge.comparer, term, machine->name);
-        buffer_printf(&names, "%s%d %s", number > 1 ? ", " : "", (int)number, machine->name.data);
-    }
-    if (!found)
-        error_set(checker->error, "this trace has no such machine; it has %s",
-                  buffer_string(&names));
-    buffer_finish(&names);
-    return found;
-}
-
-static bool check_track(struct checker *checker, const struct term *term)
-{
-    struct nearest nearest = {.typed = term->values->text};
-    for (enum track_type type = 0; type < TRACK_TYPES; type++) {
-        if (text_passes(&checker->judge.comparer, term, text_from(track_type_name(type))))
-            return true;
-        nearest_offer(&nearest, text_from(track_type_name(type)));
-    }
-    return fail_with_nearest(checker->error, "this trace has no type of track", &nearest);
-}
-
-static bool check_cgroup(struct checker *checker, const struct term *term)
-{
-    struct nearest nearest = {.typed = term->values->text};
-    if (some_cgroup_passes(&checker->judge, term, &nearest))
-        return true;
-    return nearest.best.size
-               ? fail_with_nearest(checker->error, "this trace has no cgroup", &nearest)
-               : FAIL(checker->error,
-                      "this trace has no cgroup '%.*s'; 'ttv stats --by cgroup' lists them",
-                      TEXT_ARGS(nearest.typed));
-}
-
 static bool check_recorded(struct checker *checker, const struct term *term)
 {
-    const struct trace *trace = checker->judge.trace;
+    const struct trace *trace = checker->trace;
     if (term->question == ASK_UID && !trace_has_uids(trace))
         return FAIL(checker->error, "this trace holds no uids; give --ps FILE, with the output of "
                                     "'ps -eLo pid,tid,uid,comm'");
@@ -173,15 +70,15 @@ static bool check_recorded(struct checker *checker, const struct term *term)
                 "this trace holds no thread states; record with -e sched_switch -e sched_waking");
 }
 
-static bool check_values(struct checker *checker, const struct term *term)
+static bool check_form(struct checker *checker, const struct term *term)
 {
     enum question question = term->question;
     bool numeric =
         question == ASK_DUR || question == ASK_CPU || (question >= ASK_PID && question <= ASK_UID);
     bool ordered = term->relation > IS_EQUAL && term->relation <= HAS_BITS,
-         ticks = checker->judge.trace->unit == UNIT_TICKS;
+         ticks = checker->trace->unit == UNIT_TICKS;
     if (numeric ? term->relation >= FITS_GLOB
-                : ordered && question != ASK_FIELD && question != ASK_MACHINE)
+                : ordered && !term_asks_field(term) && question != ASK_MACHINE)
         return FAIL(checker->error,
                     numeric ? "%s is a number: compare it with =, < or >"
                             : "%s is a text: compare it with =, ~ or =~",
@@ -207,78 +104,153 @@ static bool check_values(struct checker *checker, const struct term *term)
     return true;
 }
 
-static bool check_term(struct checker *checker, const struct term *term)
+static bool may_mean_field(struct checker *checker, const struct term *term)
+{
+    return term->prefer_field && some_type_has_field(checker, term);
+}
+
+static bool check_term(struct checker *checker, const struct term *term, bool against_contents)
 {
     checker->at = term->at;
-    if (term->question == ASK_WORD || (term->prefer_field && some_type_has_field(checker, term)))
+    if (term->question == ASK_WORD || may_mean_field(checker, term))
         return true;
-    if (!check_values(checker, term))
+    if (!check_form(checker, term))
         return false;
     checker->at = term->at;
-    if (!checker->judge.trace->finished)
-        return true;
-    if (term->question == ASK_FIELD)
-        return check_field(checker, term);
-    if (!check_recorded(checker, term))
-        return false;
-    checker->at = term->values->at;
-    if (term->question == ASK_TRACK)
-        return check_track(checker, term);
-    if (!term->required || term->negated)
-        return true;
-    if (term->question == ASK_MACHINE)
-        return check_machine(checker, term);
-    if (term->question == ASK_CGROUP)
-        return check_cgroup(checker, term);
-    if (term->question == ASK_EVENT)
-        return check_event(checker, term);
-    if (term->question >= ASK_PID && term->question <= ASK_UID)
-        return check_id(checker, term);
-    return term->question == ASK_CPU ? check_cpu(checker, term)
-                                     : term->question < ASK_THREAD || check_someone(checker, term);
+    return !against_contents ||
+           (term_asks_field(term) ? check_field(checker, term) : check_recorded(checker, term));
 }
 
-static void checker_init(struct checker *checker, const struct filter *filter,
-                         const struct trace *trace, struct error *error)
+static bool has_value_as(struct checker *checker, const struct term *term, enum question question,
+                         const struct literal *value)
 {
-    *checker = (struct checker){.error = error};
-    event_reader_init(&checker->events, trace);
-    judge_init(&checker->judge, filter, MATCH_FILTER, &checker->events);
+    struct term asked = *term;
+    asked.question = question;
+    return trace_has_value(checker->trace, &asked, value, checker->error);
 }
 
-static void checker_finish(struct checker *checker)
+/* -x drops both the process and the thread of a name, so either will do. */
+static bool has_value(struct checker *checker, const struct term *term, const struct literal *value)
 {
-    judge_finish(&checker->judge);
-    event_reader_finish(&checker->events);
+    checker->at = value->at;
+    if (term->excluded && term->question >= ASK_THREAD)
+        return has_value_as(checker, term, ASK_PROCESS, value) ||
+               has_value_as(checker, term, ASK_THREAD, value);
+    return has_value_as(checker, term, term->question, value) ||
+           (may_mean_field(checker, term) && has_value_as(checker, term, ASK_FIELD, value));
 }
 
-bool filter_check(const struct filter *filter, const struct trace *trace, struct error *error,
-                  size_t *error_at)
+/* Fails if the node needs a term none of whose values is in the trace. The error is the first's. */
+static bool check_values(struct checker *checker, const struct expression *node)
+{
+    if (node->kind == NODE_NOT || (node->term && node->term->negated))
+        return true;
+    if (node->term) {
+        for (const struct literal *value = node->term->values->next; value; value = value->next)
+            if (has_value(checker, node->term, value))
+                return true;
+        return has_value(checker, node->term, node->term->values);
+    }
+    bool deciding = node->kind == NODE_ANY;
+    struct error first;
+    size_t first_at = 0;
+    for (const struct expression *operand = node->first; operand; operand = operand->next) {
+        if (check_values(checker, operand) == deciding)
+            return deciding;
+        if (deciding && operand == node->first) {
+            first = *checker->error;
+            first_at = checker->at;
+        }
+    }
+    if (deciding) {
+        *checker->error = first;
+        checker->at = first_at;
+    }
+    return !deciding;
+}
+
+static bool check(struct filter *filter, struct trace *trace, bool against_contents,
+                  struct error *error, size_t *error_at)
 {
     struct checker checker;
     checker_init(&checker, filter, trace, error);
     const struct term *term = filter->terms;
-    while (term && check_term(&checker, term))
+    while (term && check_term(&checker, term, against_contents))
         term = term->next;
+    bool sound =
+        !term && (!against_contents || (check_values(&checker, filter->root) &&
+                                        scope_check_rows((struct scope){trace, filter, ALL_TIME},
+                                                         ROWS_ANY, error, &checker.at)));
     *error_at = checker.at;
-    bool sound = !comparer_failed(&checker.judge.comparer, error) && term == NULL;
-    checker_finish(&checker);
+    matcher_finish(&checker.matcher);
     return sound;
 }
 
-bool filter_guesses_process(const struct filter *filter, const struct trace *trace)
+bool filter_check_form(struct filter *filter, struct trace *trace, struct error *error,
+                       size_t *error_at)
 {
-    struct checker checker;
-    bool guesses = false;
-    checker_init(&checker, filter, trace, NULL);
-    for (const struct term *term = filter->terms; term; term = term->next) {
-        bool about_process = (term->question == ASK_PID || term->question == ASK_PROCESS) &&
-                             !term->excluded && !term->negated && !term->prefer_field;
-        for (thread_id id = 0; about_process && id < trace->threads.count; id++)
-            guesses |= thread_pid(trace, id) == NO_NUMBER &&
-                       trace->threads.items[id].idle_cpu == NO_ID &&
-                       passes_thread(&checker, term, id);
+    return check(filter, trace, false, error, error_at);
+}
+
+bool filter_check(struct filter *filter, struct trace *trace, struct error *error, size_t *error_at)
+{
+    return check(filter, trace, trace->finished, error, error_at);
+}
+
+static bool lacks_process(const struct trace *trace, thread_id id)
+{
+    return thread_pid(trace, id) == NO_NUMBER && trace->threads.items[id].idle_cpu == NO_ID;
+}
+
+/* Only of a process that was born in the trace, or that ps listed, are all the threads known. */
+static bool may_have_more_threads(const struct trace *trace, thread_id id)
+{
+    const struct trace_thread *thread = &trace->threads.items[id];
+    return lacks_process(trace, id) || (thread->process != NO_ID && !thread->file->listing &&
+                                        trace->processes.items[thread->process].start == NO_TIME);
+}
+
+/* Whether the term names a process that may have more threads, and the filter would treat some
+ * thread differently if it were one of them. */
+static bool guesses_process(struct checker *checker, const struct term *term)
+{
+    if ((term->question != ASK_PID && term->question != ASK_PROCESS) || term->prefer_field)
+        return false;
+    const struct trace *trace = checker->trace;
+    bool is_open = false, has_candidate = false;
+    for (thread_id id = 0; id < trace->threads.count; id++) {
+        struct subject thread = blank_subject(trace->threads.items[id].file, (struct item_lane){0});
+        thread.known = KNOWN_THREAD;
+        thread.thread = id;
+        if (term_truth(term, ask_thread(&checker->matcher.judge, term, &thread)) == TRUTH_YES)
+            is_open |= may_have_more_threads(trace, id);
+        else if (lacks_process(trace, id))
+            has_candidate |= matcher_thread(&checker->matcher, id) != truth_of(!term->excluded);
     }
-    checker_finish(&checker);
-    return guesses;
+    return is_open && has_candidate;
+}
+
+void filter_add_warnings(struct filter *filter, struct trace *trace, struct buffer *out)
+{
+    if (!filter || !trace->finished)
+        return;
+    struct checker checker;
+    struct error error;
+    checker_init(&checker, filter, trace, &error);
+    size_t count = 0;
+    bool guesses = false;
+    for (const struct term *term = filter->terms; term; term = term->next) {
+        for (const struct literal *value = term->values; value && count < MAX_WARNINGS;
+             value = value->next) {
+            if (!has_value(&checker, term, value) &&
+                !text_contains(buffer_text(out), text_from(error.text))) {
+                buffer_printf(out, "%s%c", error.text, '\0');
+                count++;
+            }
+        }
+        guesses = guesses || guesses_process(&checker, term);
+    }
+    if (guesses)
+        buffer_printf(out, "%s%c", UNKNOWN_PROCESS_WARNING, '\0');
+    matcher_finish(&checker.matcher);
 }

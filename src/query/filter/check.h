@@ -2,19 +2,21 @@
  * says so, never an empty result. */
 #pragma once
 
-#include "base/nearest.h"
 #include "query/filter/filter.h"
 #include "query/trace.h"
 
-/* While the trace is still being indexed, names are not looked for. */
-bool filter_check(const struct filter *filter, const struct trace *trace, struct error *error,
+/* Whether each value is of the kind that its name takes. On failure `error_at` is the byte of the
+ * source that is at fault. */
+bool filter_check_form(struct filter *filter, struct trace *trace, struct error *error,
+                       size_t *error_at);
+/* That, and once the trace is fully indexed, whether any of its rows could match. */
+bool filter_check(struct filter *filter, struct trace *trace, struct error *error,
                   size_t *error_at);
 
-/* Sets the error to "LACK 'name'; did you mean ...?", and returns false. */
-bool fail_with_nearest(struct error *error, const char *lack, const struct nearest *nearest);
-
-/* Whether it matches a thread as if it were a process, because its process is unknown. */
-bool filter_guesses_process(const struct filter *filter, const struct trace *trace);
+/* For a filter that has passed the check, or NULL. Appends a warning for each value that names
+ * nothing in the trace, and one if the trace does not show which threads a process has. A NUL ends
+ * each. */
+void filter_add_warnings(struct filter *filter, struct trace *trace, struct buffer *out);
 
 #define UNKNOWN_PROCESS_WARNING                                                               \
     "the trace does not say which threads belong to that process; record them with 'ps -eLo " \

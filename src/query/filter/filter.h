@@ -65,7 +65,7 @@ struct literal {
     size_t at;
     struct number low, high;
     double real;
-    bool is_number, has_unit;
+    bool is_number, has_unit, is_quoted;
     bool is_real; /* it has a fraction, as only fields can */
     struct literal *next;
 };
@@ -73,11 +73,11 @@ struct literal {
 struct term {
     enum question question;
     enum relation relation;
-    bool negated;      /* != and !~: still false for a row that lacks the thing */
-    bool prefer_field; /* beside event=, so that event's own field of this name wins */
-    bool explicit;     /* written as thread.NAME or field.NAME */
-    bool required;     /* no row passes the filter without it */
-    bool excluded;     /* it is there to drop what it names, not to keep it */
+    bool negated;       /* != and !~: still false for a row that lacks the thing */
+    bool prefer_field;  /* beside event=, so that event's own field of this name wins */
+    bool explicit;      /* written as thread.NAME or field.NAME */
+    bool excluded;      /* it is there to drop what it names, not to keep it */
+    struct text source; /* as it was typed */
     struct text name;
     struct literal *values;
     struct pcre2_real_code_8 *regex;

@@ -313,7 +313,7 @@ static enum truth judge_term(struct judge *judge, const struct term *term, struc
     case ASK_CPU:
         return ask_cpu(judge, term, subject);
     case ASK_MACHINE:
-        return ask_machine(judge, term, subject);
+        return judge->ignores_machines ? TRUTH_MAYBE : ask_machine(judge, term, subject);
     default:
         return ask_thread(judge, term, subject);
     }

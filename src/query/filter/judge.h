@@ -83,6 +83,7 @@ struct judge {
     const struct trace *trace;
     const struct filter *filter;
     enum match_mode mode;
+    bool ignores_machines; /* machine= is then MAYBE */
     struct event_reader *events;
     struct comparer comparer;
     struct term_state *terms;

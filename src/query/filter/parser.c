@@ -93,6 +93,7 @@ static struct literal *parse_value(struct scanner *scanner, const struct term *t
     literal->text = quoted    ? scanner_quoted(scanner)
                     : slashed ? scanner_slashed(scanner)
                               : scanner_word(scanner, regex ? "" : ",");
+    literal->is_quoted = quoted;
     literal->is_number = !quoted && read_numbers(literal);
     literal->is_real = !quoted && !literal->is_number && term_asks_field(term) &&
                        text_to_real(literal->text, &literal->real);
@@ -184,6 +185,8 @@ static struct expression *parse_leaf(struct parser *parser)
         scanner_fail(&parser->scanner, node->term->at,
                      "there are over %d terms; use a list, such as tid=1,2,3", MAX_FILTER_TERMS);
     parse_term(&parser->scanner, node->term);
+    node->term->source = text_trim(
+        text_skip((struct text){parser->filter->source.data, parser->scanner.at}, node->term->at));
     return node;
 }
 
@@ -251,7 +254,7 @@ static bool names_events(const struct expression *node)
 
 /* What the expressions around a node make of it. */
 struct surroundings {
-    bool beside_event, required, excluded;
+    bool beside_event, excluded;
 };
 
 static void mark_terms(struct expression *node, struct surroundings around)
@@ -261,11 +264,9 @@ static void mark_terms(struct expression *node, struct surroundings around)
         node->term->prefer_field = around.beside_event && !node->term->explicit &&
                                    question > ASK_FIELD && question != ASK_EVENT &&
                                    question < ASK_THREAD;
-        node->term->required = around.required;
         node->term->excluded = around.excluded != node->term->negated;
     }
     around.beside_event |= node->kind == NODE_ALL && names_events(node);
-    around.required &= node->kind == NODE_ALL;
     around.excluded ^= node->kind == NODE_NOT;
     for (struct expression *operand = node->first; operand; operand = operand->next)
         mark_terms(operand, around);
@@ -291,6 +292,6 @@ struct filter *filter_parse(struct text source, struct error *error, size_t *err
         filter_release(filter);
         return NULL;
     }
-    mark_terms(filter->root, (struct surroundings){.required = true});
+    mark_terms(filter->root, (struct surroundings){0});
     return filter;
 }
