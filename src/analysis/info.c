@@ -4,35 +4,16 @@
 #include "base/units.h"
 #include "query/align/placement_text.h"
 #include "query/file_facts.h"
-#include "store/measure.h"
 
-struct losses {
-    int64_t events, gaps, uncounted_gaps;
-};
-
-/* Without the idle thread that each CPU has. */
-static int64_t count_threads(const struct catalog *catalog)
+static int64_t count_kept_cpus(const struct file_counts *counts)
 {
-    int64_t count = 0;
-    array_each(thread, &catalog->threads)
-        count += thread->idle_cpu == NO_ID;
-    return count;
+    int64_t kept = 0;
+    array_each(cpu, &counts->cpus)
+        kept += cpu->kept;
+    return kept;
 }
 
-static struct losses count_losses(const struct trace_file *file)
-{
-    struct losses losses = {0};
-    array_each(problem, &file->store->catalog.problems) {
-        if (!text_is(file_string(file, problem->kind), "lost_events"))
-            continue;
-        losses.gaps++;
-        losses.uncounted_gaps += problem->count == NO_NUMBER;
-        losses.events = nanos_add(losses.events, MAX(problem->count, 0));
-    }
-    return losses;
-}
-
-struct table summarise_files(const struct trace *trace)
+struct table summarise_files(const struct trace *trace, const struct trace_counts *all)
 {
     static const struct column columns[] = {
         {"file", DISPLAY_PLAIN},      {"format", DISPLAY_PLAIN},     {"machine", DISPLAY_PLAIN},
@@ -47,17 +28,17 @@ struct table summarise_files(const struct trace *trace)
     array_each(file, &trace->files) {
         const struct catalog *catalog = &file->store->catalog;
         const struct overview *overview = &catalog->overview;
+        const struct file_counts *counts = &all->files.items[file->index];
         struct buffer placement = {0};
         describe_placement(trace, file, &placement);
         TABLE_ADD(
             &table, text_value(text_from(file->path)),
             text_value(file_string(file, overview->format)), text_value(file_machine_name(file)),
-            text_value(file_string(file, overview->clock)), integer_value(file->events.count),
-            known_value(file_time(file, overview->start)),
-            known_value(file_time(file, overview->end)), integer_value(file->offset),
-            integer_value(count_losses(file).events),
-            integer_value((int64_t)catalog->problems.count),
-            integer_value((int64_t)catalog->cpus.count), integer_value(count_threads(catalog)),
+            text_value(file_string(file, overview->clock)), integer_value(counts->events.count),
+            known_value(counts->events.first), known_value(counts->events.last),
+            integer_value(file->offset), integer_value(counts->lost_events),
+            integer_value((int64_t)catalog->problems.count), integer_value(count_kept_cpus(counts)),
+            integer_value(counts->threads),
             text_value(overview->unit == UNIT_TICKS ? TEXT("ticks") : TEXT("ns")),
             integer_value(file->machine), text_value(text_from(placement_name(file))),
             text_value(buffer_text(&placement)));
@@ -79,26 +60,34 @@ static void add_fact(struct table *table, const char *name, const char *format, 
     buffer_finish(&value);
 }
 
-static void add_contents(struct table *table, const struct trace *trace,
-                         const struct trace_file *file)
+static void add_counts(struct table *table, struct scope scope, const struct trace_file *file,
+                       const struct file_counts *counts)
+{
+    enum time_unit unit = file->store->catalog.overview.unit;
+    struct event_counts events = counts->events;
+    if (scope_is_whole(scope))
+        add_fact(table, "events", "%s", format_count(events.count).text);
+    else
+        add_fact(table, "events", "%s selected, of %s", format_count(events.count).text,
+                 format_count(file->events.count).text);
+    if (events.first != NO_TIME)
+        add_fact(table, "time", "%s to %s (%s)", format_time(events.first, unit).text,
+                 format_time(events.last, unit).text,
+                 format_duration(nanos_sub(events.last, events.first), unit).text);
+    add_fact(table, "threads", "%s", format_count(counts->threads).text);
+    if (counts->uncounted_gaps)
+        add_fact(table, "lost events", "at least %s, in %s gap%s; %s without a count",
+                 format_count(counts->lost_events).text, format_count(counts->gaps).text,
+                 plural(counts->gaps), format_count(counts->uncounted_gaps).text);
+    else if (counts->gaps)
+        add_fact(table, "lost events", "%s, in %s gap%s", format_count(counts->lost_events).text,
+                 format_count(counts->gaps).text, plural(counts->gaps));
+}
+
+static void add_omissions(struct table *table, const struct trace *trace,
+                          const struct trace_file *file)
 {
     const struct catalog *catalog = &file->store->catalog;
-    enum time_unit unit = catalog->overview.unit;
-    struct losses losses = count_losses(file);
-    add_fact(table, "events", "%s", format_count(file->events.count).text);
-    if (range_length(file->bounds))
-        add_fact(table, "time", "%s to %s (%s)", format_time(file->bounds.start, unit).text,
-                 format_time(file->bounds.end - 1, unit).text,
-                 format_duration(range_length(file->bounds) - 1, unit).text);
-    add_fact(table, "threads", "%s", format_count(count_threads(catalog)).text);
-    if (losses.uncounted_gaps)
-        add_fact(table, "lost events", "at least %s, in %s gap%s; %s without a count",
-                 format_count(losses.events).text, format_count(losses.gaps).text,
-                 plural(losses.gaps), format_count(losses.uncounted_gaps).text);
-    else if (losses.gaps)
-        add_fact(table, "lost events", "%s, in %s gap%s", format_count(losses.events).text,
-                 format_count(losses.gaps).text, plural(losses.gaps));
-
     bool orphans = false;
     array_each(thread, &catalog->threads)
         orphans |= thread->process == NO_ID && thread->idle_cpu == NO_ID;
@@ -125,8 +114,10 @@ static void add_placement(struct table *table, const struct trace *trace,
                  file_name(file->outranked_by));
 }
 
-static struct table list_facts(const struct trace *trace, const struct trace_file *file)
+static struct table list_facts(struct scope scope, const struct trace_file *file,
+                               const struct file_counts *counts)
 {
+    const struct trace *trace = scope.trace;
     const struct catalog *catalog = &file->store->catalog;
     struct table table;
     table_init(&table, (const struct column[]){{"name", DISPLAY_PLAIN}, {"value", DISPLAY_PLAIN}},
@@ -145,11 +136,12 @@ static struct table list_facts(const struct trace *trace, const struct trace_fil
         if (catalog->buffers.count > 1)
             add_fact(&table, "buffer", "%s",
                      buffer->name ? file_string(file, buffer->name).data : "(main)");
-    add_contents(&table, trace, file);
+    add_counts(&table, scope, file, counts);
+    add_omissions(&table, trace, file);
     return table;
 }
 
-static struct table list_cpus(const struct trace_file *file)
+static struct table list_cpus(const struct file_counts *counts)
 {
     static const struct column columns[] = {
         {"cpu", DISPLAY_PLAIN},       {"events", DISPLAY_COUNT},  {"first event", DISPLAY_TIME},
@@ -157,22 +149,16 @@ static struct table list_cpus(const struct trace_file *file)
     };
     struct table table;
     table_init(&table, columns, COUNT_OF(columns));
-    const struct catalog *catalog = &file->store->catalog;
-    array_each(cpu, &catalog->cpus) {
-        struct lane busy = store_lane(file->store, cpu->lanes, LANE_BUSY);
-        TABLE_ADD(&table, integer_value(cpu - catalog->cpus.items),
-                  integer_value((int64_t)file_lane(file, cpu->lanes, LANE_TICKS).count +
-                                file_lane(file, cpu->lanes, LANE_USED).count),
-                  known_value(file_time(file, cpu->first)), known_value(file_time(file, cpu->last)),
-                  known_value(catalog->overview.has_scheduling
-                                  ? lane_measure(&busy, ALL_TIME).covered
-                                  : NO_TIME),
-                  integer_value(file_lane(file, cpu->lanes, LANE_GAPS).count));
-    }
+    array_each(cpu, &counts->cpus)
+        if (cpu->kept)
+            TABLE_ADD(&table, integer_value(cpu - counts->cpus.items),
+                      integer_value(cpu->events.count), known_value(cpu->events.first),
+                      known_value(cpu->events.last), known_value(cpu->busy),
+                      integer_value(cpu->gaps));
     return table;
 }
 
-static struct table list_types(const struct trace_file *file)
+static struct table list_types(const struct trace_file *file, const struct file_counts *counts)
 {
     static const struct column columns[] = {
         {"count", DISPLAY_COUNT}, {"event", DISPLAY_PLAIN}, {"system", DISPLAY_PLAIN}};
@@ -182,12 +168,13 @@ static struct table list_types(const struct trace_file *file)
     array_each(type, &file->store->catalog.types) {
         struct text name = file_string(file, type->name), system = file_string(file, type->system);
         uint64_t key = map_key(text_hash(name), text_hash(system));
+        int64_t count = counts->types.items[type - file->store->catalog.types.items];
         uint32_t row = map_get(&rows, key);
         if (row != NO_ID) {
-            table.cells.items[row * COUNT_OF(columns)].integer += type->count;
-        } else if (type->count) { /* a type of bookkeeping has no events */
+            table.cells.items[row * COUNT_OF(columns)].integer += count;
+        } else if (count) { /* a type of bookkeeping has no events */
             map_put(&rows, key, (uint32_t)table.row_count);
-            TABLE_ADD(&table, integer_value(type->count), text_value(name), text_value(system));
+            TABLE_ADD(&table, integer_value(count), text_value(name), text_value(system));
         }
     }
     map_finish(&rows);
@@ -216,11 +203,12 @@ static struct table list_problems(const struct trace_file *file)
     return table;
 }
 
-struct file_info describe_file(const struct trace *trace, const struct trace_file *file)
+struct file_info describe_file(struct scope scope, const struct trace_file *file,
+                               const struct file_counts *counts)
 {
-    return (struct file_info){{{NULL, list_facts(trace, file)},
-                               {"CPUs", list_cpus(file)},
-                               {"Events", list_types(file)},
+    return (struct file_info){{{NULL, list_facts(scope, file, counts)},
+                               {"CPUs", list_cpus(counts)},
+                               {"Events", list_types(file, counts)},
                                {"Problems", list_problems(file)}}};
 }
 

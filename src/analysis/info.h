@@ -1,11 +1,11 @@
 /* What a trace holds, and what is wrong with it. */
 #pragma once
 
+#include "analysis/file_counts.h"
 #include "analysis/table.h"
-#include "query/trace.h"
 
 /* A row for each file. */
-struct table summarise_files(const struct trace *trace);
+struct table summarise_files(const struct trace *trace, const struct trace_counts *all);
 
 struct info_section {
     const char *title; /* NULL for the first, whose rows are a name and its value */
@@ -21,7 +21,8 @@ struct file_info {
     struct info_section sections[INFO_SECTIONS];
 };
 
-struct file_info describe_file(const struct trace *trace, const struct trace_file *file);
+struct file_info describe_file(struct scope scope, const struct trace_file *file,
+                               const struct file_counts *counts);
 void file_info_finish(struct file_info *info);
 
 /* Appends what follows the file's name in a sentence about its damage. False if it is whole. */

@@ -5,6 +5,7 @@ sources = files(
   'contents.c',
   'details.c',
   'diff.c',
+  'file_counts.c',
   'flame.c',
   'flame/sources.c',
   'flame/tree.c',

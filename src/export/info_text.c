@@ -3,9 +3,10 @@
 #include "analysis/info.h"
 #include "export/table_printer.h"
 
-static void print_file(FILE *out, const struct trace *trace, const struct trace_file *file)
+static void print_file(FILE *out, struct scope scope, const struct trace_file *file,
+                       const struct file_counts *counts)
 {
-    struct file_info info = describe_file(trace, file);
+    struct file_info info = describe_file(scope, file, counts);
     enum time_unit unit = file->store->catalog.overview.unit;
     for (const struct info_section *section = info.sections;
          section < info.sections + INFO_SECTIONS; section++) {
@@ -20,8 +21,8 @@ static void print_file(FILE *out, const struct trace *trace, const struct trace_
     file_info_finish(&info);
 }
 
-void print_info(FILE *out, const struct trace *trace)
+void print_info(FILE *out, struct scope scope, const struct trace_counts *counts)
 {
-    array_each(file, &trace->files)
-        print_file(out, trace, file);
+    array_each(file, &scope.trace->files)
+        print_file(out, scope, file, &counts->files.items[file->index]);
 }

@@ -3,6 +3,6 @@
 
 #include <stdio.h>
 
-#include "query/trace.h"
+#include "analysis/file_counts.h"
 
-void print_info(FILE *out, const struct trace *trace);
+void print_info(FILE *out, struct scope scope, const struct trace_counts *counts);

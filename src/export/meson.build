@@ -12,7 +12,6 @@ sources = files(
   'dat/records.c',
   'dat/tables.c',
   'event_csv.c',
-  'event_gaps.c',
   'event_stream.c',
   'folded.c',
   'info_text.c',

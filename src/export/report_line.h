@@ -1,8 +1,8 @@
 /* The lines of a report. All that is appended here is safe text. */
 #pragma once
 
-#include "export/event_gaps.h"
 #include "export/report.h"
+#include "query/event_gaps.h"
 
 /* Columns that many lines share are made once. */
 struct task_column {

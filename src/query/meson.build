@@ -9,6 +9,7 @@ sources = files(
   'event_filter/condition.c',
   'event_filter/event_filter.c',
   'event_filter/parser.c',
+  'event_gaps.c',
   'events.c',
   'field_value.c',
   'file_facts.c',

@@ -65,7 +65,11 @@ static void print_trace(FILE *out, struct trace *trace)
     struct error error;
     struct event_filter all;
     event_filter_init(&all, trace);
-    print_info(out, trace);
+    struct scope scope = {trace, NULL, ALL_TIME};
+    struct trace_counts counts;
+    trace_counts_compute(scope, NULL, &counts, &(struct error){0});
+    print_info(out, scope, &counts);
+    trace_counts_finish(&counts);
     require(print_report(out, (struct scope){trace, NULL, ALL_TIME}, &all, (struct report_style){0},
                          1, &error),
             &error);

@@ -81,6 +81,8 @@ static void add_failure(const char *message, int width, struct buffer *out)
 
 static void add_way_out(const struct analysis_view *view, struct buffer *out)
 {
+    if (view->phase == ANALYSIS_FAILED && view->scope.filter)
+        buffer_printf(out, "\n%s clears the filter.", key_for(view, ACTION_CLEAR_FILTER).text);
     buffer_printf(out, "\n%s goes back to the timeline; %s says what the trace holds.",
                   key_for(view, ACTION_VIEW_TIMELINE).text, key_for(view, ACTION_VIEW_INFO).text);
 }

@@ -1,9 +1,11 @@
 #include "ui/views/info.h"
 
 #include "export/info_text.h"
+#include "ui/views/analysis_view.h"
 
 struct info {
-    struct view view;
+    struct analysis_view analysis;
+    struct trace_counts counts;
     char *text; /* NULL until it is next drawn */
     ARRAY(struct text) lines;
     struct scroller rows;
@@ -12,21 +14,50 @@ struct info {
 
 static struct info *info_of(struct view *view)
 {
-    return CONTAINER_OF(view, struct info, view);
+    return CONTAINER_OF(view, struct info, analysis.view);
 }
 
-static void gather(struct info *info)
+static void lay_out(struct info *info, struct scope scope)
 {
-    if (info->text)
-        return;
     struct text rest;
     FILE *out = memory_require(open_memstream(&info->text, &rest.size));
-    print_info(out, info->view.ui->trace);
+    print_info(out, scope, &info->counts);
     fclose(out);
-    info->lines.count = 0;
     for (rest.data = memory_require(info->text); rest.size;)
         array_push(&info->lines, text_split(&rest, '\n'));
     info->rows.count = info->lines.count;
+}
+
+static bool compute(struct analysis_view *view)
+{
+    return trace_counts_compute(view->scope, &view->job.progress, &info_of(&view->view)->counts,
+                                &view->error);
+}
+
+static void adopt(struct analysis_view *view)
+{
+    lay_out(info_of(&view->view), view->scope);
+}
+
+static void discard(struct analysis_view *view)
+{
+    struct info *info = info_of(&view->view);
+    trace_counts_finish(&info->counts);
+    free(info->text);
+    info->text = NULL;
+    info->lines.count = 0;
+}
+
+/* Whether there is text to show. Only a part of a trace takes time to count. */
+static bool gather(struct info *info)
+{
+    struct scope scope = workspace_scope(info->analysis.view.ui->workspace);
+    if (!info->text && scope_is_whole(scope)) {
+        analysis_view_reset(&info->analysis);
+        trace_counts_compute(scope, NULL, &info->counts, &info->analysis.error);
+        lay_out(info, scope);
+    }
+    return info->text || analysis_view_ready(&info->analysis);
 }
 
 /* A section is a title and a header, after an empty line. */
@@ -58,7 +89,10 @@ static void draw_whole_line(struct text line, struct canvas *canvas, struct area
 static void draw(struct view *view, struct canvas *canvas, struct area area, bool focused)
 {
     struct info *info = info_of(view);
-    gather(info);
+    if (!gather(info)) {
+        analysis_view_draw_pending(&info->analysis, canvas, area);
+        return;
+    }
     if (info->rows.cursor < info->lines.count)
         draw_whole_line(info->lines.items[info->rows.cursor], canvas, &area);
     scroller_fit(&info->rows, info->lines.count, area.height);
@@ -74,7 +108,7 @@ static void draw(struct view *view, struct canvas *canvas, struct area area, boo
 
 static void go_to_time_in_line(struct info *info)
 {
-    struct ui *ui = info->view.ui;
+    struct ui *ui = info->analysis.view.ui;
     for (struct text rest = info->lines.items[info->rows.cursor]; rest.size;) {
         struct text word = text_split(&rest, ' ');
         nanos time;
@@ -93,7 +127,8 @@ static bool act(struct view *view, enum action action)
         SIDEWAYS_STEP = 20
     };
     struct info *info = info_of(view);
-    gather(info);
+    if (!gather(info))
+        return analysis_view_act_pending(&info->analysis, action);
     if (action == ACTION_ENTER && info->rows.cursor < info->lines.count)
         go_to_time_in_line(info);
     else if (action == ACTION_RIGHT || action == ACTION_PAN_RIGHT)
@@ -122,21 +157,13 @@ static bool find(struct view *view, struct text word, enum direction direction, 
 
 static void copy(struct view *view, struct buffer *out)
 {
-    gather(info_of(view));
-    buffer_add_string(out, info_of(view)->text);
-}
-
-static void changed(struct view *view, enum change change)
-{
-    if (change != CHANGE_TRACE)
-        return;
-    free(info_of(view)->text);
-    info_of(view)->text = NULL;
+    if (gather(info_of(view)))
+        buffer_add_string(out, info_of(view)->text);
 }
 
 static void destroy(struct view *view)
 {
-    free(info_of(view)->text);
+    analysis_view_reset(&info_of(view)->analysis);
     array_finish(&info_of(view)->lines);
     free(info_of(view));
 }
@@ -149,9 +176,17 @@ static const struct hint hints[] = {
 
 struct view *info_view_create(struct ui *ui)
 {
-    static const struct view_type type = {
-        hints, draw, act, destroy, .changed = changed, .copy = copy, .find = find};
+    static const struct view_type type = {hints,
+                                          draw,
+                                          act,
+                                          destroy,
+                                          .changed = analysis_view_changed,
+                                          .job = analysis_view_job,
+                                          .copy = copy,
+                                          .find = find};
+    static const struct analysis analysis = {compute, adopt, discard};
     struct info *info = NEW(struct info);
-    info->view = (struct view){&type, .ui = ui};
-    return &info->view;
+    info->analysis.view = (struct view){&type, .ui = ui};
+    info->analysis.analysis = &analysis;
+    return &info->analysis.view;
 }

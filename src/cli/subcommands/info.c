@@ -4,15 +4,19 @@
 
 static enum exit_status run(const struct options *options, struct workspace *workspace)
 {
-    const struct trace *trace = workspace->trace;
-    if (options->format == FORMAT_TABLE) {
-        print_info(stdout, trace);
-        return EXIT_DONE;
+    struct scope scope = workspace_scope(workspace);
+    struct trace_counts counts;
+    struct error error;
+    bool counted = trace_counts_compute(scope, NULL, &counts, &error);
+    if (counted && options->format == FORMAT_TABLE) {
+        print_info(stdout, scope, &counts);
+    } else if (counted) {
+        struct table table = summarise_files(scope.trace, &counts);
+        print_table(stdout, options->format, &table, scope.trace->unit);
+        table_finish(&table);
     }
-    struct table table = summarise_files(trace);
-    print_table(stdout, options->format, &table, trace->unit);
-    table_finish(&table);
-    return EXIT_DONE;
+    trace_counts_finish(&counts);
+    return counted ? EXIT_DONE : fail_with(EXIT_USAGE, error.text);
 }
 
 const struct command info_command = {"info",

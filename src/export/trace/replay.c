@@ -1,6 +1,6 @@
 #include "export/trace/replay.h"
 
-#include "export/event_gaps.h"
+#include "query/event_gaps.h"
 
 static int by_resumption(const void *left, const void *right)
 {

@@ -4,6 +4,8 @@
 #include "query/calls.h"
 #include "query/filter/judge.h"
 #include "query/spans/arguments.h"
+#include "query/spans/discovery.h"
+#include "query/spans/series.h"
 
 const struct term_in_file *judge_fields(struct judge *judge, const struct term *term,
                                         const struct trace_file *file)
@@ -19,6 +21,7 @@ const struct term_in_file *judge_fields(struct judge *judge, const struct term *
         own->on_tracks[entry->meaning.track] |= role_makes_slices(entry->meaning.role);
         if (entry->is_drawn)
             own->on_tracks[TRACK_MARKER] = own->on_tracks[TRACK_GPU] = true;
+        own->on_tracks[TRACK_SPAN] |= entry->is_drawn || type_may_pair(file, entry);
     }
     return own;
 }
@@ -71,13 +74,31 @@ static bool key_passes(struct judge *judge, const struct term *term, struct valu
             text_passes(&judge->comparer, term, buffer_text(&judge->text)));
 }
 
+/* A rule that the user gave may pair any events, of any file. */
+static bool has_given_rules(const struct trace *trace)
+{
+    for (series_id id = NO_ID; series_next(trace, &id);)
+        if (series_open(trace, id).given)
+            return true;
+    return false;
+}
+
 /* A call has no arguments worth the unpacking of every payload. */
+static bool slices_may_have_field(struct judge *judge, const struct term *term,
+                                  const struct subject *subject)
+{
+    enum track_type type = judge->trace->tracks.items[subject->lane.owner].type;
+    if (type == TRACK_SPAN &&
+        ((subject->known & KNOWN_ROW) || text_is(term->name, SPAN_KEY_ARGUMENT) ||
+         has_given_rules(judge->trace)))
+        return true;
+    return type != TRACK_FUNCGRAPH && judge_fields(judge, term, subject->file)->on_tracks[type];
+}
+
 static enum truth ask_slice_field(struct judge *judge, const struct term *term,
                                   struct subject *subject)
 {
-    enum track_type type = judge->trace->tracks.items[subject->lane.owner].type;
-    if (type == TRACK_FUNCGRAPH ||
-        (type != TRACK_SPAN && !judge_fields(judge, term, subject->file)->on_tracks[type]))
+    if (!slices_may_have_field(judge, term, subject))
         return TRUTH_NO;
     if (!(subject->known & KNOWN_ROW))
         return TRUTH_MAYBE;

@@ -137,7 +137,8 @@ static bool has_value(struct checker *checker, const struct term *term, const st
         return has_value_as(checker, term, ASK_PROCESS, value) ||
                has_value_as(checker, term, ASK_THREAD, value);
     return has_value_as(checker, term, term->question, value) ||
-           (may_mean_field(checker, term) && has_value_as(checker, term, ASK_FIELD, value));
+           (!term_asks_field(term) && may_mean_field(checker, term) &&
+            has_value_as(checker, term, ASK_FIELD, value));
 }
 
 /* Fails if the node needs a term none of whose values is in the trace. The error is the first's. */

@@ -1,5 +1,6 @@
 #include "query/filter/values.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "query/filter/matcher.h"
@@ -9,6 +10,9 @@
 enum {
     MAX_CHECKED_STRINGS = 1 << 18,
     MAX_CHECKED_EVENTS = 1 << 18
+};
+enum {
+    LABELS_SHOWN = 8
 };
 
 /* A filter that is one term with one value. It must not move. */
@@ -21,6 +25,7 @@ struct probe {
     struct matcher matcher;
     struct nearest nearest;
     struct error *error;
+    bool gave_up; /* before it had looked at everything */
 };
 
 /* A name that does not pass may be the one that was meant. */
@@ -57,9 +62,11 @@ static bool has_text(struct probe *probe)
 {
     if (!looks_like_glob(probe) || probe->value.is_quoted)
         return true;
-    array_each(file, &probe->trace->files)
+    array_each(file, &probe->trace->files) {
         if (some_row_passes(probe, item_lane_of_events(file), MAX_CHECKED_EVENTS))
             return true;
+        probe->gave_up |= file->events.count > MAX_CHECKED_EVENTS;
+    }
     return false;
 }
 
@@ -78,18 +85,45 @@ static bool is_made_of(struct text label, const struct label_words *words)
     return whole;
 }
 
+/* `examples` gets the first few labels, if it is empty. */
 static bool may_be_label(struct probe *probe, const struct event_type *type,
-                         const struct field *field)
+                         const struct field *field, struct buffer *examples)
 {
     struct label_words words = {0};
     /* Bits that have no name are printed in hexadecimal. */
     bool possible = !print_list_label_words(type, field, &words) ||
                     is_made_of(probe->value.text, &words) ||
                     (words.count && text_contains(probe->value.text, TEXT("0x")));
-    array_each(word, &words)
+    size_t wanted = examples->size ? 0 : LABELS_SHOWN;
+    array_each(word, &words) {
+        if (!word->size || !isalnum((unsigned char)word->data[0]))
+            continue;
         nearest_offer(&probe->nearest, *word);
+        if (wanted) {
+            buffer_printf(examples, "%s%.*s", examples->size ? ", " : "", TEXT_ARGS(*word));
+            wanted--;
+        }
+    }
     array_finish(&words);
     return possible;
+}
+
+/* Whether some field of the name could be the text. */
+static bool may_be_text(struct probe *probe, struct buffer *labels)
+{
+    bool has_field = false;
+    array_each(file, &probe->trace->files) {
+        const struct term_in_file *own = judge_fields(&probe->matcher.judge, &probe->term, file);
+        for (type_id id = 0; id < own->fields.count; id++) {
+            const struct field *field = own->fields.items[id];
+            if (field && (!field_is_integer(field) ||
+                          may_be_label(probe, event_reader_type(&probe->matcher.events, file, id),
+                                       field, labels)))
+                return has_text(probe);
+            has_field |= field != NULL;
+        }
+    }
+    return !has_field && probe->term.question == ASK_FIELD; /* a span's key */
 }
 
 static bool has_field_value(struct probe *probe)
@@ -98,28 +132,19 @@ static bool has_field_value(struct probe *probe)
     if (term->relation != IS_EQUAL || probe->value.is_real || probe->value.is_number ||
         number_parse(probe->value.text, &(struct number){0}))
         return true;
-    bool has_field = false, has_labels = false;
-    array_each(file, &probe->trace->files) {
-        const struct term_in_file *own = judge_fields(&probe->matcher.judge, term, file);
-        for (type_id id = 0; id < own->fields.count; id++) {
-            const struct field *field = own->fields.items[id];
-            if (!field)
-                continue;
-            const struct event_type *type = event_reader_type(&probe->matcher.events, file, id);
-            if (!field_is_integer(field) || may_be_label(probe, type, field))
-                return has_text(probe);
-            has_field = true;
-            has_labels |= print_has_label(type, field);
-        }
-    }
-    if (!has_field && term->question == ASK_FIELD) /* a span's key */
-        return true;
-    if (!has_labels)
-        return FAIL(probe->error, "%s is a number, not '%s'", term->name.data,
-                    probe->value.text.data);
-    lack(probe, "has no label");
-    struct error rest = *probe->error;
-    return FAIL(probe->error, "%s %s", term->name.data, rest.text);
+    struct buffer labels = {0};
+    const char *name = term->name.data, *typed = probe->value.text.data;
+    bool possible = may_be_text(probe, &labels);
+    if (!possible && probe->nearest.best.size)
+        error_set(probe->error, "%s has no label '%s'; did you mean %.*s?", name, typed,
+                  TEXT_ARGS(probe->nearest.best));
+    else if (!possible && labels.size)
+        error_set(probe->error, "%s has no label '%s'; its labels include %s", name, typed,
+                  buffer_string(&labels));
+    else if (!possible)
+        error_set(probe->error, "%s is a number, not '%s'", name, typed);
+    buffer_finish(&labels);
+    return possible;
 }
 
 /* The strings hold more than names, so this errs toward yes. */
@@ -127,7 +152,8 @@ static bool has_name(struct probe *probe)
 {
     array_each(file, &probe->trace->files) {
         uint32_t count = store_string_count(file->store);
-        if (count > MAX_CHECKED_STRINGS)
+        probe->gave_up = count > MAX_CHECKED_STRINGS;
+        if (probe->gave_up)
             return !looks_like_glob(probe) || probe->value.is_quoted;
         struct string_cursor strings = string_cursor_on(file->store);
         bool has_stacks = probe->term.question == ASK_UNDER && file_samples(file).count;
@@ -184,10 +210,13 @@ static bool has_state(struct probe *probe)
 
 static bool has_track_type(struct probe *probe)
 {
+    bool held[TRACK_TYPES] = {0};
+    array_each(track, &probe->trace->tracks)
+        held[track->type] = true;
     for (enum track_type type = 0; type < TRACK_TYPES; type++)
-        if (name_passes(probe, text_from(track_type_name(type))))
+        if (held[type] && name_passes(probe, text_from(track_type_name(type))))
             return true;
-    return lack(probe, "this trace has no type of track");
+    return lack(probe, "this trace has no track of the type");
 }
 
 static bool has_cpu(struct probe *probe)
@@ -292,8 +321,9 @@ bool trace_has_value(struct trace *trace, const struct term *term, const struct 
                  NULL);
     bool found = tests[term->question](&probe);
     if (!found && looks_like_glob(&probe))
-        error_set(error, "= takes '%s' letter for letter; did you mean %s%s%s? If not, quote it",
-                  value->text.data, term->name.data, term->negated ? "!~" : "~", value->text.data);
+        error_set(error, "= takes '%s' letter for letter; did you mean %s%s%s?%s", value->text.data,
+                  term->name.data, term->negated ? "!~" : "~", value->text.data,
+                  probe.gave_up ? " If not, put it in quotes" : "");
     found = !matcher_failed(&probe.matcher, error) && found;
     matcher_finish(&probe.matcher);
     return found;

@@ -13,6 +13,21 @@ static bool is_free(const struct type_entry *type)
     return type->count > 0 && !type->tracked;
 }
 
+static bool ends_with(struct text text, const char *suffix)
+{
+    return text.size > strlen(suffix) &&
+           text_is(text_skip(text, text.size - strlen(suffix)), suffix);
+}
+
+bool type_may_pair(const struct trace_file *file, const struct type_entry *type)
+{
+    struct text name = file_string(file, type->name);
+    for (size_t i = 0; i < COUNT_OF(suffixes) && is_free(type); i++)
+        if (ends_with(name, suffixes[i].begin) || ends_with(name, suffixes[i].end))
+            return true;
+    return false;
+}
+
 static bool is_taken(const struct span_rules *rules, const struct span_rule *found)
 {
     array_each(rule, &rules->list) {
@@ -31,9 +46,9 @@ static void try_suffixes(struct span_rules *rules, const struct trace_file *file
                          struct suffixes pair)
 {
     struct text begin = file_string(file, type->name);
-    struct text stem = {begin.data, begin.size - MIN(begin.size, strlen(pair.begin))};
-    if (stem.size == 0 || !text_is(text_skip(begin, stem.size), pair.begin))
+    if (!ends_with(begin, pair.begin))
         return;
+    struct text stem = {begin.data, begin.size - strlen(pair.begin)};
     char *wanted = string_printf("%.*s%s", TEXT_ARGS(stem), pair.end);
     string_id end = map_get(names, text_hash(text_from(wanted)));
     free(wanted);

@@ -1,4 +1,4 @@
-#include "export/event_gaps.h"
+#include "query/event_gaps.h"
 
 /* A problem has the time of one end of its gap, and the CPU's lane has both. */
 static struct range gap_around(const struct trace *trace, cpu_index cpu, nanos edge)
