@@ -7,7 +7,7 @@ foreach shell, place : {
 }
   install_data('generated/ttv.' + shell, install_dir: get_option('datadir'), rename: place)
 endforeach
-install_data('../LICENSE', '../README.md', install_dir: get_option('datadir') / 'doc/ttv')
+install_data('../CHANGELOG.md', '../LICENSE', '../README.md', install_dir: get_option('datadir') / 'doc/ttv')
 install_subdir('../docs', install_dir: get_option('datadir') / 'doc/ttv')
 
 tables = executable('tables', 'tables.c', dependencies: layers['cli'], build_by_default: false)

@@ -29,6 +29,7 @@ python_tests = {
     'placing',
     'recordings',
     'report',
+    'selection',
     'selectors',
     'spans',
     'sql_guards',

@@ -29,7 +29,7 @@ complete -c ttv -n '__ttv_runs screen render index info report sql threads stats
 complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -s p -l process -x -d 'keep these processes, by pid or name, with all their threads'
 complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -s t -l thread -x -d 'keep these threads, by tid or name; globs are allowed'
 complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -l uid -x -d 'keep these users'"'"' threads'
-complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -l cgroup -x -d 'keep these cgroups'"'"' threads'
+complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -l cgroup -x -d 'keep the samples taken in these cgroups'
 complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -s x -l exclude -x -d 'drop these processes or threads'
 complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -l cpu -x -d 'keep these CPUs, such as 0-3,6'
 complete -c ttv -n '__ttv_runs screen render index info report sql threads stats flame spans latency why diff export' -l from -x -d 'start here: 34.2103, whole ns, or +1.5ms from the start'

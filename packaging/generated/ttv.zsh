@@ -36,7 +36,7 @@ render)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -80,7 +80,7 @@ index)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -118,7 +118,7 @@ info)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -156,7 +156,7 @@ report)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -200,7 +200,7 @@ sql)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -240,7 +240,7 @@ threads)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -278,7 +278,7 @@ stats)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -319,7 +319,7 @@ flame)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -359,7 +359,7 @@ spans)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -400,7 +400,7 @@ latency)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -441,7 +441,7 @@ why)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -481,7 +481,7 @@ diff)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -525,7 +525,7 @@ export)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
@@ -586,7 +586,7 @@ cache)
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep these cgroups'"'"' threads]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \

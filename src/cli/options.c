@@ -65,7 +65,7 @@ const struct option_spec option_specs[] = {
     {'t', TAKES_SELECTORS, "thread", "LIST",
      "keep these threads, by tid or name; globs are allowed"},
     {OPTION_UID, TAKES_SELECTORS, "uid", "LIST", "keep these users' threads"},
-    {OPTION_CGROUP, TAKES_SELECTORS, "cgroup", "LIST", "keep these cgroups' threads"},
+    {OPTION_CGROUP, TAKES_SELECTORS, "cgroup", "LIST", "keep the samples taken in these cgroups"},
     {'x', TAKES_SELECTORS, "exclude", "LIST", "drop these processes or threads"},
     {OPTION_CPU, TAKES_SELECTORS, "cpu", "LIST", "keep these CPUs, such as 0-3,6"},
     {OPTION_FROM, TAKES_SELECTORS, "from", "TIME",

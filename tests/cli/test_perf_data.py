@@ -48,7 +48,7 @@ class Recordings(TtvTest):
         runs = self.rows(trace, "SELECT tid, cpu, ts FROM sched JOIN thread USING (utid)")
         self.assertEqual(len(printed), 909)
         self.assertLessEqual({(int(tid), int(cpu), int(s + ns)) for tid, cpu, s, ns in printed}, set(runs))
-        self.assertIn("no wake-ups; record them with: perf sched record", self.ttv("latency", trace).stderr)
+        self.assertIn("no wake-ups; record with: perf sched record", self.refusal("latency", trace, status=2))
 
     def test_a_dwarf_recording_shows_leaves_and_says_how_to_get_stacks(self):
         trace, facts = recording("dwarf")

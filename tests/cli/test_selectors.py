@@ -34,7 +34,7 @@ class Threads(TtvTest):
 
     def test_dropping_nobody_is_a_warning(self):
         self.assertRegex(self.ttv("threads", ENCODER, "-x", "enc-1,encodr").stderr,
-                         "warning: -x: .*'encodr'; did you mean encoder")
+                         "warning: .*'encodr'; did you mean encoder")
         self.assertEqual(self.ttv("threads", ENCODER, "-x", "encoder,enc-*,186,183").stderr, "")
 
     def test_a_name_that_was_only_inherited_does_not_count(self):

@@ -213,9 +213,8 @@ class Subcommand(SpanTest):
                       self.refusal("spans", "trace", "--by", "frame", status=2))
 
     def test_with_nothing_to_pair_it_says_what_there_is(self):
-        run = self.ttv("spans", self.write("other", ftrace((1, 7, "tick", "n=1"))), "--format", "json")
-        self.assertEqual(run.stdout.strip(), "[]")
-        self.assertRegex(run.stderr, "give --span .* 'tick'")
+        trace = self.write("other", ftrace((1, 7, "tick", "n=1")))
+        self.assertRegex(self.refusal("spans", trace, "--format", "json", status=2), "give --span .* 'tick'")
 
     def test_spans_are_kept_beside_the_index_and_made_again_when_damaged(self):
         cache = self.folder / "cache"

@@ -129,7 +129,8 @@ class LackingData(WhyTest):
 
     def test_without_scheduling(self):
         tid, ts = self.row(TWO_EVENTS, "SELECT tid, min(ts) FROM event JOIN thread USING (utid)")
-        self.assertRegex(self.say(TWO_EVENTS, tid, ts), r"no context switches\.\n.*: trace-cmd record -e sched\n$")
+        self.assertRegex(self.refusal("why", TWO_EVENTS, "--tid", str(tid), "--at", str(ts), status=2),
+                         r"no scheduling events.*: trace-cmd record -e sched\n$")
 
     def test_outside_a_life(self):
         start, end = self.row(SCHED_MIX, "SELECT start_ts, end_ts FROM thread WHERE tid = 187")

@@ -213,10 +213,16 @@ static bool has_track_type(struct probe *probe)
     bool held[TRACK_TYPES] = {0};
     array_each(track, &probe->trace->tracks)
         held[track->type] = true;
-    for (enum track_type type = 0; type < TRACK_TYPES; type++)
-        if (held[type] && name_passes(probe, text_from(track_type_name(type))))
+    const char *absent = NULL;
+    for (enum track_type type = 0; type < TRACK_TYPES; type++) {
+        if (!name_passes(probe, text_from(track_type_name(type))))
+            continue;
+        if (held[type])
             return true;
-    return lack(probe, "this trace has no track of the type");
+        absent = track_type_name(type);
+    }
+    return absent ? FAIL(probe->error, "this trace has no %s track", absent)
+                  : lack(probe, "there is no type of track");
 }
 
 static bool has_cpu(struct probe *probe)
