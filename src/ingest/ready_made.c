@@ -101,6 +101,8 @@ static void begin_slice(struct ingest *ingest, const struct record *record, trac
         .edges = record->kind == RECORD_SLICE ? record->flags & (START_UNKNOWN | END_UNKNOWN) : 0,
         .event = ingest->last_drawn_ts == ingest->now ? ingest->last_event : NO_ID,
     };
+    if (slice.event != NO_ID)
+        ingest->catalog->types.items[ingest->last_type].begins_ready_made = true;
     ingest->last_drawn_ts = NO_TIME;
     ingest->catalog->overview.end = CLAMP(slice.end, ingest->catalog->overview.end, NANOS_MAX - 1);
     stacks_begin(ingest, track, slice, record->buffer);
@@ -119,6 +121,8 @@ static void end_slice(struct ingest *ingest, const struct record *record, track_
 {
     bool has_arguments =
         (record->flags & END_HAS_ARGUMENTS) && ingest->last_drawn_ts == ingest->now;
+    if (ingest->last_drawn_ts == ingest->now)
+        ingest->catalog->types.items[ingest->last_type].ends_ready_made = true;
     ingest->last_drawn_ts = NO_TIME;
     ingest->ready_made->last_slice_track = track;
     const struct open_slice *innermost = track == NO_ID ? NULL : stacks_top(ingest, track);

@@ -74,6 +74,7 @@ static ALWAYS_INLINE bool add_event(struct ingest *ingest, const struct record *
         return false;
     }
     ingest->last_event = id;
+    ingest->last_type = record->event.type;
     ingest->last_drawn_ts = record->event.is_drawn ? ingest->now : NO_TIME;
     ingest->awaits_sample = record->event.is_sampled;
     if (record->cpu != NO_ID) {

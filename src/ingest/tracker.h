@@ -99,6 +99,7 @@ struct ingest {
     ARRAY(struct bound_type) types;
     ARRAY(struct witness) witnesses; /* by CPU */
     event_id last_event;
+    type_id last_type;  /* of that event */
     bool awaits_sample; /* of that event */
     nanos
         last_drawn_ts; /* of that event, if it is drawn as the records that follow; else NO_TIME */

@@ -31,6 +31,8 @@ struct call_record event_call_record(struct event_reader *reader, const struct t
     return call;
 }
 
+#define BEGINNING ((struct call_record){CALL_ENTRY, .dur = NO_TIME})
+
 /* A call's times are the kernel's own, so its records lie a little beside them. */
 static bool belongs(const struct trace_event *event, struct call_record call,
                     const struct slice *slice)
@@ -59,52 +61,55 @@ static bool find_in_lane(const struct trace *trace, const struct trace_event *ev
     return false;
 }
 
-static bool find_in_tracks(struct event_reader *reader, const struct trace_event *event,
-                           struct id_list tracks, enum track_type type, struct slice *slice)
+/* TRACK_TYPES stands for any track that has ready-made slices. */
+static bool find_in_tracks(const struct trace *trace, const struct trace_event *event,
+                           struct call_record call, struct id_list tracks, enum track_type type, struct slice *slice)
 {
     for (size_t i = 0; i < tracks.count; i++) {
-        const struct trace_track *track = &reader->trace->tracks.items[tracks.items[i]];
-        if (track->type != type || track->file != event->file)
+        const struct trace_track *track = &trace->tracks.items[tracks.items[i]];
+        if (track->file != event->file || (type == TRACK_TYPES ? !track->ready_made || track->type == TRACK_COUNTER : track->type != type))
             continue;
-        struct call_record call = event_call_record(reader, event);
         slice->track = tracks.items[i];
         /* A call is nearly always in the lane of its depth. */
         for (lane_number tried = 0; tried < track->depths; tried++) {
             slice->lane = (lane_number)(((uint64_t)call.depth + tried) % track->depths);
-            if (find_in_lane(reader->trace, event, call, slice))
+            if (find_in_lane(trace, event, call, slice))
                 return true;
         }
     }
     return false;
 }
 
-/* A loader may have put it on any track. It is the one that the event began, else one on the
- * event's thread that it ends. */
-static bool find_ready_made(struct event_reader *reader, const struct trace_event *event,
-                            struct slice *slice)
+/* The tracks of the event's thread, then those of its process or of nobody. */
+static bool find_near_thread(const struct trace *trace, const struct trace_event *event,
+                             struct call_record call, enum track_type type, struct slice *slice)
 {
-    const struct trace *trace = reader->trace;
-    for (slice->track = 0; slice->track < trace->tracks.count; slice->track++) {
-        const struct trace_track *track = &trace->tracks.items[slice->track];
-        for (slice->lane = 0; track->file == event->file && track->type != TRACK_COUNTER &&
-                              slice->lane < track->depths;
-             slice->lane++)
-            if (find_in_lane(trace, event, (struct call_record){CALL_ENTRY, .dur = NO_TIME}, slice))
-                return true;
-    }
-    return event->thread != NO_ID &&
-           find_in_tracks(reader, event, trace->threads.items[event->thread].tracks, TRACK_MARKER,
-                          slice);
+    const struct trace_thread *thread = event->thread == NO_ID ? NULL : &trace->threads.items[event->thread];
+    if (thread && find_in_tracks(trace, event, call, thread->tracks, type, slice))
+        return true;
+    return find_in_tracks(trace, event, call,
+                          thread && thread->process != NO_ID ? trace->processes.items[thread->process].tracks
+                                                             : trace->loose_tracks,
+                          type, slice);
 }
 
-static bool find_among_all(struct event_reader *reader, const struct trace_event *event,
-                           enum track_type type, struct slice *slice)
+static bool find_anywhere(const struct trace *trace, const struct trace_event *event,
+                          enum track_type type, struct slice *slice)
 {
-    for (track_id id = 0; id < reader->trace->tracks.count; id++)
-        if (reader->trace->tracks.items[id].thread == NO_ID &&
-            find_in_tracks(reader, event, (struct id_list){&id, 1}, type, slice))
+    for (track_id id = 0; id < trace->tracks.count; id++)
+        if (find_in_tracks(trace, event, BEGINNING, (struct id_list){&id, 1}, type, slice))
             return true;
     return false;
+}
+
+/* A loader may begin a slice on any track, but nearly always does so near the event's thread. */
+static bool find_ready_made(const struct trace *trace, const struct trace_event *event,
+                            const struct type_entry *entry, struct slice *slice)
+{
+    return (entry->begins_ready_made && find_near_thread(trace, event, BEGINNING, TRACK_TYPES, slice)) ||
+           (entry->ends_ready_made &&
+            find_near_thread(trace, event, (struct call_record){CALL_NONE, .dur = NO_TIME}, TRACK_TYPES, slice)) ||
+           (entry->begins_ready_made && find_anywhere(trace, event, TRACK_TYPES, slice));
 }
 
 bool event_find_slice(struct event_reader *reader, const struct trace_event *event,
@@ -113,21 +118,14 @@ bool event_find_slice(struct event_reader *reader, const struct trace_event *eve
     const struct trace *trace = reader->trace;
     const struct type_entry *entry = file_type(event->file, event->row.type);
     if (entry->is_drawn)
-        return find_ready_made(reader, event, slice);
+        return find_ready_made(trace, event, entry, slice);
     if (!role_makes_slices(entry->meaning.role))
         return false;
     enum track_type type = entry->meaning.track;
+    struct call_record call = event_call_record(reader, event);
     if (type == TRACK_IRQ || type == TRACK_SOFTIRQ)
         return event->cpu != NO_ID &&
-               find_in_tracks(reader, event, trace->cpus.items[event->cpu].tracks, type, slice);
-    if (type == TRACK_GPU)
-        return find_among_all(reader, event, type, slice);
-    if (event->thread == NO_ID)
-        return false;
-    const struct trace_thread *thread = &trace->threads.items[event->thread];
-    return find_in_tracks(reader, event, thread->tracks, type, slice) ||
-           find_in_tracks(reader, event,
-                          thread->process == NO_ID ? trace->loose_tracks
-                                                   : trace->processes.items[thread->process].tracks,
-                          type, slice);
+               find_in_tracks(trace, event, call, trace->cpus.items[event->cpu].tracks, type, slice);
+    return type == TRACK_GPU ? find_anywhere(trace, event, type, slice)
+                             : find_near_thread(trace, event, call, type, slice);
 }

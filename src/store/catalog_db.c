@@ -78,7 +78,7 @@ static const struct member types_members[] = {
     MEMBER(type_entry, big_endian),
     MEMBER(type_entry, is_drawn),
     MEMBER(type_entry, tracked),
-    MEMBER(type_entry, is_sampled),
+    MEMBER(type_entry, begins_ready_made), MEMBER(type_entry, ends_ready_made), MEMBER(type_entry, is_sampled),
     NAMED_MEMBER("role", type_entry, meaning.role),
     NAMED_MEMBER("track_type", type_entry, meaning.track),
     {0},

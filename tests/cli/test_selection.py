@@ -112,6 +112,15 @@ class Tables(TtvTest):
         self.assertEqual(self.row([self.trace, "-f", "pid=9"], query), ("9", 1))
         self.assertEqual(self.row([self.trace, "-f", "name=a,c", "--from", "0.000200"], query), ("3", 1))
 
+    def test_an_end_without_a_name_answers_to_its_slice(self):
+        trace = self.write("pairs.json", json.dumps([
+            {"ph": phase, "pid": 1, "tid": 1, "ts": ts} | more for phase, ts, more in (
+                ("B", 1, {"name": "long"}), ("E", 5, {}), ("B", 6, {"name": "short"}), ("E", 7, {}),
+                ("b", 8, {"name": "job", "cat": "c", "id": 1}), ("e", 20, {"name": "job", "cat": "c", "id": 1}),
+                ("C", 20, {"name": "load", "args": {"value": 1}}))]).encode())
+        self.assertEqual(self.column([trace, "-f", "name=long"], "SELECT ts FROM event"), [1000, 5000])
+        self.assertEqual(self.column([trace, "-f", "dur>2us"], "SELECT ts FROM event"), [1000, 5000, 8000, 20000])
+
     def test_a_drivers_marker_answers_to_its_slice(self):
         trace = self.write("driver.pftrace", pftrace.bundle(0, *(
             pftrace.kernel_event(ts, 7, 350, {1: name, 2: 7, 3: ord(letter), 4: 0})

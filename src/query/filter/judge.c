@@ -127,6 +127,9 @@ static enum truth ask_name(struct judge *judge, const struct term *term, struct 
     enum truth by_leaf = ask_sample_leaf(judge, term, subject);
     if (by_leaf != TRUTH_NO)
         return by_leaf;
+    const struct type_entry *type = file_type(subject->file, subject->row.event.type);
+    if (type->is_drawn && !type->ends_ready_made) /* it has its slice's name already */
+        return TRUTH_NO;
     enum truth is_slice = subject_is_slice(judge, subject);
     return is_slice == TRUTH_YES ? ask_string(judge, term, subject, subject->slice.row.name)
                                  : is_slice;
