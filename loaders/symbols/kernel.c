@@ -103,6 +103,7 @@ static bool read_vmlinux(struct kernel_symbols *kernel, struct shelf *shelf,
     if (!shelf_read_elf(shelf, &file, wanted->anchor, &kernel->vmlinux, error))
         return false;
     if (!kernel->vmlinux.anchor) {
+        shelf_keep_searching(shelf, &kernel->vmlinux);
         functions_finish(&kernel->vmlinux.functions);
         return FAIL(error, "its vmlinux has no symbol %s", wanted->anchor);
     }
@@ -170,6 +171,5 @@ bool kernel_symbols_find(struct kernel_symbols *kernel, uint64_t address, struct
 void kernel_symbols_finish(struct kernel_symbols *kernel)
 {
     symbols_destroy(kernel->kallsyms);
-    elf_file_finish(&kernel->vmlinux.elf);
-    functions_finish(&kernel->vmlinux.functions);
+    elf_symbols_finish(&kernel->vmlinux);
 }

@@ -290,6 +290,19 @@ void shelf_survey_elf(const struct symbol_search *search, const struct symbol_fi
     file_close(&survey.symbols);
 }
 
+void shelf_keep_searching(struct shelf *shelf, struct elf_symbols *symbols)
+{
+    buffer_add(&shelf->searches, buffer_text(&symbols->search));
+    buffer_finish(&symbols->search);
+}
+
+void elf_symbols_finish(struct elf_symbols *symbols)
+{
+    elf_file_finish(&symbols->elf);
+    functions_finish(&symbols->functions);
+    buffer_finish(&symbols->search);
+}
+
 bool shelf_read_elf(struct shelf *shelf, const struct wanted_file *wanted, const char *anchor,
                     struct elf_symbols *found, struct error *error)
 {
@@ -307,10 +320,9 @@ bool shelf_read_elf(struct shelf *shelf, const struct wanted_file *wanted, const
                                      .minds_other_builds = !search.has_code};
     if (!wanted->build_id.size && files->symfs && !is_given)
         searches_add(&shelf->searches, &repeated, files);
-    size_t size_if_complete = shelf->searches.size;
     repeated.build_id = search.wanted.build_id;
     if (repeated.build_id.size)
-        searches_add(&shelf->searches, &repeated, files);
+        searches_add(&found->search, &repeated, files);
     found->elf = search.code;
     found->saw_other_build = search.saw_other_build && !search.has_code;
     /* An anchor places the symbols without the help of any segment. */
@@ -318,8 +330,8 @@ bool shelf_read_elf(struct shelf *shelf, const struct wanted_file *wanted, const
         (search.has_code || (anchor && search.has_symtab)) &&
         elf_file_functions(search.symbols, SYMBOL_BUDGET - MIN(shelf->memory_used, SYMBOL_BUDGET),
                            &found->functions, anchor, &found->anchor, error);
-    if (read && search.has_symtab)
-        shelf->searches.size = size_if_complete;
+    if (!read || !search.has_symtab)
+        shelf_keep_searching(shelf, found);
     found->elf.has_symtab = search.has_symtab;
     shelf->memory_used += functions_memory(&found->functions);
     file_close(&search.symbols);

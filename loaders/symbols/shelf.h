@@ -35,6 +35,7 @@ struct elf_symbols {
     struct functions functions;
     uint64_t anchor; /* the address of the symbol that was asked for, or 0 */
     bool saw_other_build;
+    struct buffer search; /* that found a full table; it matters only if that lacks a name */
 };
 
 /* Reports the files that the user gave to no avail. */
@@ -44,6 +45,9 @@ void shelf_finish(struct shelf *shelf);
 /* Fails with why no file serves. `anchor` may be NULL. */
 bool shelf_read_elf(struct shelf *shelf, const struct wanted_file *wanted, const char *anchor,
                     struct elf_symbols *found, struct error *error);
+/* For symbols that lack a name which was asked for. */
+void shelf_keep_searching(struct shelf *shelf, struct elf_symbols *symbols);
+void elf_symbols_finish(struct elf_symbols *symbols);
 /* From perf-PID.map. This machine's is believed only if the recording `is_local`. */
 bool shelf_read_jit_map(struct shelf *shelf, int64_t pid, bool is_local,
                         struct functions *functions);

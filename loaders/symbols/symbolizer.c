@@ -53,12 +53,9 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
         return;
     if (symbolizer->lacks_symbols)
         shelf_report_unused(&symbolizer->shelf);
-    array_each(binary, &symbolizer->binaries) {
-        if (binary->symbols) {
-            elf_file_finish(&binary->symbols->elf);
-            functions_finish(&binary->symbols->functions);
-        }
-    }
+    array_each(binary, &symbolizer->binaries)
+        if (binary->symbols)
+            elf_symbols_finish(binary->symbols);
     array_each(functions, &symbolizer->jit_maps)
         functions_finish(functions);
     array_finish(&symbolizer->binaries);
@@ -267,6 +264,7 @@ static bool find_in_binary(struct symbolizer *symbolizer, struct binary *binary,
     if (linked_address(&binary->symbols->elf, is_image, offset, &address) &&
         functions_find(&binary->symbols->functions, address, name))
         return true;
+    shelf_keep_searching(&symbolizer->shelf, binary->symbols);
     if (!binary->is_reported && !binary->symbols->elf.has_symtab)
         report_missing(symbolizer, false, wanted->path, &wanted->build_id,
                        "it is stripped, and names only what it exports",

@@ -1,5 +1,7 @@
 #include "export/event_stream.h"
 
+#include "base/heap.h"
+
 void event_stream_init(struct event_stream *stream, struct matcher *matcher, struct range range)
 {
     *stream = (struct event_stream){0};
@@ -13,23 +15,38 @@ void event_stream_init(struct event_stream *stream, struct matcher *matcher, str
 void event_stream_finish(struct event_stream *stream)
 {
     array_finish(&stream->files);
+    array_finish(&stream->ready);
+}
+
+static bool advance(struct file_events *own)
+{
+    event_id id;
+    if (!lane_matcher_next(&own->matcher, &own->unread, FORWARD, &id))
+        return false;
+    own->next = event_read(&own->matcher.matcher->events, own->file, id);
+    return true;
+}
+
+/* At equal times, the earlier file. */
+static bool is_earlier(struct file_events *const *a, struct file_events *const *b)
+{
+    return (*a)->next.row.ts != (*b)->next.row.ts ? (*a)->next.row.ts < (*b)->next.row.ts : *a < *b;
 }
 
 bool event_stream_next(struct event_stream *stream, struct trace_event *event)
 {
-    struct file_events *earliest = NULL;
-    array_each(own, &stream->files) {
-        event_id id;
-        if (!own->has_next && lane_matcher_next(&own->matcher, &own->unread, FORWARD, &id)) {
-            own->next = event_read(&own->matcher.matcher->events, own->file, id);
-            own->has_next = true;
-        }
-        if (own->has_next && (!earliest || own->next.row.ts < earliest->next.row.ts))
-            earliest = own;
+    if (!stream->has_begun) {
+        stream->has_begun = true;
+        array_each(own, &stream->files)
+            if (advance(own))
+                array_push(&stream->ready, own);
+        heap_build(&stream->ready, is_earlier);
+    } else if (stream->ready.count) {
+        if (!advance(stream->ready.items[0]))
+            stream->ready.items[0] = stream->ready.items[--stream->ready.count];
+        heap_sift_down(&stream->ready, 0, is_earlier);
     }
-    if (!earliest)
-        return false;
-    *event = earliest->next;
-    earliest->has_next = false;
-    return true;
+    if (stream->ready.count)
+        *event = stream->ready.items[0]->next;
+    return stream->ready.count > 0;
 }

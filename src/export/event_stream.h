@@ -8,11 +8,12 @@ struct file_events {
     struct lane_matcher matcher; /* may be narrowed before the first event is taken */
     struct row_span unread;
     struct trace_event next;
-    bool has_next;
 };
 
 struct event_stream {
     ARRAY(struct file_events) files;
+    ARRAY(struct file_events *) ready; /* a heap of those that have a next event */
+    bool has_begun;
 };
 
 /* The matcher is borrowed. Ask it afterwards whether it has failed. */

@@ -14,7 +14,7 @@ struct folder cache_entry_folder(struct cache *cache, const struct cache_entry *
 void cache_prepare_for(struct cache *cache, struct cache_source source);
 
 /* Removes leftovers and stale indexes, then others until `limit` bytes remain or the rest are in
- * use. Returns the bytes freed. */
+ * use. A limit of 0 removes even empty ones. Returns the bytes freed. */
 uint64_t cache_trim(struct cache *cache, uint64_t limit);
 
 /* For an entry whose source has no end. Its writer asks ahead, and stops reading in time. So the

@@ -5,6 +5,7 @@ times the CPU time, and must fit in the memory limit. The figures of a row are, 
 import os
 import resource
 import select
+import shutil
 import statistics
 import subprocess
 import sys
@@ -28,12 +29,12 @@ def children_time():
     return usage.ru_utime + usage.ru_stime
 
 
-def cost(*arguments):
+def cost(*arguments, limits=()):
     """The CPU time and the peak memory of ttv, run on a terminal until it ends."""
     near, far = os.openpty()
     settings = dict(TERM="xterm-256color", LC_ALL="C.UTF-8", COLUMNS=str(COLUMNS), LINES=str(ROWS))
     before, peak, tail = children_time(), 0, b""
-    with subprocess.Popen([*LIMITED, "ttv", *arguments], stdin=far, stdout=far, stderr=far,
+    with subprocess.Popen([*LIMITED, *limits, "ttv", *arguments], stdin=far, stdout=far, stderr=far,
                           env=os.environ | settings) as process:
         while process.poll() is None:
             peak = max(peak, data_size(process.pid))
@@ -98,5 +99,31 @@ def ancestry_growth(_):
     return [large / small for small, large in zip(ancestry_costs(200), ancestry_costs(2000))]
 
 
+def many_files_costs(count):
+    """The median times for that many small files, under the usual limit on descriptors."""
+    folder = Path(os.environ["TTV_CACHE_DIR"]).with_name("files")
+    folder.mkdir()
+    files, limits = [folder / f"{number}.dat" for number in range(count)], ["--nofile=1024"]
+
+    def once():
+        empty_cache()
+        indexing = cost("index", *files, limits=limits)[0]
+        empty_cache()
+        return indexing, *(cost(*files, "--keys", "q", limits=limits)[0] for _ in range(2))
+
+    try:
+        for number, file in enumerate(files):
+            odd.write_dat(file, [odd.runs(odd.PID + number, 10, number * 40_000)])
+        return [statistics.median(times) for times in zip(*(once() for _ in range(RUNS)))]
+    finally:
+        shutil.rmtree(folder)
+        empty_cache()
+
+
+def many_files_growth(_):
+    return [large / small for small, large in zip(many_files_costs(100), many_files_costs(1000))]
+
+
 ODD_ROWS = [row for maker, size in odd.FULL_SIZES.items() for row in rows_for(maker, size)]
 ODD_ROWS.append(Row("odd-ancestry-growth", odd.__file__, ancestry_growth, limit=MOST_GROWTH, show="{:.1f}x".format))
+ODD_ROWS.append(Row("odd-files-growth", odd.__file__, many_files_growth, limit=MOST_GROWTH, show="{:.1f}x".format))

@@ -141,6 +141,14 @@ class Binaries(TtvTest):
             placed.unlink()
             self.ttv("cache", "clear")
 
+    def test_a_table_that_lacked_a_name_gives_way_to_a_fuller_one(self):
+        recorded = self.place("libcodec.so")
+        tool("strip", "--keep-symbol=plain", recorded)
+        trace = self.trace(recorded)
+        self.assert_settled(trace, self.names[:1] + self.unnamed[1:])
+        self.place(recorded)
+        self.assert_settled(trace, self.names)
+
     def test_a_debug_file_that_comes_later_completes_a_given_binary(self):
         stripped = self.place("libcodec.so")
         tool("strip", stripped)

@@ -180,7 +180,7 @@ int fstatvfs64(int file, struct statvfs64 *disk)
     int result = NEXT(fstatvfs64)(file, disk);
     if (result == 0 && size) {
         uint64_t used = measure_use() / disk->f_frsize;
-        disk->f_blocks = strtoul(size, NULL, 10) / disk->f_frsize;
+        disk->f_blocks = strtoull(size, NULL, 10) / disk->f_frsize;
         disk->f_bavail = used < disk->f_blocks ? disk->f_blocks - used : 0;
     }
     if (result == 0 && claimed)
