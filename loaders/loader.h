@@ -133,6 +133,9 @@ struct recording {
     uint32_t cpus;              /* records may name more */
     const struct text *buffers; /* their names; the recorder's main one is "" */
     size_t buffer_count;
+    /* The text of last_boot_info, if an earlier boot wrote one of the buffers. */
+    struct text last_boot;
+    uint8_t last_boot_buffer;
 };
 
 /* The first record on a track says which thread, process or CPU that is. */

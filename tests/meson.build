@@ -17,6 +17,7 @@ python_tests = {
     'ftrace_text',
     'inputs',
     'install',
+    'kernel_events',
     'latency',
     'limits',
     'lttng',

@@ -109,7 +109,7 @@ static enum line_verdict read_graph_line(struct events *events, struct columns c
         columns.tid = cpu->tid;
     }
     columns.ts = nanos_add(columns.ts, events->shift);
-    struct record record = columns_record(&columns, 0);
+    struct record record = columns_record(&columns, events->header.main_buffer);
     if (columns.base == TIME_MISSING)
         calls_make_up_time(&events->calls, graph, &record);
     return graph->step == GRAPH_COMMENT

@@ -117,7 +117,7 @@ void text_header_observe(struct text_header *header, const struct columns *colum
 uint8_t text_header_buffer(struct text_header *header, struct text instance)
 {
     if (!instance.size || !header->describes)
-        return 0;
+        return header->main_buffer;
     for (size_t i = 1; i <= header->instance_count; i++)
         if (text_equal(instance, header->instances[i]))
             return (uint8_t)i;

@@ -43,6 +43,11 @@ void text_reader_shift(struct text_reader *reader, nanos shift)
     reader->events.shift = shift;
 }
 
+void text_reader_use_buffer(struct text_reader *reader, uint8_t buffer)
+{
+    reader->events.header.main_buffer = buffer;
+}
+
 /* In brackets, or as a function graph has it. */
 static bool has_cpu_past_limit(struct text line)
 {

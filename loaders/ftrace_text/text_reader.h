@@ -15,6 +15,8 @@ struct text_reader;
 struct text_reader *text_reader_create(struct sink *sink, enum text_role role);
 /* Adds to the time of every event. */
 void text_reader_shift(struct text_reader *reader, nanos shift);
+/* The buffer of the caller's recording that the events are in. */
+void text_reader_use_buffer(struct text_reader *reader, uint8_t buffer);
 /* A piece may end anywhere. Damage is reported by its line and byte in the text. */
 void text_reader_feed(struct text_reader *reader, struct text piece);
 /* For when reading has stopped in the middle of a line. */

@@ -18,6 +18,18 @@ struct dat_buffer *dat_add_buffer(struct dat *dat, struct text name, uint64_t se
     return array_last(&dat->buffers);
 }
 
+void dat_add_text(struct dat *dat, struct text name, struct dat_cpu place, enum codec codec)
+{
+    array_each(text, &dat->texts)
+        if (text->place.offset == place.offset)
+            return;
+    if (dat->texts.count == MAX_BUFFERS)
+        fault_report(dat, (struct fault){"too_many_buffers", .site = site_at(NULL, place.offset)},
+                     "buffers after the first %d are left out", MAX_BUFFERS);
+    else
+        array_push(&dat->texts, (struct dat_text){arena_copy(&dat->arena, name), place, codec, 0});
+}
+
 void dat_add_cpu(struct dat *dat, struct dat_buffer *buffer, uint64_t cpu, struct dat_cpu place)
 {
     place.cpu = (cpu_id)cpu;

@@ -47,6 +47,14 @@ struct dat_buffer {
     ARRAY(struct dat_cpu) cpus;
 };
 
+/* A latency tracer's text, which a buffer has in place of pages. */
+struct dat_text {
+    struct text name; /* of the buffer */
+    struct dat_cpu place;
+    enum codec codec;
+    uint8_t buffer; /* its index, once all buffers are known */
+};
+
 /* How the raw time of a page becomes the time that trace-cmd prints. */
 struct dat_clock {
     struct time_shift to_host;
@@ -74,8 +82,8 @@ struct dat {
     struct dat_clock clock;
     struct text clock_name, uname;
     struct bytes export_notes;
-    struct dat_cpu latency_text; /* where it is, in place of pages; at offset 0 if there is none */
-    enum codec latency_codec;
+    struct text last_boot; /* a buffer's name, a colon, and its last_boot_info */
+    ARRAY(struct dat_text) texts;
     bool has_clock_after_table; /* in version 6 */
     uint64_t unpacked_bytes;    /* that the CPUs' streams hold at present */
     size_t options_read, damage_reports;
@@ -84,6 +92,8 @@ struct dat {
 
 /* NULL, with a report, past the limit on buffers. It moves when the next is added. */
 struct dat_buffer *dat_add_buffer(struct dat *dat, struct text name, uint64_t section);
+/* Does nothing if one at that offset is known. */
+void dat_add_text(struct dat *dat, struct text name, struct dat_cpu place, enum codec codec);
 /* `cpu` is checked, and goes into the place. */
 void dat_add_cpu(struct dat *dat, struct dat_buffer *buffer, uint64_t cpu, struct dat_cpu place);
 

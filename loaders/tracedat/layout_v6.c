@@ -92,8 +92,9 @@ static void read_buffer(struct dat *dat, size_t index, uint32_t cpus)
     struct file_cursor cursor = {dat, dat->buffers.items[index].section, false};
     read_options(&cursor);
     if (file_expect(&cursor, "latency  ")) {
-        dat->latency_text =
-            (struct dat_cpu){.offset = cursor.at, .size = dat->source.size - cursor.at};
+        dat_add_text(dat, dat->buffers.items[index].name,
+                     (struct dat_cpu){.offset = cursor.at, .size = dat->source.size - cursor.at},
+                     CODEC_NONE);
         return;
     }
     if (!file_expect(&cursor, "flyrecord")) {
@@ -151,5 +152,10 @@ bool layout_read_v6(struct file_cursor *cursor, struct error *error)
     dat_add_buffer(dat, TEXT(""), cursor->at);
     for (size_t index = 0; index < dat->buffers.count; index++)
         read_buffer(dat, index, cpus);
+    /* Text has no size, and reaches to whatever comes next. */
+    array_each(text, &dat->texts)
+        array_each(buffer, &dat->buffers)
+            if (buffer->section >= text->place.offset)
+                text->place.size = MIN(text->place.size, buffer->section - text->place.offset);
     return true;
 }

@@ -98,17 +98,17 @@ static void add_buffer(struct dat *dat, struct option *option)
     }
 }
 
-static void add_latency_text(struct dat *dat, struct section section)
+static void add_latency_text(struct dat *dat, struct text name, struct section section)
 {
-    dat->latency_text = (struct dat_cpu){.offset = section.body, .size = section.size};
-    dat->latency_codec = section.codec;
+    dat_add_text(dat, name, (struct dat_cpu){.offset = section.body, .size = section.size},
+                 section.codec);
 }
 
 static void add_text_buffer(struct dat *dat, struct option *option)
 {
     struct section section;
     if (section_find(dat, take_pointer(option), &section))
-        add_latency_text(dat, section);
+        add_latency_text(dat, cursor_string(&option->data), section);
 }
 
 static bool holds_metadata(unsigned id)
@@ -220,7 +220,7 @@ static void walk_sections(struct dat *dat, const struct map *visited)
     for (size_t walked = 0; more && walked < MAX_SECTIONS; walked++) {
         bool is_whole = section_is_whole(dat, section);
         if (section.id == SECTION_LATENCY_TEXT)
-            add_latency_text(dat, section);
+            add_latency_text(dat, TEXT(""), section);
         else if (section.id == SECTION_PAGES)
             array_push(&pages, section);
         else if (is_whole && holds_metadata(section.id) && dat->sections[section.id].size == 0)

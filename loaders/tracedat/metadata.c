@@ -92,8 +92,13 @@ void metadata_describe(struct dat *dat)
                                   .cpus = dat->cpus,
                                   .buffers = names,
                                   .buffer_count = dat->buffers.count};
-    for (size_t i = 0; i < dat->buffers.count; i++)
+    recording.last_boot = dat->last_boot;
+    struct text persistent = text_split(&recording.last_boot, ':');
+    for (size_t i = 0; i < dat->buffers.count; i++) {
         names[i] = dat->buffers.items[i].name;
+        if (text_equal(names[i], persistent))
+            recording.last_boot_buffer = (uint8_t)i;
+    }
     recording.unit = unit_of(dat, recording.clock);
     text_split(&uname, ' '); /* "Linux HOST RELEASE MACHINE" */
     recording.host = text_split(&uname, ' ');

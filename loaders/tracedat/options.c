@@ -93,6 +93,10 @@ void options_apply(struct dat *dat, enum option_id id, struct bytes data)
     case OPTION_UNAME:
         dat->uname = arena_copy(&dat->arena, text);
         break;
+    case OPTION_LAST_BOOT:
+        if (!text_contains(text, TEXT(":# Current")))
+            dat->last_boot = arena_copy(&dat->arena, text);
+        break;
     case OPTION_RECORDER:
         note_recorder(dat, data);
         break;

@@ -17,6 +17,7 @@ enum option_id {
     OPTION_TIME_SHIFT = 12,
     OPTION_TSC_TO_NANOS = 14,
     OPTION_BUFFER_TEXT = 22,
+    OPTION_LAST_BOOT = 24,
 };
 
 /* Skips unknown options, and known ones of a surprising size: forks of trace-cmd reuse numbers. */

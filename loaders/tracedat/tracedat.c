@@ -40,18 +40,31 @@ static bool check_contents(const struct dat *dat, struct error *error)
     if (streams > MAX_STREAMS)
         return FAIL(error, "its buffers have %zu CPUs in all, and the limit is %d", streams,
                     MAX_STREAMS);
-    if (streams == 0 && !dat->latency_text.offset && dat->damage_reports)
+    if (streams == 0 && dat->texts.count == 0 && dat->damage_reports)
         return FAIL(error, "it is cut short or damaged before any events: %s",
                     dat->first_damage.text);
     return true;
 }
 
-/* It is stored as one CPU's pages are. */
-static void read_latency_text(struct dat *dat)
+static void find_buffers_of_texts(struct dat *dat)
 {
-    struct dat_buffer buffer = {.codec = dat->latency_codec, .page_size = MIN_PAGE_SIZE};
-    struct cpu_extents extents = {.dat = dat, .buffer = &buffer, .place = dat->latency_text};
+    array_each(text, &dat->texts) {
+        size_t index = 0;
+        while (index < dat->buffers.count &&
+               !text_equal(dat->buffers.items[index].name, text->name))
+            index++;
+        if (index < dat->buffers.count || dat_add_buffer(dat, text->name, text->place.offset))
+            text->buffer = (uint8_t)index;
+    }
+}
+
+/* It is stored as one CPU's pages are. */
+static void read_latency_text(struct dat *dat, const struct dat_text *text)
+{
+    struct dat_buffer buffer = {.codec = text->codec, .page_size = MIN_PAGE_SIZE};
+    struct cpu_extents extents = {.dat = dat, .buffer = &buffer, .place = text->place};
     struct text_reader *reader = text_reader_create(dat->sink, TEXT_EMBEDDED);
+    text_reader_use_buffer(reader, text->buffer);
     while (cpu_extents_next(&extents) && dat->sink->reach(dat->sink, extents.next))
         text_reader_feed(reader, buffer_text(&extents.pages));
     text_reader_end(reader);
@@ -96,14 +109,16 @@ static bool load(struct source source, struct sink *sink, struct error *error)
     if (loaded) {
         cpu_table_check(&dat);
         dat.page = metadata_page_layout(&dat);
+        find_buffers_of_texts(&dat);
         metadata_describe(&dat);
-        if (dat.latency_text.offset)
-            read_latency_text(&dat);
+        array_each(text, &dat.texts)
+            read_latency_text(&dat, text);
         loaded = merge_cpus(&dat, error);
     }
     array_each(buffer, &dat.buffers)
         array_finish(&buffer->cpus);
     array_finish(&dat.buffers);
+    array_finish(&dat.texts);
     time_shift_finish(&dat.clock.to_host);
     arena_finish(&dat.arena);
     extent_reader_finish(&dat.reader);

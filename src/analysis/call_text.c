@@ -54,7 +54,7 @@ static void print_function(struct event_reader *reader, const struct trace_event
     struct symbol symbol;
     if (func && func->kind == FIELD_STRING)
         buffer_add(out, field_string(func, event_payload(reader, event)));
-    else if (symbols_find(event_reader_tables(reader, event->file).symbols, address, &symbol))
+    else if (symbols_find(event_reader_tables(reader, event).symbols, address, &symbol))
         buffer_add(out, symbol.name);
     else
         buffer_printf(out, "0x%" PRIx64, address);

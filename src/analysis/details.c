@@ -232,8 +232,7 @@ static bool add_stack(struct writer *writer, const struct trace_event *event)
     for (size_t i = 0; i < count; i++) {
         struct symbol symbol;
         buffer_printf(&writer->line, i ? " ‹ " : "%s ", type->name);
-        if (symbols_find(event_reader_tables(writer->reader, event->file).symbols, frames[i],
-                         &symbol))
+        if (symbols_find(event_reader_tables(writer->reader, event).symbols, frames[i], &symbol))
             buffer_add(&writer->line, symbol.name);
         else
             buffer_printf(&writer->line, "0x%" PRIx64, frames[i]);

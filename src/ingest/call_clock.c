@@ -10,8 +10,6 @@ enum {
 enum {
     JUMP_AFTER = 64
 };
-/* The time to write a record, on the slowest machine. */
-#define WRITE_DELAY (20 * MICROSECOND)
 
 void call_clock_observe(struct call_clock *clock, nanos ts, nanos rettime)
 {
@@ -24,9 +22,4 @@ void call_clock_observe(struct call_clock *clock, nanos ts, nanos rettime)
         difference = clock->lowest_above;
     }
     *clock = (struct call_clock){.offset = difference, .lowered_at = ts, .known = true};
-}
-
-nanos call_clock_offset(const struct call_clock *clock)
-{
-    return clock->offset >= 0 && clock->offset < WRITE_DELAY ? 0 : clock->offset;
 }

@@ -5,6 +5,9 @@
 
 #include "base/nanos.h"
 
+/* The time to write a record, on the slowest machine. */
+#define WRITE_DELAY (20 * MICROSECOND)
+
 /* Zeroed, it has seen nothing. */
 struct call_clock {
     nanos offset;     /* event time less call time, at most the latest difference */
@@ -15,5 +18,9 @@ struct call_clock {
 };
 
 void call_clock_observe(struct call_clock *clock, nanos ts, nanos rettime);
+
 /* Exactly 0 when the two clocks seem to be one. */
-nanos call_clock_offset(const struct call_clock *clock);
+static inline nanos call_clock_offset(const struct call_clock *clock)
+{
+    return clock->offset >= 0 && clock->offset < WRITE_DELAY ? 0 : clock->offset;
+}

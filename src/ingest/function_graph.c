@@ -48,6 +48,7 @@ struct call_stack {
 struct function_graph {
     ARRAY(struct call_stack) threads;
     struct call_clock clock;
+    bool omits_sleep; /* some call has shown that the kernel's durations do */
     size_t waiting_room;
     size_t new_stacks; /* since dead ones were last looked for */
 };
@@ -323,6 +324,26 @@ static ALWAYS_INLINE void read_exit(struct ingest *ingest, const struct event *e
     call->name = function_name(ingest, function);
 }
 
+/* A call's clock starts before its entry is logged. But without the option sleep-time the kernel
+ * adds each sleep to calltime, and then only the entry tells when the call began. */
+static NEVER_INLINE void restore_sleep(struct function_graph *graph, struct call *call,
+                                       nanos entered)
+{
+    nanos offset = call_clock_offset(&graph->clock), start = nanos_sub(entered, offset);
+    nanos drift = nanos_sub(call->time.end, start) / 1024;
+    nanos slack = offset && !graph->omits_sleep ? nanos_add(WRITE_DELAY, drift) : 0;
+    if (nanos_sub(call->time.start, start) <= slack)
+        return;
+    call->time.start = start;
+    graph->omits_sleep = true;
+}
+
+static ALWAYS_INLINE void mind_sleep(struct function_graph *graph, struct call *call, nanos entered)
+{
+    if (call->time.start > nanos_sub(entered, call_clock_offset(&graph->clock)))
+        restore_sleep(graph, call, entered);
+}
+
 static NEVER_INLINE void finish_any_call(struct ingest *ingest, struct call_stack *stack,
                                          const struct event *event, uint64_t function,
                                          uint16_t depth)
@@ -333,6 +354,8 @@ static NEVER_INLINE void finish_any_call(struct ingest *ingest, struct call_stac
     bool entered = take_entry(ingest, stack, &call, function, &entry);
     if (entered)
         call.event = entry.event;
+    if (entered && !call.on_event_clock)
+        mind_sleep(ingest->function_graph, &call, entry.entered);
     if (call.on_event_clock && !event->fields[PLACED]) {
         call.time = (struct range){
             entered ? entry.entered : gaps_thread_known_since(ingest, event->thread, event->buffer),
@@ -358,7 +381,9 @@ static ALWAYS_INLINE bool finish_usual_call(struct ingest *ingest, struct call_s
     struct call *call = add_finished(ingest->function_graph, stack);
     read_exit(ingest, event, function, depth, call);
     call->event = entry->event;
-    if (call->on_event_clock && !event->fields[PLACED])
+    if (!call->on_event_clock)
+        mind_sleep(ingest->function_graph, call, entry->entered);
+    else if (!event->fields[PLACED])
         call->time = (struct range){entry->entered, event->ts};
     return true;
 }

@@ -19,6 +19,13 @@ void function_names_locate(struct ingest *ingest, struct extent kallsyms, uint32
     ingest->function_names->refuses_given = kallsyms.size == 0;
 }
 
+void function_names_note_last_boot(struct ingest *ingest, const struct recording *recording)
+{
+    ingest->function_names->last_boot.size = 0;
+    buffer_add(&ingest->function_names->last_boot, recording->last_boot);
+    ingest->function_names->last_boot_buffer = recording->last_boot_buffer;
+}
+
 static void report_unreadable(struct ingest *ingest, struct error *error)
 {
     error_add_context(error, "the kernel's symbols");
@@ -59,25 +66,28 @@ static struct symbols *read_given_symbols(struct ingest *ingest)
 }
 
 /* The user's --kallsyms stands in for symbols that the trace lacks. */
-static void read_symbols(struct ingest *ingest)
+static struct symbols *read_symbols(struct ingest *ingest)
 {
-    struct function_names *names = ingest->function_names;
-    if (names->symbols)
-        return;
-    names->symbols = read_own_symbols(ingest);
-    if (ingest->source.symbols.kallsyms && !names->refuses_given &&
-        symbols_are_empty(names->symbols)) {
-        symbols_destroy(names->symbols);
-        names->symbols = read_given_symbols(ingest);
-    }
+    struct symbols *symbols = read_own_symbols(ingest);
+    if (!ingest->source.symbols.kallsyms || ingest->function_names->refuses_given ||
+        !symbols_are_empty(symbols))
+        return symbols;
+    symbols_destroy(symbols);
+    return read_given_symbols(ingest);
 }
 
-static string_id look_up(struct ingest *ingest, uint64_t address)
+static const struct symbols *present_symbols(struct ingest *ingest)
 {
     struct function_names *names = ingest->function_names;
-    read_symbols(ingest);
+    if (!names->symbols)
+        names->symbols = read_symbols(ingest);
+    return names->symbols;
+}
+
+static string_id look_up(struct ingest *ingest, const struct symbols *symbols, uint64_t address)
+{
     struct symbol symbol;
-    if (symbols_find(names->symbols, address, &symbol))
+    if (symbols_find(symbols, address, &symbol))
         return writer_string(ingest->writer, symbol.name);
 
     if (!ingest->writer->drafting)
@@ -104,12 +114,28 @@ uint64_t function_key_of_name(struct ingest *ingest, struct text name)
     return NAMED_KEY | id;
 }
 
+uint64_t function_key_in_last_boot(struct ingest *ingest, uint64_t address)
+{
+    struct function_names *names = ingest->function_names;
+    if (!names->last_boot_symbols) {
+        names->last_boot_symbols = read_symbols(ingest);
+        symbols_move_to_boot(names->last_boot_symbols, buffer_text(&names->last_boot));
+    }
+    string_id id = map_get(&names->last_boot_names, address);
+    if (id == NO_ID) {
+        id = look_up(ingest, names->last_boot_symbols, address);
+        if (names->last_boot_names.count < MAX_REMEMBERED)
+            map_put(&names->last_boot_names, address, id);
+    }
+    return NAMED_KEY | id;
+}
+
 string_id function_name_slowly(struct ingest *ingest, uint64_t address)
 {
     if ((address & ~(uint64_t)UINT32_MAX) == NAMED_KEY)
         return (string_id)address;
     struct map *names = &ingest->function_names->names;
-    string_id name = look_up(ingest, address);
+    string_id name = look_up(ingest, present_symbols(ingest), address);
     if (ingest->writer->drafting) /* a snapshot leaves no mark */
         return name;
     if (names->count >= MAX_REMEMBERED)
@@ -121,12 +147,13 @@ string_id function_name_slowly(struct ingest *ingest, uint64_t address)
 static void init(struct ingest *ingest)
 {
     ingest->function_names = NEW(struct function_names);
+    ingest->function_names->last_boot_buffer = NO_ID;
 }
 
 static void write_open(struct ingest *ingest)
 {
     if (ingest->source.symbols.kallsyms && !ingest->writer->drafting)
-        read_symbols(ingest);
+        present_symbols(ingest);
 }
 
 static void finish(struct ingest *ingest)
@@ -134,6 +161,9 @@ static void finish(struct ingest *ingest)
     map_finish(&ingest->function_names->names);
     map_finish(&ingest->function_names->named);
     symbols_destroy(ingest->function_names->symbols);
+    symbols_destroy(ingest->function_names->last_boot_symbols);
+    map_finish(&ingest->function_names->last_boot_names);
+    buffer_finish(&ingest->function_names->last_boot);
     free(ingest->function_names);
 }
 

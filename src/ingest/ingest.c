@@ -147,6 +147,11 @@ static void describe(struct sink *sink, const struct recording *recording)
     ingest->lacks_context = recording->lacks_context;
     free(ingest->architecture);
     ingest->architecture = text_duplicate(recording->architecture);
+    if (recording->last_boot.size) {
+        overview->last_boot = add_string(sink, recording->last_boot);
+        overview->last_boot_buffer = recording->last_boot_buffer;
+        function_names_note_last_boot(ingest, recording);
+    }
     ingest->gaps->buffers = MAX(recording->buffer_count, 1);
     ingest->catalog->buffers.count = 0;
     for (size_t i = 0; i < recording->buffer_count; i++)

@@ -5,6 +5,7 @@
 #include "ingest/threads.h"
 
 enum {
+    KERNEL_CLONE_PARENT = 0x8000,
     KERNEL_CLONE_THREAD = 0x10000
 };
 
@@ -37,14 +38,21 @@ static enum event_use on_birth(struct ingest *ingest, const struct event *event)
         return EVENT_TICK;
     thread_id child = lifecycle_announce(ingest, event, tid, event_string(event, CHILD_NAME));
     bool has_parent = event->thread != NO_ID && thread_of(ingest, event->thread)->idle_cpu == NO_ID;
-    if (has_parent)
+    if (has_parent) {
         threads_name(ingest, event->thread, event_string(event, PARENT_NAME), NAME_SEEN);
+        life_of(ingest, child)->is_compat = life_of(ingest, event->thread)->is_compat;
+    }
     if (flags == NO_NUMBER)
         return EVENT_TICK;
-    if (!(flags & KERNEL_CLONE_THREAD))
+    if (!(flags & KERNEL_CLONE_THREAD)) {
         processes_fork(ingest, event->thread, child);
-    else if (has_parent)
+        struct process *process = process_of(ingest, thread_of(ingest, child)->process);
+        if (flags & KERNEL_CLONE_PARENT && process->parent != NO_ID)
+            process->parent = process_of(ingest, process->parent)->parent;
+    } else if (has_parent) {
         processes_clone_thread(ingest, event->thread, child);
+        life_of(ingest, event->thread)->last_clone = child;
+    }
     return EVENT_TICK;
 }
 
@@ -76,11 +84,16 @@ static enum event_use on_rename(struct ingest *ingest, const struct event *event
         tid == NO_NUMBER ? event->thread : threads_mention(ingest, tid, TEXT(""), event->cpu);
     if (thread == NO_ID || !event->fields[RENAMED_TO])
         return EVENT_TICK;
-    if (life_of(ingest, thread)->phase >= LIFE_EXITING && thread == event->thread)
+    struct text from = event_string(event, RENAMED_FROM), to = event_string(event, RENAMED_TO);
+    if (life_of(ingest, thread)->phase >= LIFE_EXITING && thread == event->thread) {
         thread = life_after_exec(ingest, thread_of(ingest, thread)->tid);
-    else
-        threads_name(ingest, thread, event_string(event, RENAMED_FROM), NAME_SEEN);
-    threads_name(ingest, thread, event_string(event, RENAMED_TO), NAME_SET);
+        threads_name(ingest, thread, to, NAME_SET);
+    } else if (tid != NO_NUMBER) {
+        threads_name(ingest, thread, from, NAME_SEEN);
+        threads_name(ingest, thread, to, NAME_SET);
+    } else if (!threads_rename_in_doubt(ingest, thread, from, to)) {
+        return EVENT_TICK;
+    }
     processes_forget_program(ingest, thread);
     return EVENT_TICK;
 }
@@ -124,7 +137,9 @@ static enum event_use on_exec(struct ingest *ingest, const struct event *event)
         thread = take_over_leader(ingest, event, thread);
     processes_join(ingest, thread, tid);
     processes_forget_program(ingest, thread);
+    life_of(ingest, thread)->is_in_execve = true;
     /* Where renames are recorded, one has just given the exact name. */
+    threads_confirm_rename(ingest, thread);
     if (life_of(ingest, thread)->renamed_at == NO_TIME)
         threads_name(ingest, thread, name_from_path(event_string(event, EXEC_PATH)), NAME_SEEN);
     return EVENT_TICK;

@@ -1,32 +1,77 @@
 #include "ingest/marker_text.h"
 
+#include "base/scan.h"
 #include "base/terms.h"
 
-/* Names may hold '|', so the last part is found from the right. */
-static bool split_last(struct text *name, struct text *last)
+static bool is_integer(struct text text)
 {
+    return text_to_integer(text, &(int64_t){0});
+}
+
+static bool is_real(struct text text)
+{
+    return text_to_real(text_trim(text), &(double){0});
+}
+
+static bool is_hexadecimal(struct text text)
+{
+    return scan_hex(&text, &(uint64_t){0}) && text.size == 0;
+}
+
+/* A name may hold '|', and writers add parts after the number that follows it. So the name ends
+ * at the first further part that `is_number`. */
+static bool split_at_number(struct text *name, bool (*is_number)(struct text), struct text *number)
+{
+    struct text rest = *name;
+    text_split(&rest, '|');
+    while (rest.size) {
+        *number = text_split(&rest, '|');
+        if (is_number(*number)) {
+            name->size = (size_t)(number->data - name->data) - 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Chrome's cookies are in hexadecimal. One that is no number at all comes last. */
+static bool split_cookie(struct marker *marker)
+{
+    struct text *name = &marker->name;
+    if (split_at_number(name, is_integer, &marker->cookie) ||
+        split_at_number(name, is_hexadecimal, &marker->cookie))
+        return true;
     const char *bar = name->size ? memrchr(name->data, '|', name->size) : NULL;
     if (!bar)
         return false;
-    *last = text_skip(*name, (size_t)(bar - name->data) + 1);
-    name->size -= last->size + 1;
+    marker->cookie = text_skip(*name, (size_t)(bar - name->data) + 1);
+    name->size -= marker->cookie.size + 1;
     return true;
 }
 
-/* Some writers put a category after the value. */
 static bool split_value(struct marker *marker)
 {
-    struct text last;
-    for (int tries = 0; tries < 2 && split_last(&marker->name, &last); tries++)
-        if (text_to_real(text_trim(last), &marker->value))
-            return true;
-    return false;
+    struct text value;
+    return split_at_number(&marker->name, is_real, &value) &&
+           text_to_real(text_trim(value), &marker->value);
 }
 
 static bool split_track(struct marker *marker)
 {
     marker->track = text_split(&marker->name, '|');
     return marker->track.size > 0;
+}
+
+/* The name may be left out. */
+static bool split_track_cookie(struct marker *marker)
+{
+    struct text rest = marker->name, first = text_split(&rest, '|');
+    if (split_at_number(&marker->name, is_integer, &marker->cookie) ||
+        (!is_integer(first) && split_cookie(marker)))
+        return true;
+    marker->cookie = first;
+    marker->name.size = 0;
+    return first.size > 0;
 }
 
 /* The first versions of G and H were T and U. */
@@ -48,10 +93,10 @@ static bool split_parts(struct marker *marker)
         return split_value(marker);
     case MARKER_ASYNC_START:
     case MARKER_ASYNC_FINISH:
-        return split_last(&marker->name, &marker->cookie);
+        return split_cookie(marker);
     case MARKER_TRACK_START:
     case MARKER_TRACK_FINISH:
-        return split_last(&marker->name, &marker->cookie) && split_track(marker);
+        return split_track(marker) && split_track_cookie(marker);
     case MARKER_TRACK_INSTANT:
         return split_track(marker) && marker->name.size;
     }

@@ -8,7 +8,8 @@
 
 /* Past this many, asynchronous slices with new names share a track. */
 enum {
-    MAX_NAMED_TRACKS = 4096
+    MAX_NAMED_TRACKS = 4096,
+    MAX_NAMESAKES = 64 /* the open slices with one key, among which a process's own is sought */
 };
 
 /* A track that belongs to the process of the thread that first wrote to it, once that is known. */
@@ -20,6 +21,7 @@ struct shared_track {
 struct async_slice {
     struct slice_row row;
     track_id track; /* NO_ID if this slot is free */
+    thread_id writer;
     uint32_t below; /* an earlier one with the same key, or the next free slot */
 };
 
@@ -29,6 +31,7 @@ struct markers {
     struct map open_slots; /* the latest, by pid, track and cookie */
     ARRAY(struct async_slice) async;
     uint32_t free_slot;
+    nanos last_loss; /* NO_TIME if there was none */
 };
 
 static track_id shared_track(struct ingest *ingest, const struct event *event,
@@ -39,10 +42,9 @@ static track_id shared_track(struct ingest *ingest, const struct event *event,
     uint64_t key = map_key((uint64_t)marker->pid, text_hash(marker->track) + type);
     uint32_t slot = map_get(&markers->track_slots, key);
     /* The same pid in another container, or in a later process, is not the same owner. */
-    process_id owner =
-        slot == NO_ID ? NO_ID : thread_of(ingest, markers->tracks.items[slot].writer)->process;
-    if (owner != NO_ID && process != NO_ID && owner != process) {
-        key = map_key(key, process);
+    if (slot != NO_ID && !processes_may_be_one(ingest, markers->tracks.items[slot].writer,
+                                               event->thread, marker->pid)) {
+        key = map_key(key, process == NO_ID ? ~(uint64_t)event->thread : process);
         slot = map_get(&markers->track_slots, key);
     }
     if (slot != NO_ID)
@@ -64,16 +66,38 @@ static uint64_t async_key(const struct marker *marker)
                    text_hash(marker->cookie));
 }
 
+/* Of the open slices from `*link` down, finds the link to the latest of the writer's own process.
+ * NULL if there is none. */
+static uint32_t *find_own(const struct ingest *ingest, uint32_t *link, const struct event *event,
+                          const struct marker *marker)
+{
+    for (size_t tried = 0; *link != NO_ID && tried < MAX_NAMESAKES; tried++) {
+        struct async_slice *slice = &ingest->markers->async.items[*link];
+        if (processes_may_be_one(ingest, slice->writer, event->thread, marker->pid))
+            return link;
+        link = &slice->below;
+    }
+    return NULL;
+}
+
 static void start_async(struct ingest *ingest, const struct event *event,
                         const struct marker *marker)
 {
     struct markers *markers = ingest->markers;
+    uint32_t latest = map_get(&markers->open_slots, async_key(marker));
+    /* Android's wake locks repeat their start, and one finish ends them. After a loss, though, a
+     * finish may be missing between the two. */
+    const uint32_t *own = find_own(ingest, &latest, event, marker);
+    if (own && marker->kind == MARKER_ASYNC_START &&
+        markers->last_loss < markers->async.items[*own].row.start)
+        return;
     struct async_slice slice = {
         .row = {.start = event->ts,
                 .name = writer_string(ingest->writer, marker->name),
                 .event = event->id},
         .track = shared_track(ingest, event, marker, TRACK_MARKER),
-        .below = map_get(&markers->open_slots, async_key(marker)),
+        .writer = event->thread,
+        .below = latest,
     };
     uint32_t slot =
         markers->free_slot == NO_ID ? (uint32_t)markers->async.count : markers->free_slot;
@@ -97,18 +121,21 @@ static void finish_async(struct ingest *ingest, const struct event *event,
                          const struct marker *marker)
 {
     struct markers *markers = ingest->markers;
-    uint32_t slot = map_get(&markers->open_slots, async_key(marker));
-    if (slot == NO_ID) {
+    uint32_t latest = map_get(&markers->open_slots, async_key(marker));
+    if (latest == NO_ID) {
         put_moment(ingest, event, marker, START_UNKNOWN);
         return;
     }
+    uint32_t *own = find_own(ingest, &latest, event, marker), *link = own ? own : &latest;
+    uint32_t slot = *link;
     struct async_slice *slice = &markers->async.items[slot];
     slice->row.dur = nanos_sub(event->ts, slice->row.start);
     tracks_put_slice(ingest, slice->track, 0, slice->row);
-    if (slice->below == NO_ID)
+    *link = slice->below;
+    if (latest == NO_ID)
         map_remove(&markers->open_slots, async_key(marker));
     else
-        map_put(&markers->open_slots, async_key(marker), slice->below);
+        map_put(&markers->open_slots, async_key(marker), latest);
     *slice = (struct async_slice){.track = NO_ID, .below = markers->free_slot};
     markers->free_slot = slot;
 }
@@ -209,6 +236,12 @@ static enum event_use on_driver_marker(struct ingest *ingest, const struct event
     return EVENT_USED;
 }
 
+static void lose_cpu(struct ingest *ingest, cpu_id cpu, uint8_t buffer, nanos since)
+{
+    (void)cpu, (void)buffer;
+    ingest->markers->last_loss = since;
+}
+
 static void write_open(struct ingest *ingest)
 {
     array_each(slice, &ingest->markers->async) {
@@ -226,6 +259,7 @@ static void init(struct ingest *ingest)
 {
     ingest->markers = NEW(struct markers);
     ingest->markers->free_slot = NO_ID;
+    ingest->markers->last_loss = NO_TIME;
 }
 
 static void finish(struct ingest *ingest)
@@ -251,4 +285,5 @@ const struct tracker markers_tracker = {.rules = rules,
                                         .track = TRACK_MARKER,
                                         .init = init,
                                         .finish = finish,
+                                        .lose_cpu = lose_cpu,
                                         .write_open = write_open};

@@ -2,6 +2,11 @@
 
 #include "ingest/threads.h"
 
+/* Every container has one, so a claim to it is no sign of being in the same process. */
+enum {
+    FIRST_PID = 1
+};
+
 static process_id add_process(struct ingest *ingest, thread_id leader)
 {
     struct process process = {NO_NUMBER, NO_NUMBER, NO_TIME, NO_TIME, NO_ID, leader, 0, 0};
@@ -96,6 +101,8 @@ static void apply_claim(struct ingest *ingest, thread_id thread)
     const struct life *life = life_of(ingest, thread);
     int64_t pid = life->claimed_pid;
     thread_id leader = pid == thread_of(ingest, thread)->tid ? thread : threads_find(ingest, pid);
+    if (pid == FIRST_PID && leader != thread)
+        return;
     if (leader == NO_ID || thread_of(ingest, leader)->start > MAX(thread_of(ingest, thread)->start,
                                                                   ingest->catalog->overview.start))
         return;
@@ -108,6 +115,15 @@ void processes_claim(struct ingest *ingest, thread_id thread, int64_t pid)
 {
     life_of(ingest, thread)->claimed_pid = pid;
     apply_claim(ingest, thread);
+}
+
+bool processes_may_be_one(const struct ingest *ingest, thread_id a, thread_id b,
+                          int64_t claimed_pid)
+{
+    process_id first = thread_of(ingest, a)->process, second = thread_of(ingest, b)->process;
+    if (first == NO_ID || second == NO_ID)
+        return a == b || claimed_pid != FIRST_PID;
+    return first == second;
 }
 
 void processes_settle(struct ingest *ingest)

@@ -27,5 +27,9 @@ void processes_forget_program(struct ingest *ingest, thread_id thread);
  * is believed only if something else agrees. */
 void processes_claim(struct ingest *ingest, thread_id thread, int64_t pid);
 
+/* Whether two threads that claim the same pid may be taken for one process. */
+bool processes_may_be_one(const struct ingest *ingest, thread_id a, thread_id b,
+                          int64_t claimed_pid);
+
 /* Works out when each process ended. At the trace's end, it first weighs the claims again. */
 void processes_settle(struct ingest *ingest);

@@ -5,6 +5,7 @@
 #include "ingest/gaps.h"
 #include "ingest/problems.h"
 #include "ingest/stacks.h"
+#include "ingest/threads.h"
 #include "ingest/tracks.h"
 
 enum family {
@@ -26,7 +27,8 @@ struct last_step {
 };
 
 struct syscalls {
-    struct map raw_names;   /* by number */
+    struct map
+        raw_names[2]; /* by number: the native calls, and the 32-bit ones of a 64-bit kernel */
     struct map typed_names; /* by event type */
     ARRAY(struct last_step) threads;
 };
@@ -36,7 +38,10 @@ enum {
     OLD_NUMBER
 };
 enum {
-    MAX_REMEMBERED_NAMES = 1 << 16
+    MAX_REMEMBERED_NAMES = 1 << 16,
+    X86_64_EXECVE = 59,
+    I386_EXECVE = 11,
+    X32_CALL = 0x40000000 /* a bit of the number */
 };
 
 /* Numbers differ between architectures, so the trace's own decides. 0 if it is not known. */
@@ -52,9 +57,11 @@ static uint32_t seccomp_architecture(const char *machine)
     return name.size ? seccomp_arch_resolve_name(machine) : 0;
 }
 
-static char *name_of_number(struct ingest *ingest, int64_t number)
+static char *name_of_number(struct ingest *ingest, int64_t number, bool is_compat)
 {
     uint32_t architecture = seccomp_architecture(ingest->architecture);
+    if (architecture == SCMP_ARCH_X86_64 && (is_compat || number & X32_CALL))
+        architecture = is_compat ? SCMP_ARCH_X86 : SCMP_ARCH_X32;
     char *known = architecture && number >= 0 && number <= INT32_MAX
                       ? seccomp_syscall_resolve_num_arch(architecture, (int)number)
                       : NULL;
@@ -82,12 +89,13 @@ static const char *call_of_type(const struct event_type *type)
 
 static string_id name_of(struct ingest *ingest, const struct event *event, struct last_step step)
 {
-    bool raw = step.family == FAMILY_RAW;
-    struct map *names = raw ? &ingest->syscalls->raw_names : &ingest->syscalls->typed_names;
+    bool raw = step.family == FAMILY_RAW, is_compat = life_of(ingest, event->thread)->is_compat;
+    struct map *names =
+        raw ? &ingest->syscalls->raw_names[is_compat] : &ingest->syscalls->typed_names;
     uint64_t key = raw ? (uint64_t)step.number : event->type_id;
     string_id id = map_get(names, key);
     if (id == NO_ID) {
-        char *name = raw ? name_of_number(ingest, step.number)
+        char *name = raw ? name_of_number(ingest, step.number, is_compat)
                          : string_printf("sys_%s", call_of_type(event->type));
         id = writer_string(ingest->writer, text_from(name));
         if (names->count < MAX_REMEMBERED_NAMES)
@@ -95,6 +103,25 @@ static string_id name_of(struct ingest *ingest, const struct event *event, struc
         free(name);
     }
     return id;
+}
+
+/* On x86-64, an exec returns with the number that execve has for the new program, whichever call
+ * began it. That is the only sign that a program is a 32-bit one. */
+static bool ends_exec(struct ingest *ingest, const struct event *event, int64_t number,
+                      const struct open_slice *open)
+{
+    static const uint64_t calls[2][2] = {{X86_64_EXECVE, 322}, {I386_EXECVE, 358}}; /* execveat */
+    struct life *life = life_of(ingest, event->thread);
+    bool is_exec = life->is_in_execve;
+    life->is_in_execve = false;
+    if (number != X86_64_EXECVE && number != I386_EXECVE)
+        return is_exec;
+    const uint64_t *own = calls[life->is_compat];
+    is_exec |= open && (open->key == own[0] || open->key == own[1]) &&
+               seccomp_architecture(ingest->architecture) == SCMP_ARCH_X86_64;
+    if (is_exec)
+        life->is_compat = number == I386_EXECVE;
+    return is_exec;
 }
 
 static enum event_use take_step(struct ingest *ingest, const struct event *event,
@@ -117,6 +144,7 @@ static enum event_use take_step(struct ingest *ingest, const struct event *event
     uint64_t key = step.number == NO_NUMBER ? text_hash(text_from(call_of_type(event->type)))
                                             : (uint64_t)step.number;
     if (kind == STEP_ENTER) {
+        life_of(ingest, event->thread)->is_in_execve = false;
         stacks_begin_alone(ingest, track, slice_begun_by(event, name_of(ingest, event, step), key),
                            event->buffer);
         return EVENT_USED;
@@ -127,6 +155,8 @@ static enum event_use take_step(struct ingest *ingest, const struct event *event
     const struct open_slice *open = stacks_top(ingest, track);
     if (!says_which && !open)
         return EVENT_TICK;
+    if (ends_exec(ingest, event, step.number, open) && open)
+        says_which = false;
     if (!stacks_end(ingest, track, says_which ? key : open->key))
         stacks_end_unseen(ingest, track, event, name_of(ingest, event, step),
                           gaps_thread_known_since(ingest, event->thread, event->buffer));
@@ -160,7 +190,8 @@ static void init(struct ingest *ingest)
 
 static void finish(struct ingest *ingest)
 {
-    map_finish(&ingest->syscalls->raw_names);
+    map_finish(&ingest->syscalls->raw_names[false]);
+    map_finish(&ingest->syscalls->raw_names[true]);
     map_finish(&ingest->syscalls->typed_names);
     array_finish(&ingest->syscalls->threads);
     free(ingest->syscalls);

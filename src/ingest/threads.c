@@ -20,6 +20,7 @@ static thread_id add_thread(struct ingest *ingest, int64_t tid, cpu_id idle_cpu)
     };
     struct life life = {.renamed_at = NO_TIME,
                         .claimed_pid = NO_NUMBER,
+                        .last_clone = NO_ID,
                         .phase = LIFE_ALIVE,
                         .announced_by = NO_ID};
     array_push(&ingest->catalog->threads, thread);
@@ -203,6 +204,11 @@ void threads_name(struct ingest *ingest, thread_id thread, struct text name,
     if (name.size == 0 && source != NAME_SET)
         return;
     uint64_t hash = text_hash(name);
+    if (life->doubtful.hash &&
+        (hash == life->doubtful.hash || (life->doubtful.is_likely && !goes_by(life, hash))))
+        threads_confirm_rename(ingest, thread);
+    else if (source != NAME_STATED)
+        life->doubtful.hash = 0;
     nanos lag = source == NAME_SEEN ? RENAME_LAG : source == NAME_STATED ? LIST_LAG : 0;
     bool stale = hash == life->former_name_hash && nanos_sub(ingest->now, life->renamed_at) < lag;
     if (source == NAME_SET)
@@ -219,6 +225,46 @@ void threads_name(struct ingest *ingest, thread_id thread, struct text name,
     array_push(&ingest->catalog->names, entry);
 }
 
+bool threads_rename_in_doubt(struct ingest *ingest, thread_id thread, struct text from,
+                             struct text to)
+{
+    struct life *life = life_of(ingest, thread);
+    uint64_t old = text_hash(from);
+    if (!from.size) {
+        threads_name(ingest, thread, to, NAME_SET);
+        return true;
+    }
+    if (life->name_hash && !goes_by(life, old) && old != life->doubtful.hash)
+        return false;
+    /* A name that it gave away before, it did not take itself. */
+    bool gave_away = life->doubtful.hash && old != life->doubtful.hash;
+    threads_name(ingest, thread, from, NAME_SEEN);
+    const struct life *clone = life->last_clone == NO_ID ? NULL : life_of(ingest, life->last_clone);
+    bool has_namesake = gave_away || (clone && clone->phase <= LIFE_ALIVE && goes_by(clone, old));
+    life->doubtful =
+        (struct doubtful_name){text_hash(to), ingest->now, writer_string(ingest->writer, to),
+                               !has_namesake, to.size >= KERNEL_NAME_LENGTH};
+    life->spelling_size = 0;
+    return !has_namesake;
+}
+
+void threads_confirm_rename(struct ingest *ingest, thread_id thread)
+{
+    struct life *life = life_of(ingest, thread);
+    struct doubtful_name name = life->doubtful;
+    if (!name.hash)
+        return;
+    life->doubtful.hash = 0;
+    life->renamed_at = name.ts;
+    if (goes_by(life, name.hash))
+        return;
+    life->former_name_hash = life->name_hash;
+    life->name_hash = life->cut_name_hash = name.hash;
+    life->name_may_be_cut = name.may_be_cut;
+    life->spelling_size = 0;
+    array_push(&ingest->catalog->names, (struct thread_name){name.ts, thread, name.name, false});
+}
+
 void threads_suggest_name(struct ingest *ingest, int64_t tid, struct text name)
 {
     array_push(&ingest->threads->suggestions,
@@ -227,6 +273,12 @@ void threads_suggest_name(struct ingest *ingest, int64_t tid, struct text name)
 
 void threads_add_suggested_names(struct ingest *ingest)
 {
+    for (thread_id thread = 0; thread < ingest->threads->lives.count; thread++) {
+        struct doubtful_name name = life_of(ingest, thread)->doubtful;
+        if (name.hash && name.is_likely)
+            array_push(&ingest->catalog->names,
+                       (struct thread_name){name.ts, thread, name.name, false});
+    }
     array_each(suggestion, &ingest->threads->suggestions) {
         thread_id thread = threads_find(ingest, suggestion->tid);
         if (thread == NO_ID || life_of(ingest, thread)->name_hash)

@@ -25,15 +25,28 @@ enum name_source {
     NAME_SET,       /* by the event that changes it */
 };
 
+/* A name that a thread gave to itself or to a sibling. What it is called next tells which. */
+struct doubtful_name {
+    uint64_t hash; /* 0 if there is none */
+    nanos ts;
+    string_id name;
+    bool is_likely; /* its own, and so taken to be if nothing tells */
+    bool may_be_cut;
+};
+
 struct life {
     uint64_t name_hash, former_name_hash; /* 0 if it has no name */
     uint64_t cut_name_hash;               /* of as much of the name as the kernel keeps */
     nanos renamed_at;                     /* by NAME_SET; NO_TIME if never */
     int64_t claimed_pid;                  /* what its markers say; NO_NUMBER if it wrote none */
-    type_id announced_by;                 /* the type of the last event that told of its birth */
-    uint8_t phase;                        /* an enum life_phase */
-    bool name_may_be_cut;                 /* it fills the kernel's room */
-    bool awaits_wakeup; /* born, and its sched_wakeup_new may still come, even after it has run */
+    struct doubtful_name doubtful;
+    thread_id last_clone; /* the latest thread that it started in its own process, or NO_ID */
+    type_id announced_by; /* the type of the last event that told of its birth */
+    uint8_t phase;        /* an enum life_phase */
+    bool name_may_be_cut; /* it fills the kernel's room */
+    bool is_compat;       /* it makes 32-bit system calls on a 64-bit kernel */
+    bool is_in_execve;    /* past sched_process_exec, and not yet back from the system call */
+    bool awaits_wakeup;   /* born, and its sched_wakeup_new may still come, even after it has run */
     /* The bytes of a field that held the present name; none if that has not been seen. */
     uint8_t spelling_size, spelling[KERNEL_NAME_LENGTH + 1];
 };
@@ -109,6 +122,13 @@ void threads_forget_actor(struct ingest *ingest, thread_id thread);
 
 void threads_name(struct ingest *ingest, thread_id thread, struct text name,
                   enum name_source source);
+/* The thread renamed itself or a sibling, and the event does not say which. False if it was, or may
+ * well have been, a sibling. */
+bool threads_rename_in_doubt(struct ingest *ingest, thread_id thread, struct text from,
+                             struct text to);
+/* Its latest such rename was of itself. */
+void threads_confirm_rename(struct ingest *ingest, thread_id thread);
 void threads_suggest_name(struct ingest *ingest, int64_t tid, struct text name);
-/* Gives the suggested names to threads that have none, without remembering that it did. */
+/* Gives the suggested names to threads that have none, and the likely ones of those in doubt,
+ * without remembering that it did. */
 void threads_add_suggested_names(struct ingest *ingest);

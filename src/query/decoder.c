@@ -5,8 +5,8 @@
 struct decoder {
     pthread_mutex_t lock;
     ARRAY(struct event_type *) types;
-    struct symbols *symbols;
-    struct kernel_strings *strings;
+    struct symbols *symbols[BOOTS];
+    struct kernel_strings *strings[BOOTS];
     atomic_bool source_changed;
 };
 
@@ -22,8 +22,10 @@ void decoder_destroy(struct decoder *decoder)
     array_each(type, &decoder->types)
         event_type_destroy(*type);
     array_finish(&decoder->types);
-    symbols_destroy(decoder->symbols);
-    kernel_strings_destroy(decoder->strings);
+    for (enum boot boot = 0; boot < BOOTS; boot++) {
+        symbols_destroy(decoder->symbols[boot]);
+        kernel_strings_destroy(decoder->strings[boot]);
+    }
     pthread_mutex_destroy(&decoder->lock);
     free(decoder);
 }
@@ -51,19 +53,26 @@ const struct event_type *decoder_type(struct decoder *decoder, const struct stor
     return parsed;
 }
 
-struct kernel_tables decoder_tables(struct decoder *decoder, struct payload_reader *payloads)
+struct kernel_tables decoder_tables(struct decoder *decoder, struct payload_reader *payloads,
+                                    enum boot boot)
 {
     pthread_mutex_lock(&decoder->lock);
-    if (!decoder->symbols) {
+    if (!decoder->symbols[boot]) {
         struct buffer storage = {0};
         string_id given = payloads->store->catalog.overview.given_symbols;
-        decoder->symbols =
+        decoder->symbols[boot] =
             symbols_parse(given ? store_string(payloads->store, given)
                                 : payload_read_table(payloads, TABLE_SYMBOLS, &storage));
-        decoder->strings =
+        decoder->strings[boot] =
             kernel_strings_parse(payload_read_table(payloads, TABLE_STRINGS, &storage));
+        if (boot == BOOT_LAST) {
+            struct text info =
+                store_string(payloads->store, payloads->store->catalog.overview.last_boot);
+            kernel_strings_move(decoder->strings[boot],
+                                symbols_move_to_boot(decoder->symbols[boot], info));
+        }
         buffer_finish(&storage);
     }
     pthread_mutex_unlock(&decoder->lock);
-    return (struct kernel_tables){decoder->symbols, decoder->strings};
+    return (struct kernel_tables){decoder->symbols[boot], decoder->strings[boot]};
 }

@@ -14,4 +14,13 @@ atomic_bool *decoder_source_changed(struct decoder *decoder);
 /* NULL only if the index is damaged. */
 const struct event_type *decoder_type(struct decoder *decoder, const struct store *store,
                                       type_id type);
-struct kernel_tables decoder_tables(struct decoder *decoder, struct payload_reader *payloads);
+
+/* A persistent buffer may hold the addresses of the boot before the one that saved the tables. */
+enum boot {
+    BOOT_PRESENT,
+    BOOT_LAST,
+    BOOTS
+};
+
+struct kernel_tables decoder_tables(struct decoder *decoder, struct payload_reader *payloads,
+                                    enum boot boot);

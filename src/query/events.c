@@ -65,18 +65,25 @@ struct bytes event_payload(struct event_reader *reader, const struct trace_event
     return payload_read(&reader->files[event->file->index].payloads, event->id, &event->row);
 }
 
-struct kernel_tables event_reader_tables(struct event_reader *reader, const struct trace_file *file)
+struct kernel_tables event_reader_tables(struct event_reader *reader,
+                                         const struct trace_event *event)
 {
+    const struct trace_file *file = event->file;
+    const struct overview *overview = &file->store->catalog.overview;
+    enum boot boot = overview->last_boot &&
+                             payload_buffer(file->store, &event->row) == overview->last_boot_buffer
+                         ? BOOT_LAST
+                         : BOOT_PRESENT;
     struct file_reader *own = &reader->files[file->index];
-    if (!own->tables.symbols)
-        own->tables = decoder_tables(file->decoder, &own->payloads);
-    return own->tables;
+    if (!own->tables[boot].symbols)
+        own->tables[boot] = decoder_tables(file->decoder, &own->payloads, boot);
+    return own->tables[boot];
 }
 
 struct kernel_tables event_tables(struct event_reader *reader, const struct trace_event *event,
                                   const struct event_type *type)
 {
-    return print_needs_tables(type) ? event_reader_tables(reader, event->file)
+    return print_needs_tables(type) ? event_reader_tables(reader, event)
                                     : (struct kernel_tables){0};
 }
 

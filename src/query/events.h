@@ -17,7 +17,7 @@ struct file_reader {
     struct lane_cursor cursor;
     struct payload_reader payloads;
     ARRAY(const struct event_type *) types;
-    struct kernel_tables tables;
+    struct kernel_tables tables[BOOTS];
 };
 
 /* Keeps what it read last at hand, so each thread needs its own. It borrows the trace. */
@@ -41,7 +41,7 @@ const struct event_type *event_reader_type(struct event_reader *reader,
 /* Valid until the next payload is read. */
 struct bytes event_payload(struct event_reader *reader, const struct trace_event *event);
 struct kernel_tables event_reader_tables(struct event_reader *reader,
-                                         const struct trace_file *file);
+                                         const struct trace_event *event);
 
 /* The same, but empty unless printing this type needs them. */
 struct kernel_tables event_tables(struct event_reader *reader, const struct trace_event *event,

@@ -10,6 +10,7 @@ enum {
 
 struct kernel_strings {
     struct map indexes; /* from addresses */
+    uint64_t moved;
     ARRAY(struct text) texts;
     struct arena arena;
 };
@@ -56,6 +57,11 @@ struct kernel_strings *kernel_strings_parse(struct text printk_formats)
     return strings;
 }
 
+void kernel_strings_move(struct kernel_strings *strings, uint64_t distance)
+{
+    strings->moved += distance;
+}
+
 void kernel_strings_destroy(struct kernel_strings *strings)
 {
     if (!strings)
@@ -68,7 +74,7 @@ void kernel_strings_destroy(struct kernel_strings *strings)
 
 bool kernel_strings_find(const struct kernel_strings *strings, uint64_t address, struct text *found)
 {
-    uint32_t index = strings ? map_get(&strings->indexes, address) : NO_ID;
+    uint32_t index = strings ? map_get(&strings->indexes, address - strings->moved) : NO_ID;
     if (index == NO_ID)
         return false;
     *found = strings->texts.items[index];

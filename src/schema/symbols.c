@@ -4,19 +4,23 @@
 #include "base/bisect.h"
 #include "base/buffer.h"
 #include "base/map.h"
+#include "base/scan.h"
 
 /* kallsyms gives no sizes. An address further than this into a symbol is taken to lie in a gap. */
 enum {
     MAX_SYMBOL_SIZE = 1024 * 1024,
     LAST_SYMBOL_SIZE = 4096,
     MAX_NAME_SIZE = 1024,
-    MAX_SYMBOLS = 1 << 21
+    MAX_SYMBOLS = 1 << 21,
+    MODULE_ALIGNMENT = 4096
 };
 
 struct entry {
     uint64_t start;
     uint32_t name_at; /* in `names`, where the module's name follows. It grows with the line. */
-    uint16_t name_size, module_size;
+    uint16_t name_size;
+    uint16_t module_size : 15;
+    bool is_code : 1;
 };
 
 struct symbols {
@@ -68,8 +72,9 @@ static void add_line(struct symbols *symbols, struct text line)
         return;
     line = text_skip(line, 1);
     struct text module = text_split(&line, ']');
-    array_push(&symbols->entries, (struct entry){start, (uint32_t)symbols->names.size,
-                                                 (uint16_t)name.size, (uint16_t)module.size});
+    array_push(&symbols->entries,
+               (struct entry){start, (uint32_t)symbols->names.size, (uint16_t)name.size,
+                              module.size & INT16_MAX, (type | ' ') == 't'});
     buffer_add(&symbols->names, name);
     buffer_add(&symbols->names, module);
     if (is_global_variable(type)) {
@@ -128,6 +133,88 @@ struct symbols *symbols_parse(struct text kallsyms)
     return symbols;
 }
 
+/* The kernel proper, or a module. */
+struct image {
+    uint64_t then, now; /* where its code starts; `now` is 0 until that is found */
+};
+
+struct images {
+    ARRAY(struct image) list;
+    struct map by_name; /* the kernel's is empty */
+};
+
+/* "ffffffffa6c00000\t[kernel]", then a line for each module. Linux 6.12 to 6.14 give only
+ * "text delta:\t-2097152", which leads from the old addresses to the new. */
+static void read_images(struct images *images, struct text info)
+{
+    while (info.size) {
+        struct text line = text_split(&info, '\n');
+        struct image image = {0};
+        int64_t delta;
+        if (SCAN(&line, "text delta:") && text_to_integer(text_trim(line), &delta))
+            image = (struct image){.then = 1 - (uint64_t)delta, .now = 1};
+        else if (!scan_hex(&line, &image.then) || !SCAN(&line, "\t"))
+            continue;
+        bool is_kernel = image.now || text_is(line, "[kernel]");
+        map_put(&images->by_name, text_hash(is_kernel ? TEXT("") : line),
+                (uint32_t)images->list.count);
+        array_push(&images->list, image);
+    }
+}
+
+static struct image *image_of(const struct images *images, struct text module)
+{
+    uint32_t index = map_get(&images->by_name, text_hash(module));
+    return index == NO_ID ? NULL : &images->list.items[index];
+}
+
+static struct text module_of(const struct symbols *symbols, const struct entry *entry)
+{
+    return (struct text){symbols->names.data + entry->name_at + entry->name_size,
+                         entry->module_size};
+}
+
+static void find_images(const struct symbols *symbols, const struct images *images)
+{
+    array_each(entry, &symbols->entries) {
+        struct image *image = image_of(images, module_of(symbols, entry));
+        struct text name = {symbols->names.data + entry->name_at, entry->name_size};
+        if (!image || image->now)
+            continue;
+        if (entry->module_size && entry->is_code)
+            image->now = entry->start / MODULE_ALIGNMENT * MODULE_ALIGNMENT;
+        else if (text_is(name, "_text") || text_is(name, "_stext"))
+            image->now = entry->start;
+    }
+}
+
+uint64_t symbols_move_to_boot(struct symbols *symbols, struct text last_boot_info)
+{
+    struct images images = {0};
+    read_images(&images, last_boot_info);
+    if (images.list.count == 0) /* "# Current" */
+        return 0;
+    find_images(symbols, &images);
+    size_t kept = 0;
+    array_each(entry, &symbols->entries) {
+        const struct image *image = image_of(&images, module_of(symbols, entry));
+        /* A module's data is placed apart from its code. */
+        if (!image || !image->now || (entry->module_size && !entry->is_code))
+            continue;
+        entry->start += image->then - image->now;
+        symbols->entries.items[kept++] = *entry;
+    }
+    symbols->entries.count = kept;
+    if (kept)
+        qsort(symbols->entries.items, kept, sizeof(struct entry), compare_entries);
+    reverse_aliases(symbols->entries.items, kept);
+    const struct image *kernel = image_of(&images, TEXT(""));
+    uint64_t distance = kernel && kernel->now ? kernel->then - kernel->now : 0;
+    array_finish(&images.list);
+    map_finish(&images.by_name);
+    return distance;
+}
+
 bool symbols_are_empty(const struct symbols *symbols)
 {
     return symbols->entries.count == 0;
@@ -164,10 +251,9 @@ bool symbols_find(const struct symbols *symbols, uint64_t address, struct symbol
     /* Of the names for exactly this address, trace-cmd shows the one that bsearch meets first. */
     if (next > 1 && entry[-1].start == address)
         entry = bsearch(&address, entries, count, sizeof *entries, compare_address);
-    const char *name = symbols->names.data + entry->name_at;
     *found = (struct symbol){
-        .name = {name, entry->name_size},
-        .module = {name + entry->name_size, entry->module_size},
+        .name = {symbols->names.data + entry->name_at, entry->name_size},
+        .module = module_of(symbols, entry),
         .start = entry->start,
         .size = size,
     };

@@ -210,7 +210,9 @@ struct overview {
     string_id member;      /* its path in an archive of several traces */
     string_id fingerprint; /* of its source; none if that is followed */
     struct source_text tables[KERNEL_TABLES];
-    string_id given_symbols;   /* the text of --kallsyms, if that stands in for TABLE_SYMBOLS */
+    string_id given_symbols; /* the text of --kallsyms, if that stands in for TABLE_SYMBOLS */
+    string_id last_boot; /* the last_boot_info of a buffer that an earlier boot wrote; else none */
+    uint32_t last_boot_buffer;
     string_id symbol_searches; /* which files that come later may improve */
 };
 

@@ -35,6 +35,8 @@ static const struct member overview_members[] = {
     MEMBER(overview, member),
     MEMBER(overview, fingerprint),
     MEMBER(overview, given_symbols),
+    MEMBER(overview, last_boot),
+    MEMBER(overview, last_boot_buffer),
     MEMBER(overview, symbol_searches),
     NAMED_MEMBER("symbols_extent", overview, tables[TABLE_SYMBOLS].extent),
     NAMED_MEMBER("symbols_skip", overview, tables[TABLE_SYMBOLS].skip),

@@ -200,6 +200,18 @@ class Latency(TextTest):
                 self.assertEqual((found[:len(times)], len(found)), (times, len(times) + others))
                 self.ttv("check", trace)
 
+    def test_each_buffer_of_a_trace_dat_has_its_own_text(self):
+        texts = {name: b"# tracer: irqsoff\n  app-%d  0d..1.  %dus : lock <-caller\n" % (tid, tid)
+                 for tid, name in enumerate((b"", b"second", b"third"), 1)}
+        data, options = TWO_EVENTS.read_bytes(), []
+        for name, text in texts.items():
+            options.append((22, struct.pack("<Q", len(data)) + name + b"\0local\0"))
+            data += struct.pack("<HHIQ", 22, 0, 0, len(text)) + text
+        trace = self.write("three.dat", with_options(data, *options))
+        self.assertEqual(self.column(trace, "SELECT ts FROM event WHERE ts < 9000"), [1000, 2000, 3000])
+        self.assertRegex(self.ttv("info", trace).stdout, "buffer +second\nbuffer +third")
+        self.assertEqual(self.rows(trace, PROBLEMS), [])
+
     def test_unnamed_lines_are_a_wakeup_and_a_switch(self):
         trace = self.trace("  <idle>-0   1dNh4.    1us+:        0:120:R   + [001]     22:  0:R migration/1\n",
                            "  <idle>-0   1d..3.   40us :        0:120:R ==> [001]     22:  0:R migration/1\n")

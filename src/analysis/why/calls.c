@@ -65,7 +65,7 @@ static struct functions functions_in_stack(struct event_reader *reader,
         type ? event_stack_frames(type, event_payload(reader, event), frames, MAX_FRAMES) : 0;
     for (size_t i = 0; i < count; i++) {
         struct symbol symbol;
-        if (symbols_find(event_reader_tables(reader, event->file).symbols, frames[i], &symbol))
+        if (symbols_find(event_reader_tables(reader, event).symbols, frames[i], &symbol))
             add_caller(&functions, symbol.name);
     }
     struct text names = type ? event_stack_names(type, event_payload(reader, event)) : TEXT("");

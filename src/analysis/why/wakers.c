@@ -49,7 +49,7 @@ static void say_trigger(struct story *story, const struct trace_event *response)
     const struct field *field = event_field(story->reader, response, TEXT("function"));
     int64_t address = field_integer_or(field, event_payload(story->reader, response), 0);
     struct symbol function;
-    if (address && symbols_find(event_reader_tables(story->reader, response->file).symbols,
+    if (address && symbols_find(event_reader_tables(story->reader, response).symbols,
                                 (uint64_t)address, &function))
         say(story, "%s %.*s", noun, TEXT_ARGS(function.name));
     else

@@ -72,7 +72,8 @@ static void add_notes(const struct dat_export *dat, int64_t left_out, struct buf
         buffer_printf(notes, "what has no CPU in the trace is on CPU %zu\n", trace->cpus.count);
     size_t kernels = 0;
     array_each(file, &trace->files)
-        kernels += dat->replay.matcher.events.files[file->index].tables.symbols != NULL;
+        for (enum boot boot = 0; boot < BOOTS; boot++)
+            kernels += dat->replay.matcher.events.files[file->index].tables[boot].symbols != NULL;
     if (kernels > 1)
         buffer_add_string(notes, "the files' kernel symbols share one table, so where different "
                                  "kernels' addresses overlap, a name may be wrong\n");

@@ -83,7 +83,7 @@ static uint32_t find_format(struct dat_records *records, const struct written_ev
     }
     if (!is_made && print_needs_tables(type))
         dat_tables_cover_type(&records->tables,
-                              event_reader_tables(records->reader, event->source.file), type);
+                              event_reader_tables(records->reader, &event->source), type);
     return index;
 }
 
@@ -112,7 +112,7 @@ static void copy_record(struct dat_records *records, const struct written_event 
                    records->abi.order);
     if (print_needs_tables(type))
         dat_tables_cover_event(&records->tables,
-                               event_reader_tables(records->reader, event->source.file), type,
+                               event_reader_tables(records->reader, &event->source), type,
                                event->payload);
 }
 
