@@ -202,12 +202,16 @@ static void save_table(struct database *db, struct table table, const void *rows
     buffer_finish(&insert);
 }
 
-uint64_t catalog_saved_size(const struct catalog *catalog)
+static uint64_t saved_size(struct table table, uint64_t rows)
 {
     const uint64_t page = 4096, row_header = 16;
-    uint64_t size = 2 * page; /* the schema and the overview */
-#define ADD_SIZE(array) \
-    size += page + catalog->array.count * (TABLE_OF(array).row_size + row_header)
+    return page + rows * (table.row_size + row_header);
+}
+
+uint64_t catalog_saved_size(const struct catalog *catalog)
+{
+    uint64_t size = 2 * saved_size(OVERVIEW_TABLE, 1); /* and the schema */
+#define ADD_SIZE(array) (size += saved_size(TABLE_OF(array), catalog->array.count))
     EACH_ARRAY(ADD_SIZE);
     return size;
 }
