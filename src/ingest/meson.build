@@ -18,11 +18,13 @@ sources = files(
   'marker_text.c',
   'markers.c',
   'merger.c',
+  'omissions.c',
   'power.c',
   'problems.c',
   'processes.c',
   'ready_made.c',
   'records.c',
+  'schedule.c',
   'scheduling.c',
   'stacks.c',
   'stated.c',
@@ -32,6 +34,7 @@ sources = files(
   'tracks.c',
   'unordered.c',
   'user_calls.c',
+  'wakeups.c',
   'workqueues.c',
 )
 uses = ['base', 'schema', 'store', 'loaders']

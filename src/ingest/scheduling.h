@@ -1,4 +1,4 @@
-/* Who runs on each CPU, and the state of each thread. */
+/* Who runs on each CPU, by the switches and by who logs events there. */
 #pragma once
 
 #include "ingest/tracker.h"

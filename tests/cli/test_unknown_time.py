@@ -54,6 +54,21 @@ def schedule(chance, cpus=3, tids=range(1, 8), steps=300):
     return lines, runs + [(START + 1000 * since, 2 * START, cpu, tid) for cpu, (tid, since) in enumerate(on_cpu)]
 
 
+def nonsense(chance, steps=400):
+    """Lines that contradict each other in every way."""
+    us, on_cpu, sense = 0, [0] * 3, chance.random()
+    for _ in range(steps):
+        us += chance.choice((0, 1, 20, 300, 5000))
+        cpu, other = chance.randrange(3), chance.randrange(6)
+        tid = on_cpu[cpu] if chance.random() < sense else chance.randrange(6)
+        text, = chance.choices((
+            switch(us, tid, chance.choice("RRRSSSDX"), other, cpu), waking(us, tid, other, cpu, chance.randrange(5)),
+            line(us, tid, "tick: a=1", cpu), f"CPU:{cpu} [LOST 3 EVENTS]\n",
+            line(us, tid, f"sched_process_exec: filename=/a pid={tid} old_pid={other}", cpu)), (25, 10, 10, 1, 1))
+        on_cpu[cpu] = other if "==>" in text else on_cpu[cpu]
+        yield text
+
+
 class UnknownTest(TtvTest):
     def text(self, *lines):
         return self.write("trace.txt", ("# tracer: nop\n" + "".join(lines)).encode())
@@ -102,6 +117,13 @@ class Properties(UnknownTest):
             lines, _ = schedule(chance)
             trace = self.text(*(text for _, is_switch, text in lines if not is_switch or chance.random() > share))
             with self.subTest(share=share):
+                self.assert_possible(trace)
+                self.assert_agreed(trace)
+
+    def test_cpu_time_is_possible_and_agreed_whatever_the_events_say(self):
+        for seed in range(8):
+            trace = self.text(*nonsense(random.Random(f"{SEED} {seed}")))
+            with self.subTest(seed=seed):
                 self.assert_possible(trace)
                 self.assert_agreed(trace)
 
