@@ -1,5 +1,7 @@
 """Traces that are odd but legal. The answers follow from how support/odd.py makes them."""
 
+import struct
+
 import odd
 from harness import TtvTest
 from odd import DAY, LATEST, PID, START
@@ -66,6 +68,16 @@ class OddTraces(TtvTest):
         deepest = ";".join(["marker", *(f"level-{level}" for level in range(1000))])
         self.assertIn(f"{deepest} 2000", self.ttv("flame", self.trace).stdout.splitlines())
         self.assertRegex(self.screen(keys="/name=level-999<Enter>"), r"─ level-999 ─.*\n.*duration 1.000 µs")
+
+    def test_a_deep_stack_with_a_caller_missing(self):
+        """The call at depth 71 is a child of that at 69."""
+        self.trace = self.folder / "deep.dat"
+        odd.write_dat(self.trace, [[
+            (START + 1000 - level, struct.pack("<HxxiQi4xQQ", odd.RETURN, PID, 4096 + level, level, START + level,
+                                               START + 1000 - level))
+            for level in reversed(range(100)) if level != 70]])
+        self.assertEqual(self.ask("""SELECT count(*), max(child.depth) FROM slice parent
+                                     CROSS JOIN slice child ON child.parent_id = parent.id"""), (98, 98))
 
     def test_events_at_one_time(self):
         self.make(odd.instant, 20_000)

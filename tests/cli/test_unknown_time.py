@@ -9,6 +9,7 @@ from selections import BY_OWNER, RECORDINGS, SEED, Selection, random_selections
 
 ONE_PROCESS = TRACES / "perf/one-process.perf.data.zst"
 WITH_HALVES = TRACES / "perf/one-process-halves.perf.data.zst"
+WITHOUT_CPUS = TRACES / "perf/one-process-no-cpus.perf.data.zst"
 LOST = TRACES / "i386-lost.dat"
 START = 10 * 10**9
 
@@ -80,7 +81,7 @@ class UnknownTest(TtvTest):
             ({OVERLAPS.format("thread_state", "utid")})"""), (0, 0, 0))
         (whole,) = self.records("info", trace)
         self.assertLessEqual(
-            self.value(trace, "SELECT max(busy) FROM (SELECT sum(dur) busy FROM sched GROUP BY cpu)"),
+            self.value(trace, "SELECT coalesce(max(busy), 0) FROM (SELECT sum(dur) busy FROM sched GROUP BY cpu)"),
             whole["end_ts"] - whole["start_ts"])
 
     def assert_agreed(self, trace, selection=Selection()):
@@ -96,18 +97,19 @@ class UnknownTest(TtvTest):
         for row in self.records("stats", trace, "--by", "thread", *selection.options):
             if row["type"] == "sched":
                 times[3][int(row["thread"].split()[-1])] += row["cpu_dur"]
-        for name, other in zip(("thread_state", "threads", "stats"), times[1:]):
-            self.assertEqual(+other, +times[0], name)
+        for name, time in zip(("sched", "thread_state", "threads", "stats"), times):
+            if name != "sched" or trace != WITHOUT_CPUS:
+                self.assertEqual(+time, +times[1], name)
 
 
 class Properties(UnknownTest):
     def test_cpu_time_is_possible_and_agreed_in_every_recording(self):
         for trace in RECORDINGS:
-            if not self.value(trace, "SELECT count(*) FROM sched"):
+            if not self.value(trace, "SELECT count(*) FROM thread_state"):
                 continue
             with self.subTest(trace=trace.name):
                 self.assert_possible(trace)
-            for selection in Selection(), *random_selections(self, trace, 3, (*BY_OWNER, "cpu")):
+            for selection in Selection(), *random_selections(self, trace, 3, (*BY_OWNER, "cpu", "dur")):
                 with self.subTest(trace=trace.name, selection=selection.options):
                     self.assert_agreed(trace, selection)
 
@@ -200,7 +202,8 @@ class ChosenThread(UnknownTest):
         self.assertEqual({row["tid"] for row in self.records("latency", self.trace)}, {1})
 
     def test_the_cpu_may_have_been_busy_between_two_sightings_of_idle(self):
-        self.assertEqual(self.rows(self.trace, f"{RUNS} AND ts BETWEEN {START + 20_100_000} AND {START + 29_999_999}"), [])
+        between = f"ts BETWEEN {START + 20_100_000} AND {START + 29_999_999}"
+        self.assertEqual(self.rows(self.trace, f"{RUNS} AND {between}"), [])
 
 
 class Explanations(UnknownTest):

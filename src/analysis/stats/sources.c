@@ -133,10 +133,11 @@ static void gather_runs(struct survey *survey, struct stats_groups *groups, cpu_
     }
 }
 
-static void gather_states(struct survey *survey, struct stats_groups *groups, struct item_lane id)
+static void gather_states(struct survey *survey, struct stats_groups *groups, struct item_lane id,
+                          struct text type_name)
 {
     const struct trace_thread *thread = &survey->trace->threads.items[id.owner];
-    name_id type = lexicon_add(survey->names, TEXT("state"));
+    name_id type = lexicon_add(survey->names, type_name);
     struct item state = {.lane = id};
     struct lane_matcher lane;
     lane_matcher_init(&lane, &survey->matcher, id);
@@ -153,6 +154,13 @@ static void gather_states(struct survey *survey, struct stats_groups *groups, st
         add_interval(find_group(groups, name), &state, row.state.edges == EDGES_KNOWN,
                      survey->range);
     }
+}
+
+/* perf's switches of one process need not say where. They then make states, but no runs. */
+static bool runs_on_unknown_cpus(const struct trace *trace, thread_id thread)
+{
+    struct lane running = thread_lane(trace, thread, LANE_RUNNING);
+    return running.count && lane_row(&running, 0).state.cpu < 0;
 }
 
 static void add_occurrence(struct stats_group *group, int64_t weight)
@@ -215,11 +223,15 @@ bool stats_gather(struct scope scope, const struct stats_keys *keys, struct prog
     survey_init(&survey, scope, &groups->names, progress);
     for (cpu_index cpu = 0; (rows & ROWS_RUNS) && cpu < scope.trace->cpus.part_count; cpu++)
         gather_runs(&survey, groups, cpu);
+    for (thread_id id = 0; (rows & ROWS_RUNS) && id < scope.trace->threads.part_count; id++)
+        if (runs_on_unknown_cpus(scope.trace, id))
+            gather_states(&survey, groups, (struct item_lane){ITEM_STATE, id, LANE_RUNNING},
+                          TEXT("sched"));
     /* Running is counted once: as runs, if those are. */
     for (thread_id id = 0; (rows & ROWS_STATES) && id < scope.trace->threads.part_count; id++)
         for (lane_number lane = rows & ROWS_RUNS ? LANE_RUNNABLE : LANE_RUNNING;
              lane < THREAD_LANES; lane++)
-            gather_states(&survey, groups, (struct item_lane){ITEM_STATE, id, lane});
+            gather_states(&survey, groups, (struct item_lane){ITEM_STATE, id, lane}, TEXT("state"));
     if (rows & ROWS_EVENTS)
         array_each(file, &scope.trace->files)
             gather_events(&survey, groups, file);
