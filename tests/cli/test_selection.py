@@ -169,6 +169,9 @@ class Priorities(TtvTest):
         self.assertEqual([(row["tid"], row["cpu_dur"]) for row in self.records("threads", *fast) if row["cpu_dur"]],
                          [(7, 17000)])
 
+    def test_threads_says_when_the_filter_keeps_no_runs(self):
+        self.assertIn("keeps none", self.ttv("threads", self.trace, "-f", "event=sched_waking").stderr)
+
     def test_on_an_event_it_is_the_field(self):
         self.assertEqual(self.column([self.trace, "-f", "prio<100"], "SELECT field(id, 'pid') FROM event"), [7])
 
@@ -226,7 +229,7 @@ class NeverMatches(TtvTest):
                                  (["-f", "event=sched_swich,sched_waking"], ["sched_swich"]),
                                  (["-f", "state!=running"], ["running"]), (["-c", "filter tid=184,999"], ["999"])):
             with self.subTest(options):
-                warnings = self.ttv("threads", ENCODER, *options).stderr.splitlines()
+                warnings = self.ttv("info", ENCODER, *options).stderr.splitlines()
                 self.assertEqual(len(warnings), len(unknown))
                 for warning, value in zip(warnings, unknown):
                     self.assertRegex(warning, f"^ttv: warning: .*{value}")

@@ -7,11 +7,11 @@
 
 struct slice_source {
     struct call_visitor visitor;
-    struct survey survey;
-    struct stats_groups groups;
-    bool by_cpu;
     const struct trace_track *track; /* with the CPU, the origin that the groups were last given */
+    struct stats_groups groups;
+    struct survey survey;
     cpu_index cpu;
+    bool by_cpu;
 };
 
 static struct origin plain_origin(name_id type, const struct trace_file *file, thread_id thread,

@@ -42,9 +42,10 @@ static bool check_field(struct checker *checker, const struct term *term)
         (text_is(term->name, SPAN_KEY_ARGUMENT) &&
          series_next(checker->trace, &(series_id){NO_ID})))
         return true;
+    if (term->question == ASK_PRIO)
+        return FAIL(checker->error, "this trace holds no priorities; record with -e sched_switch");
     struct nearest nearest = {.typed = term->name};
-    for (enum question question = ASK_NAME;
-         question < QUESTIONS && !term->explicit && term->question == ASK_FIELD; question++)
+    for (enum question question = ASK_NAME; question < QUESTIONS && !term->explicit; question++)
         nearest_offer(&nearest, text_from(question_names[question]));
     array_each(file, &checker->trace->files) {
         for (type_id id = 0; id < file->store->catalog.types.count; id++) {
