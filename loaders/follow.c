@@ -87,20 +87,23 @@ static bool await_pipe(struct growth *growth, uint64_t *size)
 static const struct loader *await_loader(struct source *source, const struct progress *progress,
                                          struct error *error)
 {
-    struct buffer head = {0};
-    const struct loader *loader = NULL;
-    while (file_read(source->file, 0, (size_t)MIN(source->size, PROBE_SIZE), &head, error)) {
-        loader = loader_for(buffer_bytes(&head), error);
-        if (loader || head.size == PROBE_SIZE || progress_cancelled(progress) ||
-            !source->growth->await(source->growth, &source->size))
+    struct buffer window = {0};
+    struct search search = {0};
+    while (file_read(source->file, search.offset,
+                     (size_t)MIN(source->size - search.offset, PROBE_SIZE), &window, error)) {
+        bool wants_next = search_step(&search, buffer_bytes(&window));
+        *error = search.refusal;
+        if (search.is_over || progress_cancelled(progress) ||
+            (!wants_next && !source->growth->await(source->growth, &source->size)))
             break;
     }
-    buffer_finish(&head);
+    buffer_finish(&window);
+    const struct loader *loader = search.loader;
     if (!loader && source->growth->failure.text[0])
         *error = source->growth->failure;
     else if (!loader && source->size)
-        error_set(error, "--follow reads only ftrace text and Perfetto traces that are not packed, "
-                         "and this is neither");
+        error_set(error, "--follow reads only ftrace text and Perfetto traces that are not packed "
+                         "or in UTF-16, and this is neither");
     return loader;
 }
 

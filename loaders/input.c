@@ -4,25 +4,26 @@
 #include <unistd.h>
 
 #include "loaders/follow.h"
+#include "loaders/foreign.h"
 #include "loaders/loaders.h"
-#include "loaders/packings.h"
 #include "loaders/spool.h"
+#include "loaders/unpack.h"
 
 static bool open_folder(struct input *input, const char *path, struct error *error)
 {
+    const char *advice = foreign_folder(input->file);
     if (input->followed)
-        return FAIL(error, "a folder cannot be followed");
+        return FAIL(error, "a folder cannot be followed%s%s", advice ? ": " : "",
+                    advice ? advice : "");
     if (!members_add_folder(&input->members, path, error))
         return false;
     input->size = input->members.size;
     input->identity = input->members.identity;
-    if (input->members.loader)
-        return true;
-    array_each(member, &input->members.list)
-        if (strcmp(member->path, "data.0") == 0 || strcmp(member->path, "kcore_dir/kcore") == 0)
-            return FAIL(error,
-                        "it is a folder of perf record's; read it with 'perf script | ttv -'");
-    return FAIL(error, "it is a folder with no CTF trace in it: no file is named 'metadata'");
+    return input->members.loader ||
+           FAIL(error, "%s",
+                advice ? advice
+                       : "it is a folder with no CTF trace in it: no file is named 'metadata'; "
+                         "give a trace of any other format by its file's name");
 }
 
 bool input_open(struct input *input, const char *path, bool followed, struct error *error)
@@ -82,22 +83,21 @@ bool input_has_changed(const struct input *input, const char *path)
 }
 
 /* A packing can show some of its content as it is, which a loader of text might take for its own.
- */
-static bool is_packed(struct bytes head)
+ * So that is left without a loader. */
+static bool find_plain_loader(const struct input *input, struct progress *progress,
+                              struct search *search, struct error *error)
 {
-    return is_compressed(head) || text_starts_with(bytes_as_text(head), "PK\3\4") ||
-           text_starts_with(text_skip(bytes_as_text(head), 257), "ustar");
-}
-
-static bool find_plain_loader(const struct input *input, struct loadable *loadable,
-                              struct error *error)
-{
-    struct buffer head = {0};
-    bool readable = file_read(input->file, 0, PROBE_SIZE, &head, error);
-    loadable->loader =
-        readable && !is_packed(buffer_bytes(&head)) ? loader_for(buffer_bytes(&head), error) : NULL;
-    buffer_finish(&head);
-    return readable;
+    struct buffer window = {0};
+    bool readable = file_read(input->file, 0, PROBE_SIZE, &window, error);
+    bool is_plain = !is_packed(buffer_bytes(&window));
+    while (readable && is_plain && search_step(search, buffer_bytes(&window))) {
+        progress_set(progress, search->offset, input->size);
+        readable = progress_cancelled(progress)
+                       ? FAIL(error, "cancelled")
+                       : file_read(input->file, search->offset, PROBE_SIZE, &window, error);
+    }
+    buffer_finish(&window);
+    return readable && (!is_plain || search->loader || FAIL(error, "%s", search->refusal.text));
 }
 
 bool input_next(struct input *input, struct folder folder, struct progress *progress,
@@ -106,16 +106,20 @@ bool input_next(struct input *input, struct folder folder, struct progress *prog
     *loadable = (struct loadable){.source = {.file = NO_FILE}, .loader = input->members.loader};
     if (input->followed)
         return follow_begin(input, folder, progress, loadable, error);
-    if (input->size && !loadable->loader && !input->spooler &&
-        !find_plain_loader(input, loadable, error))
+    struct search search = {.loader = loadable->loader};
+    if (input->size && !search.loader && !input->spooler &&
+        !find_plain_loader(input, progress, &search, error))
         return false;
+    loadable->loader = search.loader;
     if (!loadable->loader) {
         input->spooler = input->spooler ? input->spooler : spooler_create(input, progress);
         return spooler_next(input->spooler, folder, loadable, error);
     }
     struct file file = {fcntl(input->file.descriptor, F_DUPFD_CLOEXEC, 0)};
-    loadable->source = input->members.loader ? members_as_source(&input->members, file, true)
-                                             : (struct source){.file = file, .size = input->size};
+    loadable->source =
+        input->members.loader
+            ? members_as_source(&input->members, file, true)
+            : (struct source){.file = file, .size = input->size, .start = search.start};
     return file.descriptor >= 0 || FAIL_ERRNO(error, "cannot open it");
 }
 

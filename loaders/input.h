@@ -42,8 +42,9 @@ bool input_has_changed(const struct input *input, const char *path);
 struct loadable {
     struct source source;
     const struct loader *loader;
-    struct error damage; /* what went wrong in unpacking, if `source.damage` points here */
-    char *member;        /* its path, in an archive of several traces; else NULL */
+    struct error damage;   /* what went wrong in unpacking, if `source.damage` points here */
+    struct error left_out; /* likewise, for `source.left_out` */
+    char *member;          /* its path, in an archive of several traces; else NULL */
     bool has_next;
 };
 

@@ -12,8 +12,9 @@ struct line {
     struct text text; /* valid until the next call */
     uint64_t number;  /* from 1 */
     uint64_t offset;
-    bool too_long; /* `text` is only its first MAX_LINE bytes */
-    bool unended;  /* the text stops without a newline, so the line may be cut */
+    bool too_long;  /* `text` is only its first MAX_LINE bytes */
+    bool unended;   /* the text stops without a newline, so the line may be cut */
+    bool is_logged; /* for its reader to set: a console or a log had put a prefix before it */
 };
 
 /* A zeroed one is ready. */

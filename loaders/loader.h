@@ -219,6 +219,9 @@ struct loader {
     bool (*probe)(struct bytes head);
     /* Fails only if nothing can be read. */
     bool (*load)(struct source source, struct sink *sink, struct error *error);
+    /* Of text, which may follow a banner or a log: whether the first of these lines starts a trace.
+     * It is asked of line after line, where no probe knows the file. Else NULL. */
+    bool (*starts_at)(struct text lines);
     /* If set, a folder or an archive with a file of this name anywhere in it is one source. */
     const char *folder_marker;
     /* How long, with --follow, a record may have to wait for earlier ones; 0 if it cannot follow.

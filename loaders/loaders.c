@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "loaders/chrome_json/chrome_json.h"
 #include "loaders/ctf/ctf.h"
+#include "loaders/foreign.h"
 #include "loaders/ftrace_text/ftrace_text.h"
 #include "loaders/perf/perf.h"
 #include "loaders/perf_script/perf_script.h"
@@ -16,7 +17,10 @@ static const struct loader *const loaders[] = {
 };
 
 enum {
-    QUOTED_BYTES = 12
+    QUOTED_BYTES = 12,
+    BYTES_PER_CONTROL = 16, /* in text; random bytes have one in ten */
+    LOOKAHEAD = PROBE_SIZE / 4,
+    MAX_BANNER = 1 << 20 /* but only a kernel's log can be of any length */
 };
 
 static void explain_refusal(struct bytes head, struct error *error)
@@ -39,17 +43,66 @@ static void explain_refusal(struct bytes head, struct error *error)
 
 const struct loader *loader_for(struct bytes head, struct error *error)
 {
-    struct text start = bytes_as_text(head);
-    for (size_t i = 0; i < COUNT_OF(loaders) && head.size; i++)
+    const char *advice = foreign_file(head);
+    for (size_t i = 0; i < COUNT_OF(loaders) && head.size && !advice; i++)
         if (loaders[i]->probe(head))
             return loaders[i];
     if (head.size == 0)
         error_set(error, "it is empty");
-    else if (text_starts_with(start, "\xff\xfe") || text_starts_with(start, "\xfe\xff"))
-        error_set(error, "it is text in UTF-16; convert it with 'iconv -f UTF-16 -t UTF-8'");
+    else if (advice)
+        error_set(error, "not a trace that ttv can read: %s", advice);
     else
         explain_refusal(head, error);
     return NULL;
+}
+
+/* A serial line has some noise, and runs of zeros. */
+static bool is_text(struct bytes head)
+{
+    size_t controls = 0;
+    for (size_t i = 1; i < head.size; i++)
+        controls += head.data[i] < ' ' && head.data[i] != head.data[i - 1] &&
+                    !byte_is_in((char)head.data[i], "\b\t\n\r\033");
+    return controls <= head.size / BYTES_PER_CONTROL &&
+           text_contains(bytes_as_text(head), TEXT("\n"));
+}
+
+static const struct loader *loader_at(struct text lines, uint64_t offset)
+{
+    lines.size = MIN(lines.size, LOOKAHEAD);
+    for (size_t i = 0; i < COUNT_OF(loaders); i++)
+        if (loaders[i]->starts_at && (offset <= MAX_BANNER || loaders[i] == &ftrace_text_loader) &&
+            loaders[i]->starts_at(lines))
+            return loaders[i];
+    return NULL;
+}
+
+bool search_step(struct search *search, struct bytes window)
+{
+    bool is_full = window.size == PROBE_SIZE;
+    if (search->offset == 0) {
+        search->loader = loader_for(window, &search->refusal);
+        search->is_foreign = !search->loader && foreign_file(window);
+        if (search->loader || search->is_foreign || !is_text(window)) {
+            search->is_over = search->loader || is_full;
+            return false;
+        }
+    }
+    size_t at = 0, end = is_full ? PROBE_SIZE - LOOKAHEAD : window.size;
+    for (struct text rest = bytes_as_text(window); at < end; at = window.size - rest.size) {
+        search->loader = loader_at(rest, search->offset + at);
+        if (search->loader) {
+            search->start = search->offset + at;
+            search->is_over = true;
+            return false;
+        }
+        text_split(&rest, '\n');
+    }
+    if (text_contains(bytes_as_text(window), TEXT("(ftrace buffer empty)")))
+        error_set(&search->refusal,
+                  "it is a kernel's log whose dump of the ftrace buffer is empty");
+    search->offset += is_full ? at : 0;
+    return is_full;
 }
 
 const struct loader *loader_marked_by(const char *file_name)

@@ -2,58 +2,78 @@
 
 #include <archive.h>
 #include <errno.h>
-#include <poll.h>
+#include <iconv.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/memory.h"
-#include "loaders/gunzip.h"
+#include "loaders/decompressor.h"
 
 enum {
-    READ_SIZE = 256 * 1024,
-    CANCEL_CHECK_MS = 50,
     MAGIC_SIZE = 10,
-    MAX_PACKINGS = 4,
     STEPS_OF_PADDING = 16,
-    /* What is still packed is about as large as the file, and may be empty streams, each of which
-     * is slow to start. So it counts so many times. */
+    XZ_ALIGNMENT = 4,
+    /* What is still compressed is about as large as the file, and may be empty streams, each of
+     * which is slow to start. So it counts so many times. */
     WEIGHT_OF_PACKED = 32
 };
 
-/* The file itself, or what one packing holds. */
+enum packing {
+    PACKING_NONE,
+    PACKING_GZIP,
+    PACKING_ZSTD,
+    PACKING_XZ,
+    PACKING_BZIP2,
+    PACKING_UTF16LE,
+    PACKING_UTF16BE
+};
+
+/* The feed itself, or what one packing holds. */
 struct layer {
     struct packings *packings;
     struct layer *outer;
-    struct archive *archive; /* NULL for the file, and for gzip */
-    struct gunzip gunzip;
-    struct bytes unread; /* by `gunzip` */
-    struct buffer room;  /* for the file's bytes */
-    struct buffer head;  /* what was read to tell the next packing */
+    enum packing packing;
+    unsigned weight; /* of each of its bytes, in the allowance */
+
+    struct archive *archive; /* of xz and bzip2 */
+    uint64_t fed;            /* to it */
+    bool is_after_zero;
+    struct decompressor decompressor; /* of gzip and zstd; libarchive checks no CRC of gzip's */
+    struct bytes unread;              /* by it */
+    iconv_t converter;                /* of UTF-16 */
+    struct buffer unconverted;
+
+    struct buffer out;
+    struct buffer head; /* what was read to tell the next packing */
     bool has_head, has_ended;
 };
 
-/* One of libarchive's ARCHIVE_FILTER_ codes. */
-static int packing_of(struct bytes head)
+static enum packing packing_of(struct bytes head)
 {
     static const struct {
-        int filter;
+        enum packing packing;
         uint8_t offset;
         const char *magic;
     } known[] = {
-        {ARCHIVE_FILTER_GZIP, 0, "\x1f\x8b\x08"},  {ARCHIVE_FILTER_ZSTD, 0, "\x28\xb5\x2f\xfd"},
-        {ARCHIVE_FILTER_ZSTD, 1, "\x2a\x4d\x18"}, /* a frame to skip, as pzstd writes */
-        {ARCHIVE_FILTER_XZ, 0, "\3757zXZ"},        {ARCHIVE_FILTER_BZIP2, 4, "1AY&SY"},
-        {ARCHIVE_FILTER_BZIP2, 4, "\x17rE8P\x90"}, /* an empty stream */
+        {PACKING_GZIP, 0, "\x1f\x8b\x08"},  {PACKING_ZSTD, 0, "\x28\xb5\x2f\xfd"},
+        {PACKING_ZSTD, 1, "\x2a\x4d\x18"}, /* a frame to skip, as pzstd writes */
+        {PACKING_XZ, 0, "\3757zXZ"},        {PACKING_BZIP2, 4, "1AY&SY"},
+        {PACKING_BZIP2, 4, "\x17rE8P\x90"}, /* an empty stream */
+        {PACKING_UTF16LE, 0, "\xff\xfe"},   {PACKING_UTF16BE, 0, "\xfe\xff"},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (text_starts_with(text_skip(bytes_as_text(head), known[i].offset), known[i].magic))
-            return known[i].filter;
-    return ARCHIVE_FILTER_NONE;
+            return known[i].packing;
+    return PACKING_NONE;
 }
 
-bool is_compressed(struct bytes head)
+static bool is_utf16(enum packing packing)
 {
-    return packing_of(head) != ARCHIVE_FILTER_NONE;
+    return packing == PACKING_UTF16LE || packing == PACKING_UTF16BE;
+}
+
+bool starts_packing(struct bytes head)
+{
+    return packing_of(head) != PACKING_NONE;
 }
 
 /* The first fault is the cause of those that follow in the layers within. */
@@ -64,42 +84,54 @@ static struct bytes fail(struct packings *packings, const char *packing, const c
     return (struct bytes){0};
 }
 
-static struct bytes read_file(struct packings *packings, struct buffer *room)
-{
-    int descriptor = packings->file.descriptor;
-    uint8_t *data = (uint8_t *)buffer_reserve(room, READ_SIZE);
-    while (!progress_cancelled(packings->progress)) {
-        if (poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, CANCEL_CHECK_MS) <= 0)
-            continue;
-        ssize_t got = read(descriptor, data, READ_SIZE);
-        if (got >= 0) {
-            packings->bytes_read += (uint64_t)got;
-            packings->allowance.packed_size = MAX(packings->size, packings->bytes_read);
-            progress_set(packings->progress, packings->bytes_read, packings->size);
-            return (struct bytes){data, (size_t)got};
-        }
-        if (errno != EINTR && errno != EAGAIN)
-            return fail(packings, "", strerror(errno));
-    }
-    return fail(packings, "", "cancelled");
-}
-
 static struct bytes read_layer(struct layer *layer);
 
-static struct bytes read_gunzipped(struct layer *layer)
+static struct bytes read_decompressed(struct layer *layer)
 {
-    struct gunzip *gunzip = &layer->gunzip;
-    while (!gunzip->has_ended) {
-        struct bytes out = gunzip_step(gunzip, &layer->unread);
-        if (out.size)
-            return out;
-        if (layer->unread.size || gunzip->has_ended)
+    struct decompressor *decompressor = &layer->decompressor;
+    layer->out.size = 0;
+    while (layer->out.size == 0 && !decompressor->fault) {
+        if (decompressor_step(decompressor, &layer->unread, &layer->out) || decompressor->fault)
             continue;
         layer->unread = read_layer(layer->outer);
-        if (layer->unread.size == 0)
-            gunzip_end(gunzip);
+        if (layer->unread.size == 0) {
+            decompressor_end(decompressor);
+            break;
+        }
     }
-    return gunzip->fault ? fail(layer->packings, "gzip: ", gunzip->fault) : (struct bytes){0};
+    if (layer->out.size || !decompressor->fault)
+        return buffer_bytes(&layer->out);
+    return fail(layer->packings,
+                layer->packing == PACKING_GZIP ? "gzip: " : "zstd: ", decompressor->fault);
+}
+
+/* Half of a surrogate pair becomes U+FFFD. A character that is not yet whole stays. */
+static void convert(struct layer *layer)
+{
+    char *in = layer->unconverted.data;
+    size_t left = layer->unconverted.size, room = 2 * left;
+    char *start = buffer_reserve(&layer->out, room), *out = start;
+    while (iconv(layer->converter, &in, &left, &out, &room) == (size_t)-1 && errno == EILSEQ) {
+        out = mempcpy(out, "\xef\xbf\xbd", 3);
+        room -= 3;
+        in += 2;
+        left -= 2;
+    }
+    layer->out.size = (size_t)(out - start);
+    memmove(layer->unconverted.data, in, left);
+    layer->unconverted.size = left;
+}
+
+static struct bytes read_converted(struct layer *layer)
+{
+    layer->out.size = 0;
+    for (struct bytes more; layer->out.size == 0 && (more = read_layer(layer->outer)).size;) {
+        buffer_add(&layer->unconverted, bytes_as_text(more));
+        convert(layer);
+    }
+    return layer->out.size || !layer->unconverted.size
+               ? buffer_bytes(&layer->out)
+               : fail(layer->packings, "UTF-16: ", "it ends within a character");
 }
 
 static struct bytes read_filtered(struct layer *layer)
@@ -119,13 +151,13 @@ static struct bytes read_layer(struct layer *layer)
         layer->has_head = false;
         return buffer_bytes(&layer->head);
     }
-    struct bytes bytes = layer->has_ended ? (struct bytes){0}
-                         : !layer->outer  ? read_file(packings, &layer->room)
-                         : layer->archive ? read_filtered(layer)
-                                          : read_gunzipped(layer);
+    struct bytes bytes = layer->has_ended   ? (struct bytes){0}
+                         : !layer->outer    ? packings->feed->read(packings->feed, &packings->fault)
+                         : layer->archive   ? read_filtered(layer)
+                         : layer->converter ? read_converted(layer)
+                                            : read_decompressed(layer);
     struct error error;
-    uint64_t weight = !layer->outer ? 0 : layer == packings->innermost ? 1 : WEIGHT_OF_PACKED;
-    if (!allowance_spend(&packings->allowance, weight * bytes.size, &error))
+    if (!allowance_spend(packings->allowance, (uint64_t)layer->weight * bytes.size, &error))
         bytes = fail(packings, "", error.text);
     else if (progress_cancelled(packings->progress))
         bytes = fail(packings, "", "cancelled");
@@ -133,10 +165,17 @@ static struct bytes read_layer(struct layer *layer)
     return bytes;
 }
 
-static la_ssize_t feed_filter(struct archive *archive, void *outer, const void **block)
+/* liblzma takes zeros after a stream only in fours, and libarchive would then drop its end. */
+static la_ssize_t feed_filter(struct archive *archive, void *context, const void **block)
 {
     (void)archive;
-    struct bytes bytes = read_layer(outer);
+    static const uint8_t zeros[XZ_ALIGNMENT];
+    struct layer *layer = context;
+    struct bytes bytes = read_layer(layer->outer);
+    if (bytes.size == 0 && layer->packing == PACKING_XZ && layer->is_after_zero)
+        bytes = (struct bytes){zeros, (size_t)(-layer->fed % XZ_ALIGNMENT)};
+    layer->fed += bytes.size;
+    layer->is_after_zero = bytes.size && bytes.data[bytes.size - 1] == 0;
     *block = bytes.data;
     return (la_ssize_t)bytes.size;
 }
@@ -148,7 +187,7 @@ static void open_filter(struct layer *layer, int filter)
     archive_read_support_format_raw(archive);
     /* A stream that is cut before its first output opens as an empty one, but leaves a message. */
     if (archive_read_append_filter(archive, filter) == ARCHIVE_OK &&
-        archive_read_open(archive, layer->outer, NULL, feed_filter, NULL) == ARCHIVE_OK &&
+        archive_read_open(archive, layer, NULL, feed_filter, NULL) == ARCHIVE_OK &&
         !archive_error_string(archive)) {
         layer->has_ended =
             archive_read_next_header(archive, &(struct archive_entry *){NULL}) != ARCHIVE_OK;
@@ -158,28 +197,44 @@ static void open_filter(struct layer *layer, int filter)
     fail(layer->packings, "", archive_error_string(archive));
 }
 
-/* Returns the packing that it holds in its turn. */
-static int add_layer(struct packings *packings, int filter)
+static void open_converter(struct layer *layer, const char *encoding)
 {
-    struct layer *layer = NEW(struct layer);
-    *layer = (struct layer){packings, .outer = packings->innermost};
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    layer->packings->is_utf16 = true;
+    layer->has_ended = (intptr_t)converter == -1;
+    if (layer->has_ended)
+        fail(layer->packings, "UTF-16: ",
+             "this system's iconv lacks it; convert it elsewhere with 'iconv -f UTF-16 -t UTF-8'");
+    else
+        layer->converter = converter;
+}
+
+/* Returns the packing that it holds in its turn. */
+static enum packing add_layer(struct packings *packings, enum packing packing)
+{
+    struct layer *layer = NEW(struct layer), *outer = packings->innermost;
+    *layer = (struct layer){packings, outer, packing, .weight = outer != NULL,
+                            .decompressor = {packing == PACKING_ZSTD ? CODEC_ZSTD : CODEC_ZLIB,
+                                             .takes_long_windows = true}};
     packings->innermost = layer;
-    if (layer->outer && filter != ARCHIVE_FILTER_GZIP)
-        open_filter(layer, filter);
+    if (outer && !is_utf16(packing) && (outer->outer || packings->is_member))
+        outer->weight = WEIGHT_OF_PACKED;
+    if (packing == PACKING_XZ || packing == PACKING_BZIP2)
+        open_filter(layer, packing == PACKING_XZ ? ARCHIVE_FILTER_XZ : ARCHIVE_FILTER_BZIP2);
+    else if (is_utf16(packing))
+        open_converter(layer, packing == PACKING_UTF16LE ? "UTF-16LE" : "UTF-16BE");
     while (layer->head.size < MAGIC_SIZE && !layer->has_ended)
         buffer_add(&layer->head, bytes_as_text(read_layer(layer)));
     layer->has_head = layer->head.size > 0;
-    return packing_of(buffer_bytes(&layer->head));
+    return is_utf16(packing) ? PACKING_NONE : packing_of(buffer_bytes(&layer->head));
 }
 
-void packings_init(struct packings *packings, struct file file, uint64_t size,
-                   struct progress *progress)
+void packings_begin(struct packings *packings)
 {
-    *packings = (struct packings){file, size, progress, .allowance = allowance_of_packing()};
-    int filter = add_layer(packings, ARCHIVE_FILTER_NONE);
-    for (int count = 0; filter != ARCHIVE_FILTER_NONE && count < MAX_PACKINGS; count++)
-        filter = add_layer(packings, filter);
-    if (filter == ARCHIVE_FILTER_NONE)
+    enum packing packing = add_layer(packings, PACKING_NONE);
+    for (int count = 0; packing != PACKING_NONE && count < MAX_PACKINGS; count++)
+        packing = add_layer(packings, packing);
+    if (packing == PACKING_NONE)
         return;
     error_set(&packings->fault, "it is packed more than %d times, which is the limit",
               MAX_PACKINGS);
@@ -192,8 +247,11 @@ void packings_finish(struct packings *packings)
     for (struct layer *layer; (layer = packings->innermost); free(layer)) {
         packings->innermost = layer->outer;
         archive_read_free(layer->archive);
-        gunzip_finish(&layer->gunzip);
-        buffer_finish(&layer->room);
+        decompressor_finish(&layer->decompressor);
+        if (layer->converter)
+            iconv_close(layer->converter);
+        buffer_finish(&layer->unconverted);
+        buffer_finish(&layer->out);
         buffer_finish(&layer->head);
     }
 }

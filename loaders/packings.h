@@ -1,4 +1,4 @@
-/* Undoes the compression around a stream: gzip, zstd, xz, bzip2, or one within another. libarchive
+/* Undoes what is around a stream: gzip, zstd, xz, bzip2, one within another, and UTF-16. libarchive
  * would stack them by itself, but then nothing could limit or cancel what passes between two. */
 #pragma once
 
@@ -6,21 +6,32 @@
 #include "base/job.h"
 #include "loaders/allowance.h"
 
+enum {
+    MAX_PACKINGS = 4
+};
+
+/* Bytes in order: those of a file, or of a member of an archive. */
+struct feed {
+    /* The next piece, which lasts until the next call. Empty at the end, and if it sets `fault`. */
+    struct bytes (*read)(struct feed *feed, struct error *fault);
+};
+
 struct packings {
-    struct file file;
-    uint64_t size; /* 0 if unknown */
+    /* The caller sets these, and zeroes the rest. All are borrowed. */
+    struct feed *feed;
     struct progress *progress;
-    uint64_t bytes_read;
-    struct allowance allowance; /* for what comes out of all layers together */
-    struct error fault;         /* why the stream ended early, if its text is not empty */
+    struct allowance *allowance; /* for what comes out of all layers together */
+    bool is_member;              /* the feed has itself been unpacked */
+
+    struct error fault; /* why the stream ended early, if its text is not empty */
+    bool is_utf16;
     struct layer *innermost;
 };
 
-bool is_compressed(struct bytes head);
+bool starts_packing(struct bytes head);
 
-/* Both are borrowed. It must stay where it is until it is finished. */
-void packings_init(struct packings *packings, struct file file, uint64_t size,
-                   struct progress *progress);
+/* It must stay where it is until it is finished. */
+void packings_begin(struct packings *packings);
 void packings_finish(struct packings *packings);
 
 /* The next piece of the content, which lasts until the next call. Empty at the end, or a fault. */

@@ -5,12 +5,26 @@
 
 #include "loaders/packings.h"
 
+/* The file that was given. Its size sets the limits for all within it. */
+struct packed_file {
+    struct feed feed;
+    struct file file;
+    uint64_t size; /* 0 if unknown */
+    struct progress *progress;
+    uint64_t bytes_read;
+    struct buffer room;
+    struct allowance for_packings, for_members; /* the members count with their holes */
+};
+
 struct unpacker {
+    struct packed_file *file;
+    struct unpacker *outer; /* at the member that this one reads; NULL if it reads the file */
     struct packings packings;
     struct archive *archive;
-    locale_t utf8; /* in another, libarchive gives no name where it cannot convert one */
-    struct allowance allowance; /* for the members, with their holes */
-    struct error trouble;       /* why it could not go on, if its text is not empty */
+    locale_t utf8;        /* in another, libarchive gives no name where it cannot convert one */
+    struct error trouble; /* why it could not go on, if its text is not empty */
+    struct feed member;   /* for an unpacker within this one */
+    struct buffer fed;    /* to that */
 
     /* Of the current member: */
     const char *path;      /* NULL unless it is in an archive */
@@ -21,13 +35,22 @@ struct unpacker {
     bool ended;
 };
 
-/* Both are borrowed. It must stay where it is until it is finished. */
-void unpacker_init(struct unpacker *unpacker, struct file file, uint64_t size,
-                   struct progress *progress);
-void unpacker_finish(struct unpacker *unpacker);
+/* Whether a file that starts so is compressed, in UTF-16, or an archive. */
+bool is_packed(struct bytes head);
+
+/* Both are borrowed. */
+struct unpacker *unpacker_create(struct file file, uint64_t size, struct progress *progress);
+/* For the member that `outer` is at, of which nothing has been copied. */
+struct unpacker *unpacker_create_within(struct unpacker *outer);
+/* Returns the outer one, or NULL. */
+struct unpacker *unpacker_destroy(struct unpacker *unpacker);
 
 /* Goes to the next member with any data, and unpacks `wanted` bytes of it, or all that it has. */
 bool unpacker_next(struct unpacker *unpacker, size_t wanted);
+/* The member's first bytes, before it is copied: fewer than `wanted` only if it has no more. */
+struct bytes unpacker_peek(struct unpacker *unpacker, size_t wanted);
+/* Fails if the allowance has been passed. */
+bool unpacker_is_within_limits(struct unpacker *unpacker, struct error *error);
 /* Writes the whole member at `offset`, to a file of the folder. Damage to it is `trouble`; passing
  * the allowance is a failure. */
 bool unpacker_copy(struct unpacker *unpacker, struct folder folder, struct file to, uint64_t offset,

@@ -19,10 +19,11 @@ built_in_terminfo = custom_target('built-in-terminfo',
 )
 
 # It takes the layers' objects, because their archives would bring the shared libraries with them.
-executable('ttv-static', 'terminfo.c', built_in_terminfo,
+executable('ttv-static', 'iconv.c', 'terminfo.c', built_in_terminfo,
   objects: [ttv.extract_all_objects(recursive: false), layer_objects],
   link_args: [
     '-static',
+    '-Wl,--wrap=iconv_open',
     '-Wl,--allow-multiple-definition', # src/allocator.c comes before the C library's malloc
     # Only the shared libxxhash picks its vectors by the processor. The hash is the same.
     '-Wl,--undefined=XXH3_64bits,--defsym=XXH3_64bits_dispatch=XXH3_64bits',

@@ -30,6 +30,7 @@ python_tests = {
     'placing',
     'recordings',
     'report',
+    'saved_text',
     'selection',
     'selectors',
     'spans',

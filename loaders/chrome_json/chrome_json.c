@@ -1,5 +1,6 @@
 #include "loaders/chrome_json/chrome_json.h"
 
+#include "base/scan.h"
 #include "base/units.h"
 #include "loaders/chrome_json/document.h"
 #include "loaders/chrome_json/system_text.h"
@@ -49,6 +50,12 @@ static bool probe(struct bytes head)
 {
     size_t start;
     return find_document(head, &start);
+}
+
+static bool starts_at(struct text lines)
+{
+    scan_spaces(&lines);
+    return byte_is_in(scan_peek(lines), "[{") && starts_document(lines, false);
 }
 
 static bool opens_event(struct text text)
@@ -178,7 +185,7 @@ static bool load(struct source source, struct sink *sink, struct error *error)
 {
     struct json_file *file = NEW(struct json_file);
     struct document *document = &file->document;
-    file->reader = (struct reader){.file = source.file, .sink = sink};
+    file->reader = (struct reader){.file = source.file, .sink = sink, .offset = source.start};
     document->phases.sink = document->phases.actors.sink = document->event.builder.sink = sink;
     for (size_t start; find_document(reader_peek(&file->reader, PROBE_SIZE), &start);) {
         reader_skip(&file->reader, start);
@@ -200,4 +207,5 @@ static bool load(struct source source, struct sink *sink, struct error *error)
            (has_trace || FAIL(error, "it is JSON with no array \"traceEvents\""));
 }
 
-const struct loader chrome_json_loader = {.name = "Chrome JSON", .probe = probe, .load = load};
+const struct loader chrome_json_loader = {
+    .name = "Chrome JSON", .probe = probe, .starts_at = starts_at, .load = load};

@@ -1,14 +1,11 @@
 #include "loaders/ftrace_text/atrace.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
 #include "base/memory.h"
 #include "base/scan.h"
+#include "loaders/decompressor.h"
 
 enum {
     MAX_PREAMBLE = 4096,
-    PIECE_SIZE = 64 * 1024,
     ZLIB_CHECK = 31
 };
 
@@ -40,29 +37,24 @@ static struct bytes peek_packed(struct reader *reader, bool has_crlf)
 void atrace_unpack(struct reader *reader, bool has_crlf, struct allowance allowance,
                    struct text_reader *text)
 {
-    char piece[PIECE_SIZE];
-    z_stream stream = {0};
-    int status = inflateInit(&stream);
+    struct decompressor zlib = {.codec = CODEC_ZLIB};
+    struct buffer piece = {0};
     struct error error;
-    for (size_t size = 0; status == Z_OK && allowance_spend(&allowance, size, &error);) {
-        struct bytes packed = peek_packed(reader, has_crlf);
-        stream.next_in = packed.data;
-        stream.avail_in = (uInt)packed.size;
-        stream.next_out = (Bytef *)piece;
-        stream.avail_out = sizeof piece;
-        status = inflate(&stream, Z_NO_FLUSH);
-        reader_skip(reader, packed.size - stream.avail_in);
-        size = sizeof piece - stream.avail_out;
-        text_reader_feed(text, (struct text){piece, size});
+    while (!zlib.fault && allowance_spend(&allowance, piece.size, &error)) {
+        struct bytes packed = peek_packed(reader, has_crlf), rest = packed;
+        piece.size = 0;
+        if (!decompressor_step(&zlib, &rest, &piece) && packed.size == 0)
+            break;
+        reader_skip(reader, packed.size - rest.size);
+        text_reader_feed(text, buffer_text(&piece));
     }
-    if (status == Z_MEM_ERROR)
-        memory_exhausted();
-    if (status == Z_OK)
-        report_damage(reader->sink, "too_large", reader->offset, "%s", error.text);
-    else if (status == Z_BUF_ERROR)
-        report_damage(reader->sink, "cut_short", reader->offset, "the packed text ends early");
-    else if (status != Z_STREAM_END)
+    if (zlib.fault)
         report_damage(reader->sink, "bad_chunk", reader->offset, "cannot unpack the text: %s",
-                      stream.msg ? stream.msg : zError(status));
-    inflateEnd(&stream);
+                      zlib.fault);
+    else if (allowance_is_spent(&allowance))
+        report_damage(reader->sink, "too_large", reader->offset, "%s", error.text);
+    else if (zlib.in_stream)
+        report_damage(reader->sink, "cut_short", reader->offset, "the packed text ends early");
+    decompressor_finish(&zlib);
+    buffer_finish(&piece);
 }

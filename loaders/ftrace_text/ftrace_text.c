@@ -3,21 +3,40 @@
 #include "loaders/ftrace_text/atrace.h"
 #include "loaders/ftrace_text/cpus.h"
 #include "loaders/ftrace_text/graph_line.h"
+#include "loaders/ftrace_text/log_prefix.h"
 #include "loaders/ftrace_text/text_header.h"
 #include "loaders/ftrace_text/wrapping.h"
 
 /* trace_pipe merges the CPUs itself, but for an event that is being written as it is read. */
 #define LIVE_WAIT (100 * MILLISECOND)
 
-static bool is_trace_line(struct text line)
+enum {
+    SHORTEST_EVENT = 8
+};
+
+static struct text take_bare_line(struct text *lines)
+{
+    struct text line = text_split(lines, '\n');
+    while (line.size && byte_is_in(line.data[line.size - 1], "\r \t"))
+        line.size--;
+    strip_log_prefix(&line);
+    return line;
+}
+
+static bool is_event_line(struct text line)
 {
     struct columns columns;
     struct graph_line graph;
     if (graph_line_parse(line, &columns, &graph))
         return graph.dur != NO_TIME || columns.base != TIME_MISSING ||
                (columns.cpu != NO_ID && memchr(line.data, '|', line.size));
-    return text_header_starts_at(text_trim(line)) || gap_line_parse(line, &(struct gap_line){0}) ||
-           take_columns(&line, &columns);
+    return take_columns(&line, &columns);
+}
+
+static bool starts_at(struct text lines)
+{
+    struct text line = take_bare_line(&lines);
+    return line.size >= SHORTEST_EVENT && is_event_line(line);
 }
 
 /* An archive holds its members' lines as they are, but after a header with NULs. */
@@ -27,10 +46,9 @@ static bool probe(struct bytes bytes)
     if (is_systrace_page(head) || atrace_stream_start(head))
         return true;
     for (struct text rest = text_without_bom(head); rest.size;) {
-        struct text line = text_split(&rest, '\n');
-        while (line.size && byte_is_in(line.data[line.size - 1], "\r \t"))
-            line.size--;
-        if (is_trace_line(line))
+        struct text line = take_bare_line(&rest);
+        if (is_event_line(line) || text_header_starts_at(text_trim(line)) ||
+            gap_line_parse(line, &(struct gap_line){0}))
             return true;
     }
     return false;
@@ -76,6 +94,7 @@ static bool load(struct source source, struct sink *sink, struct error *error)
 
 const struct loader ftrace_text_loader = {.name = "ftrace text",
                                           .probe = probe,
+                                          .starts_at = starts_at,
                                           .load = load,
                                           .live_wait = LIVE_WAIT,
                                           .is_usually_in_order = true};

@@ -4,6 +4,8 @@
 
 #include "base/scan.h"
 #include "loaders/ftrace_text/events.h"
+#include "loaders/ftrace_text/kernel_log.h"
+#include "loaders/ftrace_text/log_prefix.h"
 #include "loaders/ftrace_text/wrapping.h"
 #include "loaders/lines.h"
 
@@ -18,6 +20,7 @@ enum {
 struct text_reader {
     struct lines lines;
     enum wrapping wrapping;
+    struct kernel_log log;
     struct events events;
     struct silence_listener listener;
     bool is_followed;
@@ -85,12 +88,17 @@ static bool is_closed(struct text line)
     return text_contains(TEXT(";{}"), text_skip(line, line.size - 1));
 }
 
-static void read_line(struct text_reader *reader, const struct line *line)
+static void read_line(struct text_reader *reader, struct line *line)
 {
+    bool in_log = reader->log.place != LOG_NONE;
+    if (in_log)
+        kernel_log_prepare(&reader->log, line, &reader->events);
     /* Where whole lines are in unknown forms too, that is no sign of a cut. */
     bool may_be_cut = line->unended && reader->odd_events == 0;
     enum line_verdict verdict =
         line->too_long ? LINE_BAD : events_read(&reader->events, line->text, may_be_cut);
+    if (in_log || line->is_logged || verdict == LINE_BAD)
+        verdict = kernel_log_judge(&reader->log, line, verdict, &reader->events);
     if (verdict == LINE_THREADLESS)
         hold(reader, line);
     if (verdict == LINE_ODD_EVENT && reader->odd_events++ == 0)
@@ -119,6 +127,7 @@ static void read_held(struct text_reader *reader)
 
 static void take_line(struct text_reader *reader, struct line *line)
 {
+    line->is_logged = strip_log_prefix(&line->text);
     if (!unwrap_line(&reader->wrapping, &line->text, reader->events.sink))
         return;
     if (reader->held.count == 0)
@@ -177,6 +186,7 @@ bool text_reader_end(struct text_reader *reader)
     if (lines_last(&reader->lines, &line))
         take_line(reader, &line);
     read_held(reader);
+    kernel_log_end(&reader->log, reader->events.sink);
     report_totals(reader);
     bool is_trace = reader->events.count || (reader->has_begun && !reader->bad_lines);
     events_finish(&reader->events);

@@ -1,14 +1,10 @@
 #include "loaders/perf/scanner.h"
 
-#include <zstd.h>
-#include <zstd_errors.h>
-
 enum {
     LAST_KERNEL_TYPE = 31, /* both with room for those to come */
     LAST_TOOL_TYPE = 99,
     SURE_RECORDS = 3,
-    LOOKAHEAD = (SURE_RECORDS + 1) << 16,
-    UNPACK_SIZE = 256 << 10
+    LOOKAHEAD = (SURE_RECORDS + 1) << 16
 };
 
 void scanner_init(struct scanner *scanner, struct session *session)
@@ -18,6 +14,7 @@ void scanner_init(struct scanner *scanner, struct session *session)
         .reader = {.file = session->source.file,
                    .sink = session->sink,
                    .offset = session->data_start},
+        .zstd = {.codec = CODEC_ZSTD},
         .allowance = allowance_of(&session->source),
     };
 }
@@ -25,7 +22,7 @@ void scanner_init(struct scanner *scanner, struct session *session)
 void scanner_finish(struct scanner *scanner)
 {
     reader_finish(&scanner->reader);
-    ZSTD_freeDCtx(scanner->zstd);
+    decompressor_finish(&scanner->zstd);
     buffer_finish(&scanner->unpacked);
 }
 
@@ -136,27 +133,21 @@ static void unpack_more(struct scanner *scanner)
     memmove(unpacked->data, unpacked->data + scanner->unpacked_at, unpacked->size);
     scanner->unpacked_at = 0;
 
-    ZSTD_inBuffer in = {scanner->packed.data, scanner->packed.size, 0};
-    ZSTD_outBuffer out = {buffer_reserve(unpacked, UNPACK_SIZE), UNPACK_SIZE, 0};
-    size_t result = ZSTD_decompressStream(scanner->zstd, &out, &in);
-    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-        memory_exhausted();
-    scanner->packed = (struct bytes){scanner->packed.data + in.pos, in.size - in.pos};
-    unpacked->size += out.pos;
-    scanner->is_unpacking = scanner->packed.size || out.pos == out.size;
+    size_t kept = unpacked->size;
+    scanner->is_unpacking = decompressor_step(&scanner->zstd, &scanner->packed, unpacked);
     struct error error;
-    uint64_t cost = out.pos + scanner->uncounted_records * RECORD_ALLOWANCE;
+    uint64_t cost = unpacked->size - kept + scanner->uncounted_records * RECORD_ALLOWANCE;
     scanner->uncounted_records = 0;
     if (!allowance_spend(&scanner->allowance, cost, &error))
         report_damage(scanner->session->sink, "too_large", scanner->packed_offset, "%s",
                       error.text);
-    else if (!ZSTD_isError(result))
+    else if (!scanner->zstd.fault)
         return;
     else if (!scanner->has_failed_unpacking)
         report_damage(scanner->session->sink, "bad_chunk", scanner->packed_offset,
                       "this cannot be unpacked, nor the compressed records that build on it: %s",
-                      ZSTD_getErrorName(result));
-    ZSTD_DCtx_reset(scanner->zstd, ZSTD_reset_session_only);
+                      scanner->zstd.fault);
+    decompressor_restart(&scanner->zstd);
     scanner->has_failed_unpacking = true;
     scanner->is_unpacking = false;
     unpacked->size = 0;
@@ -195,15 +186,13 @@ static void begin_unpacking(struct scanner *scanner, const struct raw_record *re
     scanner->packed = cursor_take(&cursor, MIN(size, cursor_left(&cursor)));
     scanner->packed_offset = record->offset;
     scanner->is_unpacking = scanner->packed.size > 0 && !allowance_is_spent(&scanner->allowance);
-    if (!scanner->zstd)
-        scanner->zstd = memory_require(ZSTD_createDCtx());
 }
 
 bool scanner_next(struct scanner *scanner, struct raw_record *record)
 {
     for (;;) {
         /* Only the kernel's records are compressed. */
-        while (scanner->zstd && next_unpacked(scanner, record))
+        while (scanner->unpacked.size && next_unpacked(scanner, record))
             if (record->type < RECORD_OF_ATTR)
                 return true;
         if (scanner->is_unpacking)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "loaders/allowance.h"
+#include "loaders/decompressor.h"
 #include "loaders/perf/session.h"
 #include "loaders/reader.h"
 
@@ -10,7 +11,7 @@ struct scanner {
     struct session *session;
     struct reader reader;
 
-    struct ZSTD_DCtx_s *zstd; /* one stream runs through all the compressed records */
+    struct decompressor zstd; /* one stream runs through all the compressed records */
     struct bytes packed;      /* what is left of the current one */
     uint64_t packed_offset;
     bool is_unpacking, has_failed_unpacking;

@@ -46,28 +46,48 @@ static bool is_comment(struct text line)
 }
 
 /* Without a time, a line is too much like prose to go by alone. */
+static bool starts_samples(struct text line, struct text ahead)
+{
+    struct heading heading;
+    if (is_comment(line) || !heading_parse(line, &heading))
+        return false;
+    struct text next = text_split(&ahead, '\n');
+    if (text_trim(next).size == 0)
+        next = text_split(&ahead, '\n');
+    struct frame frame;
+    bool has_frame =
+        text_starts_with(next, "\t") && frame_parse(next, &frame) && frame.address.size > 2;
+    return has_frame || (heading.moment.ts != NO_TIME &&
+                         (heading.event.size || text_starts_with(heading.rest, "PERF_RECORD_") ||
+                          (frame_parse(heading.rest, &frame) && frame.address.size > 2)));
+}
+
+static bool starts_at(struct text lines)
+{
+    struct text line = text_trim(text_split(&lines, '\n'));
+    return starts_samples(line, lines);
+}
+
 static bool probe(struct bytes head)
 {
     struct text rest = text_without_bom(bytes_as_text(head));
-    struct heading heading;
     for (int strays = 0; rest.size && strays < MAX_STRAY_LINES;) {
-        struct text line = text_trim(text_split(&rest, '\n')), ahead = rest;
-        if (line.size == 0 || is_comment(line))
-            continue;
-        struct text next = text_split(&ahead, '\n');
-        if (text_trim(next).size == 0)
-            next = text_split(&ahead, '\n');
-        struct frame frame;
-        bool has_frame =
-            text_starts_with(next, "\t") && frame_parse(next, &frame) && frame.address.size > 2;
-        if (heading_parse(line, &heading) &&
-            (has_frame || (heading.moment.ts != NO_TIME &&
-                           (heading.event.size || text_starts_with(heading.rest, "PERF_RECORD_") ||
-                            (frame_parse(heading.rest, &frame) && frame.address.size > 2)))))
+        struct text line = text_trim(text_split(&rest, '\n'));
+        if (starts_samples(line, rest))
             return true;
-        strays++;
+        strays += line.size && !is_comment(line);
     }
     return false;
+}
+
+/* A line such as "Ubuntu 24 release: ..." has the form of a sample without a time. So the first
+ * sample is one that looks sure, or that has a period and is followed by an empty line. */
+static bool is_banner(struct text line, struct text ahead)
+{
+    struct heading heading;
+    return heading_parse(line, &heading) && heading.moment.ts == NO_TIME &&
+           !starts_samples(line, ahead) &&
+           (heading.period == 1 || text_trim(text_split(&ahead, '\n')).size);
 }
 
 static void add_frame(struct script *script, struct frame frame)
@@ -238,7 +258,9 @@ static bool load(struct source source, struct sink *sink, struct error *error)
     for (struct text piece; (piece = bytes_as_text(reader_peek(&reader, 1))).size;) {
         reader_skip(&reader, piece.size);
         while (lines_next(&lines, &piece, &line))
-            add_line(&script, &line);
+            if (script.has_begun || !piece.size || is_comment(line.text) ||
+                !is_banner(line.text, piece))
+                add_line(&script, &line);
     }
     bool is_unended = lines_last(&lines, &line);
     if (is_unended)
@@ -262,5 +284,8 @@ static bool load(struct source source, struct sink *sink, struct error *error)
 }
 
 /* perf script prints in order. */
-const struct loader perf_script_loader = {
-    .name = "perf script", .probe = probe, .load = load, .live_wait = MILLISECOND};
+const struct loader perf_script_loader = {.name = "perf script",
+                                          .probe = probe,
+                                          .starts_at = starts_at,
+                                          .load = load,
+                                          .live_wait = MILLISECOND};

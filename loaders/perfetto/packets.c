@@ -1,12 +1,13 @@
 #include "loaders/perfetto/packets.h"
 
 #include "base/memory.h"
-#include "loaders/perfetto/compressed.h"
+#include "loaders/decompressor.h"
 #include "loaders/perfetto/wire.h"
 
 enum {
     PACKET_TAG = 1 << 3 | WIRE_BYTES,
     MAX_HEADER = 11,
+    MAX_UNPACKED = 64 << 20,
     /* What is taken for a packet where there is doubt. */
     USUAL_SIZE = 1 << 20,
     USUAL_FIELDS = 32,
@@ -222,12 +223,24 @@ static bool next_inside(struct packets *packets, struct bytes *packet)
 
 static void unpack(struct packets *packets, struct wire_field compressed)
 {
-    struct error error;
     if (allowance_is_spent(&packets->allowance))
         return;
-    if (!compressed_unpack(compressed.number == DEFLATED ? CODEC_ZLIB : CODEC_ZSTD,
-                           compressed.bytes, &packets->unpacked, &error))
+    struct decompressor decompressor = {.codec = compressed.number == DEFLATED ? CODEC_ZLIB
+                                                                               : CODEC_ZSTD};
+    packets->unpacked.size = 0;
+    while (packets->unpacked.size <= MAX_UNPACKED &&
+           decompressor_step(&decompressor, &compressed.bytes, &packets->unpacked))
+        ;
+    decompressor_end(&decompressor);
+    if (decompressor.fault || packets->unpacked.size > MAX_UNPACKED) {
+        struct error error;
+        error_set(&error, "cannot unpack a compressed packet: %s",
+                  packets->unpacked.size > MAX_UNPACKED
+                      ? "it holds more than 64 MiB, which is the limit"
+                      : decompressor.fault);
         packets_give_up(packets, "bad_packet", error.text);
+    }
+    decompressor_finish(&decompressor);
     if (spend(packets, packets->unpacked.size))
         packets->inside = (struct byte_cursor){.bytes = buffer_bytes(&packets->unpacked)};
 }

@@ -348,6 +348,9 @@ bool ingest_source(const struct loader *loader, struct source source, struct sto
     unordered_init(&session.unordered, source.scratch);
     FOR_EACH_TRACKER(init, ingest);
     report_cut(ingest, "cut_short", source.damage);
+    if (source.left_out)
+        problems_report(ingest, &(struct problem_report){"other_format", SEVERITY_NOTE, NO_TIME,
+                                                         NO_ID, 1, source.left_out});
     session.merger.queue = batch_queue_create(&session.handler, watcher->threads);
     bool loaded = loader->load(source, &session.sink, error);
     watcher->misguessed = session.head_start.was_wrong;

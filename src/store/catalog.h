@@ -162,10 +162,10 @@ struct type_entry {
     struct event_meaning meaning;
     uint32_t long_size;
     bool big_endian;
-    bool is_drawn;   /* its events are the arguments of ready-made records */
+    bool is_drawn; /* its events are the arguments of ready-made records */
     bool begins_ready_made, ends_ready_made; /* some of those are the edges of slices */
-    bool tracked;    /* a tracker interprets its events */
-    bool is_sampled; /* its events have samples */
+    bool tracked;                            /* a tracker interprets its events */
+    bool is_sampled;                         /* its events have samples */
 };
 
 struct problem {

@@ -1,7 +1,9 @@
 """The ways to hand ttv a trace: packed, piped, converted, by default, and several at once."""
 
+import bz2
 import gzip
 import io
+import json
 import os
 import shutil
 import tarfile
@@ -148,6 +150,118 @@ class OneFile(TtvTest):
     def test_a_file_whose_name_looks_like_an_option(self):
         self.write("--odd", TWO_EVENTS.read_bytes())
         self.assertRegex(self.ttv("info", "--", "--odd").stdout, r"events +2\n")
+
+
+class Packings(TtvTest):
+    TEXT = b"".join(b"a-1 [000] .... 1.%06d: tick: n=%d\n" % (n, n * n) for n in range(9000))
+    COMPRESSORS = {kind: PACKERS[kind] for kind in ("gzip", "zstd", "xz")} | {"bzip2": bz2.compress}
+    STATE = "SELECT (SELECT count(*) FROM event), (SELECT group_concat(detail) FROM problem)"
+
+    def files_in(self, archive):
+        return [(row["file"].removeprefix(f"{archive}/"), row["events"]) for row in self.records("info", archive)]
+
+    def test_zeros_after_a_stream_are_padding(self):
+        for kind, pack in self.COMPRESSORS.items():
+            for zeros in (1, 2, 4, 511, 300_001):
+                with self.subTest(kind=kind, zeros=zeros):
+                    trace = self.write("padded", pack(self.TEXT[:99]) + pack(self.TEXT[99:]) + bytes(zeros))
+                    self.assertEqual(self.row(trace, self.STATE), (9000, None))
+
+    def test_other_bytes_after_a_stream_are_named_and_cost_no_events(self):
+        for kind in ("gzip", "zstd"):
+            trace = self.write("more", PACKERS[kind](self.TEXT) + b"\0\0Done.")
+            self.assertEqual(self.row(trace, self.STATE),
+                             (9000, f"unpacking stopped early: {kind}: other bytes follow its end"))
+
+    def test_a_wrong_checksum_of_zstd_s_costs_no_events(self):
+        packed = PACKERS["zstd"](self.TEXT)
+        events, problem = self.row(self.write("bad", packed[:-1] + bytes([packed[-1] ^ 1])), self.STATE)
+        self.assertEqual(events, 9000)
+        self.assertIn("checksum", problem)
+
+    def test_zstd_s_long_windows_up_to_the_limit(self):
+        packed = tool("zstd", "--long=30", input=self.TEXT)
+        self.assertEqual(packed[5], (30 - 10) << 3)
+        self.assertEqual(self.row(self.write("long", packed), self.STATE), (9000, None))
+        longer = self.write("longer", packed[:5] + bytes([(32 - 10) << 3]) + packed[6:])
+        self.assertRegex(self.refusal("info", longer, status=1), "window is over . GiB, which is the limit")
+
+    def test_a_packed_trace_in_an_archive_is_read(self):
+        plain = TWO_EVENTS.read_bytes()
+        for kind, pack in (self.COMPRESSORS | {"UTF-16": lambda _: self.TEXT[:68].decode().encode("utf-16")}).items():
+            with self.subTest(kind):
+                members = [pack(plain), gzip.compress(b"notes"), plain, pack(plain)]
+                archive = self.write("all", gzip.compress(as_tar(*members)))
+                self.assertEqual(self.files_in(archive), [(f"traces/{n}.dat", 2) for n in (0, 2, 3)])
+                self.assertEqual(self.value(self.write("one", as_zip(pack(plain))), "SELECT count(*) FROM event"), 2)
+
+    def test_an_archive_in_an_archive_is_read(self):
+        session = TRACES / "ctf/ust-frames.tar.zst"
+        archive = self.write("all", as_tar(session.read_bytes(), as_zip(gzip.compress(TWO_EVENTS.read_bytes()))))
+        self.assertEqual([events for _, events in self.files_in(archive)], [2, 1500])
+        self.assertEqual(self.files_in(archive)[0][0], "traces/1.dat/trace.dat")
+
+    def test_a_damaged_member_is_named_and_spares_the_others(self):
+        plain = TWO_EVENTS.read_bytes()
+        archive = self.write("all", as_tar(gzip.compress(plain)[:12], plain))
+        self.assertEqual(self.row(archive, self.STATE), (2, "cannot unpack all of traces/0.dat: gzip: it is cut short"))
+        archive = self.write("cut", as_tar(gzip.compress(self.TEXT)[:-4], plain))
+        self.assertEqual(self.row(archive, self.STATE), (9002, "unpacking stopped early: gzip: it is cut short"))
+
+    def test_archives_within_archives_have_a_limit(self):
+        data = TWO_EVENTS.read_bytes()
+        for _ in range(5):
+            data = as_tar(data)
+        self.assertEqual(self.row(self.write("deep", data), self.STATE), (2, None))
+        self.assertIn("which is the limit", self.refusal("info", self.write("deeper", as_tar(data)), status=1))
+
+    def test_members_share_the_archive_s_limit(self):
+        member = PACKERS["zstd"](as_tar(bytes(30 << 20)))
+        archive = self.write("large", PACKERS["zstd"](as_tar(*[member] * 4)))
+        self.assertIn("which is the limit", self.refusal("info", archive, status=1))
+
+
+class OtherFormats(TtvTest):
+    UFTRACE_INFO = b"Ftrace!\0\4\0\0\0(\0\1\2" + bytes(24) + b"exename:/bin/app\n"
+    # A sample type, a sample and four strings. Go writes the time and the period's type first.
+    PPROF = b"\x0a\4\x08\1\x10\2" + b"\x12\4\x08\1\x10\7" + b"\x32\0\x32\3cpu\x32\2ns\x32\4main"
+    FIREFOX = {"meta": {"interval": 1, "preprocessedProfileVersion": 49}, "libs": [], "threads": []}
+
+    def test_a_file_is_named_with_what_to_do(self):
+        for data, words in (
+                (self.UFTRACE_INFO, "uftrace dump --chrome"),
+                (b"SIMPLEPERF\1\0" + bytes(4), "simpleperf.*report_sample.py"),
+                (self.PPROF, "pprof"),
+                (b"\x48\x99\1\x5a\4\x08\1\x10\2" + self.PPROF, "pprof"),
+                (json.dumps(self.FIREFOX).encode(), "Firefox.*samply"),
+                (json.dumps(self.FIREFOX | {"pages": ["x" * 99_999]}).encode(), "Firefox.*samply"),
+                (b'{"nodes": [{"id": 1, "callFrame": {}}]}', "V8"),
+                (b"\x04\x22\x4d\x18\x64\x40\xa7", "lz4 -d")):
+            for pack in (bytes, gzip.compress, as_tar):
+                with self.subTest(words):
+                    self.assertRegex(self.refusal("info", self.write("file", pack(data)), status=1), words)
+
+    def test_one_beside_a_trace_in_an_archive_is_named(self):
+        archive = self.write("all", as_tar(gzip.compress(self.PPROF), TWO_EVENTS.read_bytes()))
+        self.assertRegex(self.value(archive, "SELECT detail FROM problem"), "^left out traces/0.dat: .*pprof")
+
+    def test_chrome_json_may_have_the_same_words(self):
+        event = {"ph": "i", "name": "a", "ts": 1, "pid": 1, "args": self.FIREFOX}
+        for document in ([event], {"traceEvents": [event]}):
+            trace = self.write("a", json.dumps(document).encode())
+            self.assertEqual(self.value(trace, "SELECT count(*) FROM event"), 1)
+
+    def test_a_folder_gets_the_advice_for_its_kind(self):
+        for files, words in (({"info": self.UFTRACE_INFO, "task.txt": b"TASK"}, "uftrace dump --chrome"),
+                             ({"trace": b"", "trace_pipe": b""}, "tracefs.*trace-cmd extract"),
+                             ({"trace": b"# tracer: nop\n", "tracing_on": b"1\n"}, "tracefs.*trace-cmd extract")):
+            folder = self.folder / "-".join(files)
+            folder.mkdir()
+            for name, data in files.items():
+                (folder / name).write_bytes(data)
+            message = self.refusal("info", folder, status=1)
+            self.assertRegex(message, words)
+            self.assertNotIn("CTF", message)
 
 
 class SeveralFiles(TtvTest):

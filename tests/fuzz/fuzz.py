@@ -17,6 +17,11 @@ BUILD = ROOT / "build-fuzz"
 LIMITS = ["-rss_limit_mb=1024", "-malloc_limit_mb=400", "-timeout=30"]
 
 
+def limits(target):
+    """A window of zstd's is allocated whole, though only what has been unpacked into it takes memory."""
+    return LIMITS + (["-malloc_limit_mb=2100", "-rss_limit_mb=2048"] if target == "unpacking" else [])
+
+
 def run(program, target, *arguments):
     with tempfile.TemporaryDirectory(prefix="ttv-fuzz-", dir="/dev/shm") as scratch:
         env = os.environ | dict(TTV_FUZZ=target, TTV_CACHE_DIR=scratch, TTV_CACHE_SIZE="100000",
@@ -43,6 +48,7 @@ def dictionary(target):
     """The words in quotes in the code that reads the target's input."""
     folders = {"filter": "src/query/filter", "view": "ui", "theme": "ui"}
     sources = [*(ROOT / folders.get(target, f"loaders/{target}")).rglob("*.c")]
+    sources = sources or [*ROOT.glob("loaders/*.c")]
     sources += ROOT.glob("src/schema/*.c") if target in ("tracedat", "perf") else []
     words = {word for path in sources
              for word in re.findall(rb'"[^"\\% \n\x7f-\xff]{2,30}"(?<!\.h")', path.read_bytes())}
@@ -60,7 +66,7 @@ def fuzz(target, seconds):
     save(corpus, [*seeds(target), *map(Path.read_bytes, HERE.glob(f"findings/{target}/*"))])
     end = processor_time() + seconds
     while (left := math.ceil(end - processor_time())) > 0:
-        if not run("fuzzer", target, corpus, *LIMITS, f"-max_total_time={left}", "-verbosity=0",
+        if not run("fuzzer", target, corpus, *limits(target), f"-max_total_time={left}", "-verbosity=0",
                    f"-dict={dictionary(target)}", "-print_final_stats=1",
                    "-entropic=0", f"-artifact_prefix={BUILD}/{target}-"):
             return False
@@ -81,7 +87,7 @@ def main():
     def passes(target):
         print(f"fuzz: {target}", flush=True)
         if options.replay:
-            return run("fuzzer", target, *LIMITS, options.replay)
+            return run("fuzzer", target, *limits(target), options.replay)
         return ((options.no_cuts or target not in FORMATS or cut(target))
                 and (not options.seconds or fuzz(target, options.seconds)))
 

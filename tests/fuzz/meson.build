@@ -1,4 +1,5 @@
 fuzz_targets = static_library('fuzz_targets', 'loading.c', 'specimen.c', 'targets.c', 'typing.c',
+  'unpacking.c',
   c_args: '-DSUBJECTS="@0@"'.format(meson.current_source_dir() / 'subjects'),
   dependencies: layers['cli'],
   build_by_default: false,

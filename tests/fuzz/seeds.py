@@ -4,6 +4,7 @@ import importlib
 import re
 import sys
 import unittest
+import zlib
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -22,10 +23,10 @@ FORMATS = {
     "ctf": ("ctf/*.tar.zst", miniatures.ctf, r"ctf_.*|lttng"),
     "perf": ("perf/*.data*", miniatures.perf, r"perf(?!_script|etto).*|samples|symbols"),
     "perf_script": ("perf/*.txt*", miniatures.perf_script, r"perf_script"),
-    "ftrace_text": ("*.txt.zst s390x-*.dat i386-*.dat", miniatures.ftrace_text, r"ftrace_.*"),
+    "ftrace_text": ("*.txt.zst s390x-*.dat i386-*.dat", miniatures.ftrace_text, r"ftrace_.*|saved_text"),
     "chrome_json": ("chrome-json/*.json*", miniatures.chrome_json, r"chrome_json"),
 }
-TARGETS = [*FORMATS, "filter", "view", "theme"]
+TARGETS = [*FORMATS, "decompressor", "unpacking", "filter", "view", "theme"]
 
 
 def recorded(target, most=None):
@@ -78,9 +79,21 @@ def views():
             *(b"span " + rule for rule in examples("spans.md") if b".." in rule)]
 
 
+def compressed():
+    """Streams of each kind: alone, two in a row, and padded."""
+    texts = [b"", (HERE / "subjects/board.txt").read_bytes(), bytes(600_000)]
+    streams = [tool(*packer, input=text) for text in texts for packer in (["gzip"], ["zstd"], ["zstd", "--no-check"])]
+    streams += map(zlib.compress, texts)
+    return [data for stream in streams for data in (stream, stream * 2, stream + bytes(9))]
+
+
 def seeds(target):
     if target in FORMATS:
         return [*recorded(target), *written(FORMATS[target][2])]
+    if target == "decompressor":
+        return compressed()
+    if target == "unpacking":
+        return [*compressed(), *written(r"inputs|saved_text")]
     if target == "filter":
         return examples("filters.md", "command-line.md")
     if target == "view":

@@ -42,6 +42,10 @@ void run_target(const char *name, struct bytes input)
 {
     if (target_loader(name))
         fuzz_loader(target_loader(name), input);
+    else if (strcmp(name, "decompressor") == 0)
+        fuzz_decompressor(input);
+    else if (strcmp(name, "unpacking") == 0)
+        fuzz_unpacking(input);
     else if (strcmp(name, "filter") == 0)
         fuzz_filter(bytes_as_text(input));
     else if (strcmp(name, "view") == 0)

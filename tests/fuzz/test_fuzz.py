@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from seeds import FORMATS, HERE, TARGETS, cuttable, recorded  # first, because it sets the path
+from seeds import FORMATS, HERE, TARGETS, compressed, cuttable, recorded  # first, because it sets the path
 from harness import HANG_SECONDS, TTV, TtvTest
 
 CUTS = 200  # of each format
@@ -23,6 +23,11 @@ class Fuzzing(TtvTest):
                 files.append(self.write(target, recorded(target, 1)[0]))
             with self.subTest(target):
                 self.run_program("replay", target, *files)
+
+    def test_streams_unpack_alike_at_once_and_in_pieces(self):
+        files = [self.write(str(number), data) for number, data in enumerate(compressed())]
+        for target in ("decompressor", "unpacking"):
+            self.run_program("replay", target, *files)
 
     def test_every_command_of_the_seed_runs(self):
         subjects = HERE / "subjects"

@@ -1,0 +1,137 @@
+#include "loaders/foreign.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include "base/memory.h"
+#include "base/scan.h"
+#include "loaders/perfetto/wire.h"
+
+#define UFTRACE                                                                                 \
+    "it is a recording of uftrace's; convert it with 'uftrace dump --chrome -d uftrace.data > " \
+    "trace.json'"
+#define PERF_FOLDER "it is a folder of perf record's; read it with 'perf script | ttv -'"
+#define TRACEFS                                                                                  \
+    "it is a folder of tracefs; open the file 'trace' of tracefs, follow its 'trace_pipe' with " \
+    "--follow, or save its buffers with 'trace-cmd extract'"
+
+enum pprof_field {
+    SAMPLE_TYPE = 1,
+    STRING_TABLE = 6,
+    PERIOD_TYPE = 11,
+    LAST_FIELD = 15
+};
+
+/* One or two indexes into the table of strings. Perfetto's first field holds messages. */
+static bool is_value_type(struct bytes message)
+{
+    struct byte_cursor cursor = {.bytes = message};
+    for (struct wire_field field; wire_next(&cursor, &field);)
+        if (field.type != WIRE_VARINT || field.number > 2)
+            return false;
+    return message.size && !cursor.overrun;
+}
+
+/* It has no magic, and its fields come in any order. Its first string is empty. */
+static bool is_pprof(struct bytes head)
+{
+    struct byte_cursor cursor = {.bytes = head};
+    bool has_type = false, has_strings = false;
+    size_t count = 0;
+    for (struct wire_field field; wire_next(&cursor, &field); count++) {
+        bool is_type = field.number == SAMPLE_TYPE || field.number == PERIOD_TYPE;
+        if (field.number > LAST_FIELD ||
+            (field.type != WIRE_BYTES &&
+             (field.type != WIRE_VARINT || field.number <= STRING_TABLE)) ||
+            (is_type && !is_value_type(field.bytes)) ||
+            (field.number == STRING_TABLE && !has_strings && field.bytes.size))
+            return false;
+        has_type |= is_type;
+        has_strings |= field.number == STRING_TABLE;
+    }
+    return count > 1 && (has_type || has_strings);
+}
+
+static bool is_other_json(struct text head)
+{
+    head = text_trim(text_without_bom(head));
+    return SCAN(&head, "{") && !text_contains(head, TEXT("\"traceEvents\"")) &&
+           !text_contains(head, TEXT("\"systemTraceEvents\""));
+}
+
+/* As Firefox saves it, or as its profiler and samply do. */
+static bool is_firefox_profile(struct bytes bytes)
+{
+    static const char *const pairs[][2] = {
+        {"\"meta\"", "\"preprocessedProfileVersion\""},
+        {"\"meta\"", "\"stackwalk\""},
+        {"\"meta\"", "\"threads\""},
+        {"\"libs\"", "\"breakpadId\""},
+        {"\"samples\"", "\"stackTable\""},
+    };
+    struct text head = bytes_as_text(bytes);
+    for (size_t i = 0; i < COUNT_OF(pairs) && is_other_json(head); i++)
+        if (text_contains(head, text_from(pairs[i][0])) &&
+            text_contains(head, text_from(pairs[i][1])))
+            return true;
+    return false;
+}
+
+static bool is_v8_profile(struct bytes bytes)
+{
+    struct text head = bytes_as_text(bytes);
+    return is_other_json(head) && scan_past(&head, "\"nodes\"") &&
+           scan_past(&head, "\"callFrame\"");
+}
+
+const char *foreign_file(struct bytes head)
+{
+    static const struct {
+        const char *magic;
+        bool (*test)(struct bytes head); /* where there is no magic */
+        const char *advice;
+    } formats[] = {
+        {"Ftrace!", NULL, UFTRACE},
+        {"SIMPLEPERF\1", NULL,
+         "it is simpleperf's protobuf; open the perf.data that it was made from, or convert that "
+         "with simpleperf's 'report_sample.py -i perf.data > samples.txt'"},
+        {NULL, is_pprof,
+         "it is a pprof profile, which has totals and no times; view it with 'go tool pprof'"},
+        {NULL, is_firefox_profile,
+         "it is a profile of Firefox's or samply's; view it with 'samply load' or at "
+         "profiler.firefox.com, or record with 'perf record -g'"},
+        {NULL, is_v8_profile, "it is a V8 CPU profile; view it in Chromium's developer tools"},
+        {"\x04\x22\x4d\x18", NULL, "it is packed with lz4; unpack it with 'lz4 -d'"},
+        {"7z\xbc\xaf\x27\x1c", NULL, "it is a 7-Zip archive; unpack it with '7z x'"},
+        {"070701", NULL, "it is a cpio archive; unpack it with 'cpio -id'"},
+        {"!<arch>\n", NULL, "it is an ar archive; unpack it with 'ar x'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i].test ? formats[i].test(head)
+                            : text_starts_with(bytes_as_text(head), formats[i].magic))
+            return formats[i].advice;
+    return NULL;
+}
+
+/* The files of tracefs are empty by their size, and a copy may have only some. */
+const char *foreign_folder(struct file folder)
+{
+    static const struct {
+        const char *path, *advice;
+    } marks[] = {
+        {"data.0", PERF_FOLDER},     {"kcore_dir/kcore", PERF_FOLDER},
+        {"task.txt", UFTRACE},       {"uftrace.data/info", UFTRACE},
+        {"trace_pipe", TRACEFS},     {"tracing/trace_pipe", TRACEFS},
+        {"trace_marker", TRACEFS},   {"tracing_on", TRACEFS},
+        {"current_tracer", TRACEFS}, {"available_events", TRACEFS},
+        {"per_cpu", TRACEFS},        {"events/header_page", TRACEFS},
+    };
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (fstatat(folder.descriptor, marks[i].path, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0)
+            return marks[i].advice;
+    struct statfs system;
+    return fstatfs(folder.descriptor, &system) == 0 && system.f_type == TRACEFS_MAGIC ? TRACEFS
+                                                                                      : NULL;
+}

@@ -1,0 +1,8 @@
+/* Formats that ttv does not read but knows, so that it can say what to do with them. */
+#pragma once
+
+#include "base/file.h"
+
+/* Both give a sentence that starts "it is", or NULL. */
+const char *foreign_file(struct bytes head);
+const char *foreign_folder(struct file folder);

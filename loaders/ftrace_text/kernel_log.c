@@ -1,0 +1,181 @@
+#include "loaders/ftrace_text/kernel_log.h"
+
+#include <inttypes.h>
+
+#include "base/scan.h"
+#include "loaders/ftrace_text/log_prefix.h"
+
+/* A function graph's rule is longer. */
+#define RULE "---------------------------------"
+
+/* On every CPU that has had an event. Returns the time of the latest. */
+static nanos lose_all(struct events *events)
+{
+    uint8_t buffer = events->header.main_buffer;
+    nanos latest = NO_TIME;
+    for (size_t i = 0; i < events->cpus.buffers[buffer].count; i++) {
+        nanos last = events->cpus.buffers[buffer].items[i].last;
+        if (last != NO_TIME && i > 0)
+            cpus_lose(&events->cpus, buffer,
+                      (struct gap_line){.cpu = (cpu_id)i - 1, .lost = NO_NUMBER});
+        latest = MAX(latest, last);
+    }
+    events->calls.gaps++;
+    return latest;
+}
+
+/* A dump stops the tracing and empties the buffer, so no later one goes on where it ended. */
+static void place_later_dump(struct kernel_log *log, struct text line, struct events *events)
+{
+    struct columns columns;
+    if (!take_columns(&(struct text){line.data, line.size}, &columns) &&
+        !(graph_line_parse(line, &columns, &(struct graph_line){0}) && columns.cpu != NO_ID))
+        return;
+    log->has_events = true;
+    nanos latest = lose_all(events);
+    array_each(cpu, &events->cpus.buffers[events->header.main_buffer])
+        cpu->tid = NO_NUMBER;
+    bool goes_back = columns.base != TIME_MISSING && nanos_add(columns.ts, events->shift) < latest;
+    if (goes_back)
+        events->shift = nanos_sub(nanos_add(latest, MICROSECOND), columns.ts);
+    events->calls.now = MAX(events->calls.now, latest);
+    report_note(events->sink, "several_dumps",
+                goes_back ? "a later dump in the log starts its times again, so it is moved to "
+                            "follow the one before; it may be of another boot"
+                          : "the log has several dumps, and each counts its times from when its "
+                            "buffer was cleared, so they may not be on one clock");
+}
+
+/* By the kernel, when its console cannot keep up. */
+static bool take_drop_notice(struct text *line, int64_t *count)
+{
+    struct text rest = *line;
+    *count = NO_NUMBER;
+    if (!(SCAN(&rest, "** ") && scan_count(&rest, count) &&
+          SCAN(&rest, " printk messages dropped **")))
+        return false;
+    SCAN(&rest, " "); /* older kernels go on in the same line */
+    *line = rest;
+    strip_log_prefix(line);
+    return true;
+}
+
+static void report_drop(struct events *events, const struct line *line, int64_t count)
+{
+    char *detail = string_printf("at line %" PRIu64 ", the log has lost messages from within the "
+                                 "dump, which may be events",
+                                 line->number);
+    events->sink->add_problem(
+        events->sink,
+        &(struct problem_report){"dropped_messages", SEVERITY_LOSS, NO_TIME, NO_ID, count, detail});
+    free(detail);
+    lose_all(events);
+}
+
+void kernel_log_prepare(struct kernel_log *log, struct line *line, struct events *events)
+{
+    int64_t count;
+    if (take_drop_notice(&line->text, &count) && log->place != LOG_AFTER_DUMP)
+        report_drop(events, line, count);
+    if (!log->has_events && events->count && log->place != LOG_AFTER_DUMP)
+        place_later_dump(log, line->text, events);
+}
+
+static void count_strays(struct kernel_log *log)
+{
+    if (log->left_out == 0)
+        log->first_left_out = log->first_stray;
+    log->left_out += log->strays;
+    log->strays = 0;
+}
+
+static void report_unended(const struct kernel_log *log, struct sink *sink)
+{
+    if (log->place == LOG_IN_DUMP && log->has_title)
+        report_note(sink, "unended_dump",
+                    "the dump in the console's log lacks the rule that ends it, so its latest "
+                    "events may be missing");
+}
+
+static bool read_title(struct kernel_log *log, struct text line, struct events *events)
+{
+    if (!scan_past(&line, "Dumping ftrace ") || !scan_suffix(&line, TEXT("buffer:")))
+        return false;
+    report_unended(log, events->sink);
+    if (events->header.describes) {
+        events->header.main_buffer = 0;
+        if (SCAN(&line, "instance "))
+            events->header.main_buffer = text_header_buffer(&events->header, text_trim(line));
+    }
+    log->place = LOG_AT_TITLE;
+    log->has_title = true;
+    log->has_events = false;
+    log->strays = 0;
+    return true;
+}
+
+/* Whether it has what is left of a trace's columns, as when a serial line loses characters. */
+static bool is_remnant(struct text line)
+{
+    static const char *const marks[] = {
+        "us : ", "us+: ", "us!: ", "us#: ", " us ", "  |  ", " <-", "_pid="};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (text_contains(line, text_from(marks[i])))
+            return true;
+    return false;
+}
+
+static enum line_verdict judge_in_dump(struct kernel_log *log, const struct line *line,
+                                       struct events *events)
+{
+    struct text rest = line->text;
+    int64_t count = NO_NUMBER;
+    if (text_contains(rest, TEXT("/dev/kmsg buffer overrun")) ||
+        (scan_past(&rest, "Missed ") && scan_count(&rest, &count) &&
+         SCAN(&rest, " kernel messages")))
+        report_drop(events, line, count);
+    else if (is_remnant(line->text) || (line->unended && log->strays == 0))
+        return LINE_BAD;
+    else if (log->strays++ == 0)
+        log->first_stray = line->number;
+    return LINE_NO_EVENT;
+}
+
+enum line_verdict kernel_log_judge(struct kernel_log *log, const struct line *line,
+                                   enum line_verdict verdict, struct events *events)
+{
+    struct text text = text_trim(line->text);
+    if (verdict == LINE_EVENT || verdict == LINE_ODD_EVENT) {
+        if (log->place == LOG_NONE || log->place == LOG_AFTER_DUMP)
+            log->has_title = false;
+        log->place = log->has_title || line->is_logged ? LOG_IN_DUMP : LOG_NONE;
+        log->has_events = true;
+        count_strays(log);
+    } else if (log->place != LOG_NONE && text_is(text, RULE)) {
+        count_strays(log);
+        log->place = log->place == LOG_AT_TITLE ? LOG_IN_DUMP : LOG_AFTER_DUMP;
+    } else if (log->place == LOG_AT_TITLE && text_is(text, "(ftrace buffer empty)")) {
+        log->place = LOG_AFTER_DUMP;
+        return LINE_NO_EVENT;
+    }
+    if (verdict != LINE_BAD)
+        return verdict;
+    if (text.size == 0 || read_title(log, text, events))
+        return LINE_NO_EVENT;
+    if (log->place == LOG_IN_DUMP)
+        return judge_in_dump(log, line, events);
+    return log->place == LOG_NONE && !line->is_logged ? LINE_BAD : LINE_NO_EVENT;
+}
+
+void kernel_log_end(struct kernel_log *log, struct sink *sink)
+{
+    report_unended(log, sink);
+    if (log->left_out == 0)
+        return;
+    char *detail = string_printf("from line %" PRIu64 " on, lines within the dump that are no "
+                                 "events are taken for the console's other messages",
+                                 log->first_left_out);
+    sink->add_problem(sink, &(struct problem_report){"other_messages", SEVERITY_NOTE, NO_TIME,
+                                                     NO_ID, (int64_t)log->left_out, detail});
+    free(detail);
+}
