@@ -2,8 +2,9 @@
  * that names the recorder: other readers stop there, and would warn of an option of our own.
  *
  * First a 4-byte count of events whose names were changed to suit libtraceevent, and for each a
- * 2-byte ID and its true name. Then, for each name of a thread: its time, tid, pid and uid, in 8
- * bytes each and the lowest number if unknown; that name; and its process's. Names end in a NUL. */
+ * 2-byte ID and its true name. Files from before there was a manifest go on, for each name of a
+ * thread, with its time, tid, pid and uid, in 8 bytes each and the lowest number if unknown; that
+ * name; and its process's. Names end in a NUL. */
 #pragma once
 
 #include "loaders/ftrace_formats.h"

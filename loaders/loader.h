@@ -20,8 +20,9 @@ enum record_kind {
     RECORD_SLICE_BEGIN, /* `data` is the name */
     RECORD_SLICE_END,
     RECORD_COUNTER,
-    RECORD_FLOW,   /* at the innermost slice of the track at that time */
-    RECORD_SAMPLE, /* `data` is the stack: frames parted by ';', the root first */
+    RECORD_FLOW,     /* at the innermost slice of the track at that time */
+    RECORD_SAMPLE,   /* `data` is the stack: frames parted by ';', the root first */
+    RECORD_MANIFEST, /* `data` is a line of loaders/manifest.h */
 };
 
 /* Counted from 0 in the order of declaration. NO_ID is the record's thread's own marker track. */
@@ -48,7 +49,7 @@ struct record {
     struct bytes data;
     int64_t tid, pid; /* NO_NUMBER if the format does not say */
     cpu_id cpu;       /* below MAX_CPUS, or NO_ID */
-    uint16_t flags;   /* enum event_flags; of a RECORD_SLICE, enum edge_flags */
+    uint16_t flags;   /* enum event_flags; of a slice or its beginning, enum edge_flags */
     uint8_t kind;     /* an enum record_kind */
     uint8_t buffer;
     union {
@@ -130,6 +131,7 @@ struct recording {
     enum thread_identity identity;
     /* Records have no flags, and perhaps no tid: both follow from the CPU's events before. */
     bool lacks_context;
+    bool has_manifest;          /* which says what its events mean, in place of the trackers */
     uint32_t cpus;              /* records may name more */
     const struct text *buffers; /* their names; the recorder's main one is "" */
     size_t buffer_count;
@@ -150,6 +152,7 @@ struct track_declaration {
     struct text name;
     enum track_type type;
     enum track_owner owner;
+    int64_t listed_as; /* its number in the manifest; else 0 */
 };
 
 struct problem_report {

@@ -68,6 +68,7 @@ sources = files(
   'lines.c',
   'loader.c',
   'loaders.c',
+  'manifest.c',
   'members.c',
   'packings.c',
   'payload.c',

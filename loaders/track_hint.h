@@ -1,14 +1,15 @@
 /* What ttv's exports say of a track that their format has no place for, so that it can be put back:
- * "ttv funcgraph thread=186 process=183". Other readers take it for a remark. */
+ * "ttv funcgraph thread=186 process=183 track=7". Other readers take it for a remark. */
 #pragma once
 
 #include "loaders/loader.h"
 
 struct track_hint {
     enum track_type type;
-    int64_t tid, pid; /* NO_NUMBER if it has none */
-    cpu_id cpu;       /* of the track, or of its idle thread; else NO_ID */
-    bool is_copy;     /* for other readers: ttv makes the same from the events, and skips it */
+    int64_t tid, pid;  /* NO_NUMBER if it has none */
+    cpu_id cpu;        /* of the track, or of its idle thread; else NO_ID */
+    bool is_copy;      /* for other readers: ttv makes the same from the events, and skips it */
+    int64_t listed_as; /* its number in the manifest; else 0 */
 };
 
 void track_hint_write(struct track_hint hint, struct buffer *out);
@@ -23,3 +24,8 @@ void track_hint_apply(struct track_hint hint, struct record *record);
  * NO_ID. */
 void event_hint_write(cpu_id cpu, struct buffer *out);
 bool event_hint_parse(struct text text, cpu_id *cpu);
+
+/* The member or argument of an incomplete slice that says which of its ends are unknown. */
+#define EDGES_HINT "ttv_unknown"
+struct text edges_hint_text(enum edge_flags edges);
+enum edge_flags edges_hint_parse(struct text text);

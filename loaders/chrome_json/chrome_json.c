@@ -197,6 +197,7 @@ static bool load(struct source source, struct sink *sink, struct error *error)
     sink->describe(sink, &(struct recording){
                              .format = "Chrome JSON",
                              .identity = has_kernel_text ? IDENTITY_KERNEL : IDENTITY_PAIR,
+                             .has_manifest = manifest_is_usable(&document->manifest),
                          });
     bool has_trace = document->has_events || has_kernel_text;
     document_finish(document);

@@ -13,6 +13,7 @@ static void take_top_key(struct document *document, struct text key)
                        : text_is(key, "samples")             ? MEMBER_SAMPLES
                        : text_is(key, "stackFrames")         ? MEMBER_FRAMES
                        : text_is(key, "baseTimeNanoseconds") ? MEMBER_BASE_TIME
+                       : text_is(key, MANIFEST_MEMBER)       ? MEMBER_MANIFEST
                                                              : MEMBER_OTHER;
     document->phases.sync.is_needless |= text_is(key, "ttv_one_clock");
     if (text_is(key, "systemTraceEvents") || text_is(key, "androidProcessDump"))
@@ -45,6 +46,8 @@ static void take_outer_token(struct document *document, enum token_kind kind, st
     } else if (document->depth == 1 && document->member == MEMBER_BASE_TIME &&
                text_to_integer(text, &base)) {
         sink->add_clock(sink, "realtime", base);
+    } else if (document->member == MEMBER_MANIFEST && kind == TOKEN_STRING) {
+        manifest_put(&document->manifest, text, sink);
     }
     if (kind == TOKEN_END && document->depth == 0)
         document->stop = STOP_AT_END;

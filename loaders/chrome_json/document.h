@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loaders/chrome_json/phases.h"
+#include "loaders/manifest.h"
 
 /* Why the parser has stopped. */
 enum document_stop {
@@ -17,12 +18,14 @@ enum document_member {
     MEMBER_SAMPLES,
     MEMBER_FRAMES,
     MEMBER_BASE_TIME,
+    MEMBER_MANIFEST,
 };
 
 /* Zero it, and give the sink to `phases` and `event`. */
 struct document {
     struct phases phases;
     struct json_event event;
+    struct manifest_reader manifest;
     struct yajl_handle_t *parser;
     uint64_t offset; /* in the file, of the piece being parsed */
     uint64_t tokens; /* so far */

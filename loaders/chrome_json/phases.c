@@ -33,7 +33,7 @@ static declared_track find_track(struct phases *phases, struct track_declaration
 
 static declared_track slice_track(struct phases *phases, struct text name, enum track_owner owner)
 {
-    struct track_declaration track = {name, TRACK_MARKER, owner};
+    struct track_declaration track = {name, TRACK_MARKER, .owner = owner};
     declared_track id = find_track(phases, track, MAX_NAMED_TRACKS);
     track.name = TEXT("async");
     return id == NO_ID ? find_track(phases, track, SIZE_MAX) : id;
@@ -98,10 +98,8 @@ static void add_complete(struct phases *phases, const struct json_event *event)
         return;
     }
     struct record *record = add_slice(phases, event, RECORD_SLICE, NO_ID);
-    struct text unknown = json_member(event, KEY_UNKNOWN_EDGES);
     record->slice.dur = dur;
-    record->flags = (text_contains(unknown, TEXT("start")) ? START_UNKNOWN : 0) |
-                    (text_contains(unknown, TEXT("end")) ? END_UNKNOWN : 0);
+    record->flags = edges_hint_parse(json_member(event, KEY_UNKNOWN_EDGES));
 }
 
 static void add_instant(struct phases *phases, const struct json_event *event)
@@ -141,7 +139,8 @@ static void add_counters(struct phases *phases, const struct json_event *event)
         phases->name.size = 0;
         buffer_printf(&phases->name, "%.*s%s%.*s %.*s", TEXT_ARGS(json_member(event, KEY_NAME)),
                       id.size ? " " : "", TEXT_ARGS(id), TEXT_ARGS(name));
-        struct track_declaration track = {buffer_text(&phases->name), TRACK_COUNTER, OWNER_PROCESS};
+        struct track_declaration track = {buffer_text(&phases->name), TRACK_COUNTER,
+                                          .owner = OWNER_PROCESS};
         struct record counter = blank_record(RECORD_COUNTER, phases->records->ts);
         counter.pid = phases->records->pid;
         counter.counter.track = find_track(phases, track, MAX_TRACKS);

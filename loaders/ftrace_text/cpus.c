@@ -7,7 +7,7 @@ bool gap_line_parse(struct text line, struct gap_line *gap)
     *gap = (struct gap_line){.lost = NO_NUMBER};
     line = text_trim(line);
     bool starts = SCAN(&line, "##### CPU ");
-    if (!starts && !SCAN(&line, "CPU:")) {
+    if (!starts && !SCAN(&line, "CPU:") && !SCAN(&line, "# CPU:")) { /* as in ttv's JSON */
         gap->instance = text_split(&line, ':');
         if (!scan_spaces(&line) || !SCAN(&line, "CPU:"))
             return false;

@@ -1,6 +1,7 @@
 #include "loaders/perfetto/arguments.h"
 
 #include "loaders/perfetto/sequences.h"
+#include "loaders/track_hint.h"
 
 enum {
     MAX_NESTING = 16,
@@ -12,6 +13,7 @@ struct flattener {
     struct decoder *decoder;
     struct buffer path;
     size_t depth, values;
+    enum edge_flags edges;
 };
 
 typedef void add_value(struct flattener *flattener, struct bytes message);
@@ -110,6 +112,10 @@ static void add_annotation(struct flattener *flattener, struct bytes message)
                     : text_of(value->name));
     if (flattener->path.size == 0)
         buffer_add_string(&flattener->path, "unnamed");
+    if (text_is(buffer_text(&flattener->path), EDGES_HINT)) {
+        flattener->edges = edges_hint_parse(text_of(value->text));
+        return;
+    }
     size_t path_size = flattener->path.size;
     add_scalar(decoder, buffer_text(&flattener->path), value);
     if (value->has_nested)
@@ -139,7 +145,7 @@ static const Pb__Location *interned_location(struct decoder *decoder, uint64_t i
     return entry.size ? UNPACK(decoder, Location, location, entry) : NULL;
 }
 
-void arguments_add(struct decoder *decoder, const Pb__TrackEvent *event)
+enum edge_flags arguments_add(struct decoder *decoder, const Pb__TrackEvent *event)
 {
     struct flattener flattener = {.decoder = decoder};
     for (size_t i = 0; i < event->n_annotations; i++)
@@ -154,4 +160,5 @@ void arguments_add(struct decoder *decoder, const Pb__TrackEvent *event)
     add_location(&flattener, TEXT("source"),
                  location_id ? interned_location(decoder, location_id) : event->location);
     buffer_finish(&flattener.path);
+    return flattener.edges;
 }

@@ -3,5 +3,5 @@
 
 #include "loaders/perfetto/decoder.h"
 
-/* Adds them to the decoder's builder. */
-void arguments_add(struct decoder *decoder, const Pb__TrackEvent *event);
+/* Adds them to the decoder's builder. Returns what they say of an exported slice's ends. */
+enum edge_flags arguments_add(struct decoder *decoder, const Pb__TrackEvent *event);

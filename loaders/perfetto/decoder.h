@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "loaders/event_builder.h"
+#include "loaders/manifest.h"
 #include "loaders/perfetto/packets.h"
 #include "loaders/perfetto/perfetto.pb-c.h"
 #include "loaders/samples.h"
@@ -22,6 +23,7 @@ struct decoder {
     struct sample_builder samples;
     struct message_arena messages;
     struct string_cache strings;
+    struct manifest_reader manifest;
     struct map tracks; /* the declared ones, by owner and name */
     size_t kept;       /* bytes that are remembered across packets */
 

@@ -33,6 +33,7 @@ void description_tell(struct decoder *decoder)
                                 .host = known->host,
                                 .architecture = known->architecture,
                                 .identity = known->has_kernel ? IDENTITY_KERNEL : IDENTITY_PAIR,
+                                .has_manifest = manifest_is_usable(&decoder->manifest),
                                 .cpus = known->has_kernel ? known->cpus : 0,
                                 .buffers = known->buffers.items,
                                 .buffer_count = known->buffers.count,

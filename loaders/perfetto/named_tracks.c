@@ -33,7 +33,7 @@ static declared_track find_track(struct decoder *decoder, struct owner owner,
 declared_track named_slice_track(struct decoder *decoder, struct owner owner, struct text name,
                                  enum track_type type)
 {
-    struct track_declaration track = {name, type, owner.kind};
+    struct track_declaration track = {name, type, .owner = owner.kind};
     declared_track id = find_track(decoder, owner, track, 0, MAX_SLICE_TRACKS);
     track.name = TEXT("async");
     if (id == NO_ID)
@@ -46,7 +46,7 @@ void named_counter_put(struct decoder *decoder, struct owner owner, struct text 
                        uint64_t variant, double value)
 {
     struct record record = owned_record(decoder, RECORD_COUNTER, owner);
-    struct track_declaration track = {name, TRACK_COUNTER, owner.kind};
+    struct track_declaration track = {name, TRACK_COUNTER, .owner = owner.kind};
     record.counter.track = find_track(decoder, owner, track, variant, MAX_TRACKS);
     record.counter.value = value;
     if (record.counter.track == NO_ID)

@@ -131,6 +131,7 @@ static void add_packet(struct decoder *decoder, struct unshown *unshown, struct 
     if (decoder->ts != NO_TIME)
         add_polls(decoder, packet);
     add_happenings(decoder, packet);
+    manifest_put(&decoder->manifest, text_of(packet->ttv_manifest), decoder->sink);
     unshown_count(unshown, packet);
 }
 

@@ -25,8 +25,10 @@ struct group {
     struct text name;
     struct buffer category;
     struct placed_track track;
+    enum edge_flags edges;
     struct record records[MAX_PUT_RECORDS];
     size_t count;
+    bool is_put; /* in part, if it has many flows */
 };
 
 static char phase_of(const Pb__TrackEvent *event)
@@ -132,6 +134,7 @@ static struct record *add_slice(struct group *group, enum record_kind kind)
         return record;
     }
     record->data = text_as_bytes(group->name);
+    record->flags = group->edges;
     record->slice.category = decoder_string(group->decoder, buffer_text(&group->category));
     if (is_shared)
         record->slice.track =
@@ -140,11 +143,46 @@ static struct record *add_slice(struct group *group, enum record_kind kind)
     return record;
 }
 
+/* An event on another's track is still the doing of the thread that wrote it. */
+static struct record finish_event(struct group *group)
+{
+    struct text name = group->name.size              ? group->name
+                       : strchr("EeF", group->phase) ? TEXT("slice_end")
+                                                     : TEXT("unnamed");
+    struct record record = decoder_drawn_event(group->decoder, "track_event", name);
+    struct thread_ids thread = {group->track.owner.tid, group->track.owner.pid};
+    if (thread.tid == NO_NUMBER)
+        thread = track_tree_writer(group->decoder);
+    record.tid = thread.tid;
+    record.pid = thread.pid;
+    return record;
+}
+
+/* The first time, its event leads the records. */
+static void put_group(struct group *group)
+{
+    if (!group->is_put) {
+        cpu_id cpu = NO_ID;
+        bool is_plain = event_hint_parse(buffer_text(&group->category), &cpu);
+        group->records[0] = finish_event(group);
+        group->records[0].cpu = cpu;
+        group->records[0].event.is_drawn = !is_plain;
+    }
+    group->decoder->sink->put(group->decoder->sink, group->records, group->count);
+    group->is_put = true;
+    group->count = 0;
+}
+
 static void add_flow(struct group *group, declared_track track, enum flow_role role, uint64_t id)
 {
     if (group->count == MAX_PUT_RECORDS - 1) { /* the last place is for an instant's end */
-        report_note(group->decoder->sink, "too_many_flows", "an event keeps its first 61 flows");
-        return;
+        if (group->records[1].kind == RECORD_SLICE && group->records[1].slice.dur > 0) {
+            /* Records that are put later would be sorted before it. */
+            report_note(group->decoder->sink, "too_many_flows",
+                        "an event with a duration keeps its first 61 flows");
+            return;
+        }
+        put_group(group);
     }
     struct record *record = add_record(group, RECORD_FLOW);
     record->flow.track = track;
@@ -261,38 +299,18 @@ static nanos time_of(struct decoder *decoder, const Pb__TrackEvent *event)
                           : decoder->ts;
 }
 
-/* An event on another's track is still the doing of the thread that wrote it. */
-static struct record finish_event(struct group *group)
-{
-    struct text name = group->name.size              ? group->name
-                       : strchr("EeF", group->phase) ? TEXT("slice_end")
-                                                     : TEXT("unnamed");
-    struct record record = decoder_drawn_event(group->decoder, "track_event", name);
-    struct thread_ids thread = {group->track.owner.tid, group->track.owner.pid};
-    if (thread.tid == NO_NUMBER)
-        thread = track_tree_writer(group->decoder);
-    record.tid = thread.tid;
-    record.pid = thread.pid;
-    return record;
-}
-
 static void put_records(struct group *group)
 {
-    cpu_id cpu = NO_ID;
-    bool is_plain = event_hint_parse(buffer_text(&group->category), &cpu);
-    arguments_add(group->decoder, group->event);
+    group->edges = arguments_add(group->decoder, group->event);
     if (group->phase == 'C' && group->event->type)
         put_counter(group);
     else if (group->phase == 'C')
         put_legacy_counters(group);
     else if (strchr(FLOW_PHASES, group->phase))
         add_legacy_flow(group);
-    else if (!is_plain)
+    else if (!event_hint_parse(buffer_text(&group->category), &(cpu_id){0}))
         add_slice_records(group);
-    group->records[0] = finish_event(group);
-    group->records[0].cpu = cpu;
-    group->records[0].event.is_drawn = !is_plain;
-    group->decoder->sink->put(group->decoder->sink, group->records, group->count);
+    put_group(group);
 }
 
 void track_events_add(struct decoder *decoder, const Pb__TrackEvent *event)
@@ -312,6 +330,7 @@ void track_events_add(struct decoder *decoder, const Pb__TrackEvent *event)
     group.phase = phase_of(event);
     group.category = (struct buffer){0};
     group.count = 1;
+    group.is_put = false;
     read_names(&group);
     place(&group);
     if (!group.track.restored || !group.track.restored->hint.is_copy)

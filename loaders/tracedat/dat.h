@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "loaders/allowance.h"
 #include "loaders/ftrace_formats.h"
+#include "loaders/manifest.h"
 #include "loaders/tracedat/page.h"
 #include "loaders/tracedat/time_shift.h"
 
@@ -84,6 +85,7 @@ struct dat {
     struct bytes export_notes;
     struct text last_boot; /* a buffer's name, a colon, and its last_boot_info */
     ARRAY(struct dat_text) texts;
+    struct manifest_reader manifest;
     bool has_clock_after_table; /* in version 6 */
     uint64_t unpacked_bytes;    /* that the CPUs' streams hold at present */
     size_t options_read, damage_reports;

@@ -89,6 +89,7 @@ void metadata_describe(struct dat *dat)
     struct text names[MAX_BUFFERS], uname = dat->uname;
     struct recording recording = {.format = "trace.dat",
                                   .clock = clock_of_buffers(dat),
+                                  .has_manifest = manifest_is_usable(&dat->manifest),
                                   .cpus = dat->cpus,
                                   .buffers = names,
                                   .buffer_count = dat->buffers.count};

@@ -64,6 +64,10 @@ static void report_cpu_stats(struct dat *dat, struct text text)
 static void note_recorder(struct dat *dat, struct bytes data)
 {
     struct text rest = bytes_as_text(data), recorder = text_split(&rest, '\0');
+    if (text_is(recorder, MANIFEST_MEMBER)) {
+        manifest_put(&dat->manifest, rest, dat->sink);
+        return;
+    }
     if (!text_is(recorder, EXPORT_RECORDER)) {
         dat->sink->add_fact(dat->sink, "trace-cmd", text_split(&recorder, ' '));
         return;

@@ -1,6 +1,7 @@
 /* The `event` table in time order, with each event's thread beside it. */
 #include "export/event_stream.h"
 #include "export/table_printer.h"
+#include "export/trace/disclosure.h"
 #include "export/trace/export.h"
 
 static const struct column columns[] = {
@@ -8,9 +9,10 @@ static const struct column columns[] = {
     {"comm", 0}, {"name", 0}, {"flags", 0}, {"text", 0}, {"machine_id", 0},
 };
 
-static void print_row(struct table_printer *printer, const struct trace *trace,
+static void print_row(struct table_printer *printer, const struct disclosure *disclosure,
                       const struct trace_event *event, struct text text)
 {
+    const struct trace *trace = disclosure->matcher.events.trace;
     thread_id thread = event->thread;
     struct label flags = event_flags_label(event->row.flags);
     const struct value row[COUNT_OF(columns)] = {
@@ -19,7 +21,9 @@ static void print_row(struct table_printer *printer, const struct trace *trace,
         id_value((uint32_t)event->row.cpu),
         id_value(thread),
         thread == NO_ID ? NULL_VALUE : integer_value(trace->threads.items[thread].tid),
-        thread == NO_ID ? NULL_VALUE : known_value(thread_pid(trace, thread)),
+        thread == NO_ID || disclosure_drops(disclosure, thread)
+            ? NULL_VALUE
+            : known_value(thread_pid(trace, thread)),
         thread == NO_ID ? NULL_VALUE : name_value(thread_name_at(trace, thread, event->row.ts)),
         text_value(file_type_name(event->file, event->row.type)),
         text_value(text_from(flags.text)),
@@ -33,22 +37,28 @@ bool export_event_csv(struct export *export, struct error *error)
 {
     struct scope scope = export->scope;
     struct matcher matcher;
+    struct disclosure disclosure;
     struct event_stream events;
     struct table_printer printer;
     struct buffer text = {0};
     matcher_init(&matcher, scope, MATCH_FILTER, export->progress);
+    disclosure_init(&disclosure, scope, export->progress);
     event_stream_init(&events, &matcher, scope.range);
     table_printer_begin(&printer, export->out, FORMAT_CSV, columns, COUNT_OF(columns), UNIT_NANOS);
     for (struct trace_event event; !export_is_stopped(export) && event_stream_next(&events, &event);
          text.size = 0) {
-        event_print(&matcher.events, &event, &text);
-        print_row(&printer, scope.trace, &event, buffer_text(&text));
+        struct written_event written = written_event_read(&matcher.events, event);
+        if (written.type && !disclosure_redact(&disclosure, &written))
+            continue;
+        written_print(&matcher.events, &written, &text);
+        print_row(&printer, &disclosure, &written.source, buffer_text(&text));
         export_reach(export, event.ts);
     }
-    bool failed = matcher_failed(&matcher, error);
+    bool failed = matcher_failed(&matcher, error) || matcher_failed(&disclosure.matcher, error);
     table_printer_end(&printer);
     buffer_finish(&text);
     event_stream_finish(&events);
+    disclosure_finish(&disclosure);
     matcher_finish(&matcher);
     return !failed;
 }

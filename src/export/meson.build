@@ -32,16 +32,19 @@ sources = files(
   'table/csv.c',
   'table/json.c',
   'table_printer.c',
+  'trace/disclosure.c',
   'trace/export.c',
   'trace/flow_stream.c',
-  'trace/half_switches.c',
+  'trace/manifest.c',
   'trace/numbering.c',
   'trace/origin.c',
   'trace/overhang.c',
   'trace/replay.c',
   'trace/rewriter.c',
+  'trace/switches.c',
   'trace/thread_facts.c',
   'trace/track_stream.c',
+  'trace/written_event.c',
 )
 uses = ['base', 'schema', 'loaders', 'query', 'analysis']
 libraries = [sqlite, yajl]

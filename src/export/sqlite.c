@@ -3,6 +3,7 @@
 
 #include "base/safe_text.h"
 #include "export/json_text.h"
+#include "export/trace/disclosure.h"
 #include "export/trace/export.h"
 #include "query/sql/sql.h"
 #include "query/sql/table.h"
@@ -13,7 +14,8 @@ struct copier {
     sqlite3 *database;
     sqlite3_stmt *insert_fields;
     struct json_text json;
-    struct buffer text;
+    struct disclosure disclosure;
+    struct buffer text, event_text;
     int64_t rows_before, rows_in_all; /* of the tables of lanes, whatever the scope */
 };
 
@@ -63,20 +65,52 @@ static bool insert(struct copier *copier, sqlite3_stmt *statement, const struct 
     return inserted;
 }
 
-static bool insert_fields(struct copier *copier, struct value id, struct error *error)
+static struct value *value_named(const struct sql_table *table, struct value *row, const char *name)
+{
+    size_t index = 0;
+    while (strcmp(table->columns[index].name, name) != 0)
+        index++;
+    return &row[index];
+}
+
+static bool insert_event(struct copier *copier, sqlite3_stmt *inserter, struct value *row,
+                         struct error *error)
 {
     struct event_reader *reader = &copier->sql->events;
-    struct trace_event event;
-    const struct event_type *type = event_read_numbered(reader, id.integer, &event)
-                                        ? event_reader_type(reader, event.file, event.row.type)
-                                        : NULL;
+    struct trace_event source;
+    struct written_event event = {0};
+    if (event_read_numbered(reader, row[0].integer, &source))
+        event = written_event_read(reader, source);
+    const uint8_t *recorded = event.payload.data;
+    if (event.type && !disclosure_redact(&copier->disclosure, &event))
+        return true;
+    if (event.hides_logger)
+        *value_named(sql_tables[SQL_EVENT], row, "utid") = NULL_VALUE;
+    if (event.payload.data != recorded) {
+        copier->event_text.size = 0;
+        written_print(reader, &event, &copier->event_text);
+        *value_named(sql_tables[SQL_EVENT], row, "text") =
+            text_value(buffer_text(&copier->event_text));
+    }
     copier->json.out.size = 0;
     json_open(&copier->json, NULL);
-    if (type)
-        json_fields(&copier->json, type, event_payload(reader, &event), NULL);
+    if (event.type)
+        json_fields(&copier->json, event.type, event.payload, NULL);
     json_close(&copier->json);
-    const struct value row[] = {id, text_value(buffer_text(&copier->json.out))};
-    return insert(copier, copier->insert_fields, row, error);
+    const struct value fields[] = {row[0], text_value(buffer_text(&copier->json.out))};
+    return insert(copier, inserter, row, error) &&
+           insert(copier, copier->insert_fields, fields, error);
+}
+
+/* A problem's detail may have the path of any program, or quote any line. */
+static bool insert_row(struct copier *copier, enum table_id id, sqlite3_stmt *inserter,
+                       struct value *row, struct error *error)
+{
+    if (id == SQL_EVENT)
+        return insert_event(copier, inserter, row, error);
+    if (id == SQL_PROBLEM && copier->disclosure.drops_any)
+        *value_named(sql_tables[id], row, "detail") = NULL_VALUE;
+    return insert(copier, inserter, row, error);
 }
 
 static bool create_table(struct copier *copier, const struct sql_table *table,
@@ -111,8 +145,7 @@ static bool copy_table(struct copier *copier, enum table_id id, struct error *er
     bool copied = create_table(copier, sql_tables[id], &inserter, error) &&
                   sql_query_init(&query, copier->sql, text_from(select), error, &(size_t){0});
     for (enum sql_step step; copied && (step = sql_query_step(&query, error)) != SQL_DONE;) {
-        copied = step == SQL_ROW && insert(copier, inserter, query.row, error) &&
-                 (id != SQL_EVENT || insert_fields(copier, query.row[0], error));
+        copied = step == SQL_ROW && insert_row(copier, id, inserter, query.row, error);
         if (copied && sql_tables[id]->list_lanes)
             progress_set(copier->export->progress,
                          (uint64_t)(copier->rows_before + query.row[0].integer),
@@ -165,11 +198,14 @@ bool export_sqlite(struct export *export, struct error *error)
     if (!copier.sql)
         return false;
     json_text_init(&copier.json);
-    bool copied = copy_all(&copier, error);
+    disclosure_init(&copier.disclosure, export->scope, export->progress);
+    bool copied = copy_all(&copier, error) && !matcher_failed(&copier.disclosure.matcher, error);
+    disclosure_finish(&copier.disclosure);
     sqlite3_finalize(copier.insert_fields);
     sqlite3_close(copier.database);
     json_text_finish(&copier.json);
     buffer_finish(&copier.text);
+    buffer_finish(&copier.event_text);
     sql_destroy(copier.sql);
     return copied;
 }

@@ -7,6 +7,7 @@
 #include "ingest/gaps.h"
 #include "ingest/head_start.h"
 #include "ingest/live_window.h"
+#include "ingest/manifest.h"
 #include "ingest/merger.h"
 #include "ingest/problems.h"
 #include "ingest/ready_made.h"
@@ -54,14 +55,23 @@ struct session { /* NOLINT(clang-analyzer-optin.performance.Padding): it is on p
     bool is_too_wide; /* for any more of them */
 };
 
+static void write_open(struct ingest *ingest)
+{
+    if (ingest->manifest) {
+        manifest_write_open(ingest);
+        return;
+    }
+    FOR_EACH_TRACKER(write_open, ingest);
+    threads_add_suggested_names(ingest);
+}
+
 static void publish_snapshot(struct session *session)
 {
     struct ingest *ingest = &session->ingest;
     nanos started = monotonic_time();
     size_t names = ingest->catalog->names.count;
     writer_begin_snapshot(ingest->writer);
-    FOR_EACH_TRACKER(write_open, ingest);
-    threads_add_suggested_names(ingest);
+    write_open(ingest);
     struct store *snapshot = writer_end_snapshot(ingest->writer, &(struct error){0});
     ingest->catalog->names.count = names;
     if (snapshot)
@@ -145,6 +155,10 @@ static void describe(struct sink *sink, const struct recording *recording)
     overview->unit = recording->unit;
     ingest->identity = recording->identity;
     ingest->lacks_context = recording->lacks_context;
+    /* Of a source that is followed, the records before the manifest have been interpreted. */
+    overview->is_restored = recording->has_manifest && !ingest->source.growth;
+    if (overview->is_restored && !ingest->manifest)
+        ingest->manifest = manifest_create();
     free(ingest->architecture);
     ingest->architecture = text_duplicate(recording->architecture);
     if (recording->last_boot.size) {
@@ -358,11 +372,11 @@ bool ingest_source(const struct loader *loader, struct source source, struct sto
     batch_queue_destroy(session.merger.queue);
     if (loaded) {
         report_cut(ingest, "stopped_following", source.growth ? source.growth->failure.text : NULL);
-        FOR_EACH_TRACKER(write_open, ingest);
-        threads_add_suggested_names(ingest);
+        write_open(ingest);
     }
 
     FOR_EACH_TRACKER(finish, ingest);
+    manifest_destroy(ingest->manifest);
     array_each(bound, &ingest->types)
         event_type_destroy(bound->type);
     array_finish(&ingest->types);

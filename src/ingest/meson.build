@@ -15,6 +15,7 @@ sources = files(
   'lifecycle.c',
   'live_window.c',
   'lttng.c',
+  'manifest.c',
   'marker_text.c',
   'markers.c',
   'merger.c',

@@ -3,6 +3,7 @@
 #include "base/scan.h"
 #include "ingest/async_tracks.h"
 #include "ingest/flows.h"
+#include "ingest/manifest.h"
 #include "ingest/problems.h"
 #include "ingest/processes.h"
 #include "ingest/stacks.h"
@@ -15,6 +16,7 @@ struct declared {
     string_id name;
     enum track_type type;
     enum track_owner owner;
+    int64_t listed_as;
 };
 
 struct ready_made {
@@ -26,7 +28,7 @@ declared_track ready_made_declare(struct ingest *ingest,
                                   const struct track_declaration *declaration)
 {
     struct declared declared = {NO_ID, writer_string(ingest->writer, declaration->name),
-                                declaration->type, declaration->owner};
+                                declaration->type, declaration->owner, declaration->listed_as};
     array_push(&ingest->ready_made->tracks, declared);
     return (declared_track)(ingest->ready_made->tracks.count - 1);
 }
@@ -60,7 +62,9 @@ static track_id track_for(struct ingest *ingest, const struct record *record, de
     track_id track = NO_ID;
     if (id < ingest->ready_made->tracks.count) {
         struct declared *declared = &ingest->ready_made->tracks.items[id];
-        if (declared->track == NO_ID || has_new_owner(ingest, declared, record))
+        if (ingest->manifest && declared->listed_as)
+            declared->track = manifest_track_of_records(ingest, declared->listed_as);
+        else if (declared->track == NO_ID || has_new_owner(ingest, declared, record))
             declared->track = make_track(ingest, declared, record, thread);
         track = declared->track;
     } else if (id == NO_ID && thread != NO_ID) {
@@ -98,7 +102,7 @@ static void begin_slice(struct ingest *ingest, const struct record *record, trac
         .key = async_key(record) ? text_hash(bytes_as_text(record->data)) : 0,
         .name = writer_string(ingest->writer, bytes_as_text(record->data)),
         .category = record->slice.category,
-        .edges = record->kind == RECORD_SLICE ? record->flags & (START_UNKNOWN | END_UNKNOWN) : 0,
+        .edges = record->flags & (START_UNKNOWN | END_UNKNOWN),
         .event = ingest->last_drawn_ts == ingest->now ? ingest->last_event : NO_ID,
     };
     if (slice.event != NO_ID)

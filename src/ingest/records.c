@@ -4,6 +4,7 @@
 #include "ingest/duplicates.h"
 #include "ingest/gaps.h"
 #include "ingest/lttng.h"
+#include "ingest/manifest.h"
 #include "ingest/problems.h"
 #include "ingest/ready_made.h"
 #include "ingest/scheduling.h"
@@ -63,8 +64,7 @@ static ALWAYS_INLINE enum event_use interpret(struct ingest *ingest, const struc
 }
 
 /* False if there is no id left for it. */
-static ALWAYS_INLINE bool add_event(struct ingest *ingest, const struct record *record,
-                                    struct logged_event *logged)
+static ALWAYS_INLINE bool number_event(struct ingest *ingest, const struct record *record)
 {
     event_id id = ingest->last_event + 1;
     if (id == NO_ID) {
@@ -83,8 +83,16 @@ static ALWAYS_INLINE bool add_event(struct ingest *ingest, const struct record *
             cpu->first = ingest->now;
         cpu->last = ingest->now;
     }
-    bool is_used =
-        record->event.is_drawn || interpret(ingest, record, id, logged->thread) == EVENT_USED;
+    return true;
+}
+
+static ALWAYS_INLINE bool add_event(struct ingest *ingest, const struct record *record,
+                                    struct logged_event *logged)
+{
+    if (!number_event(ingest, record))
+        return false;
+    bool is_used = record->event.is_drawn ||
+                   interpret(ingest, record, ingest->last_event, logged->thread) == EVENT_USED;
     logged->lane = is_used ? LANE_USED : LANE_TICKS;
     if (record->cpu != NO_ID)
         scheduling_sight(ingest, record, logged->thread);
@@ -116,7 +124,7 @@ static bool begin_record(struct ingest *ingest, struct record *record)
 {
     if (record->cpu != NO_ID && record->cpu >= ingest->catalog->cpus.count)
         records_cover_cpu(ingest, record->cpu);
-    if (record->kind == RECORD_WATERMARK)
+    if (record->kind == RECORD_WATERMARK || record->kind == RECORD_MANIFEST)
         return false;
     if (record->kind == RECORD_GAP || record->kind == RECORD_UNREADABLE) {
         add_gap(ingest, record);
@@ -153,9 +161,31 @@ static ALWAYS_INLINE bool add_record(struct ingest *ingest, const struct record 
     return add_event(ingest, record, logged);
 }
 
+/* The manifest has all but the events, the samples, and the slices and values that are records. */
+static bool add_exported_record(struct ingest *ingest, struct record *record,
+                                struct logged_event *logged)
+{
+    enum record_kind kind = record->kind;
+    if (kind == RECORD_MANIFEST)
+        manifest_add_line(ingest, record);
+    if (kind == RECORD_GAP || kind == RECORD_UNREADABLE || kind == RECORD_THREAD ||
+        kind == RECORD_PROCESS || kind == RECORD_FLOW || !begin_record(ingest, record))
+        return false;
+    logged->ts = ingest->now;
+    logged->thread = manifest_actor(ingest, record);
+    if (kind != RECORD_EVENT)
+        ready_made_add(ingest, record, logged->thread);
+    if (kind != RECORD_EVENT || record->event.is_bookkeeping || !number_event(ingest, record))
+        return false;
+    logged->lane = manifest_meet_event(ingest, record) == EVENT_USED ? LANE_USED : LANE_TICKS;
+    return true;
+}
+
 static NEVER_INLINE bool add_any_record(struct ingest *ingest, struct record *record,
                                         struct logged_event *logged)
 {
+    if (ingest->manifest)
+        return add_exported_record(ingest, record, logged);
     return begin_record(ingest, record) &&
            add_record(ingest, record, threads_actor(ingest, record), logged);
 }
@@ -174,7 +204,7 @@ static ALWAYS_INLINE thread_id thread_if_usual(const struct ingest *ingest,
 size_t records_add(struct ingest *ingest, struct record *records, size_t count,
                    struct logged_event *events)
 {
-    const bool may_be_usual = !ingest->lacks_context && ingest->now != NO_TIME;
+    const bool may_be_usual = !ingest->lacks_context && !ingest->manifest && ingest->now != NO_TIME;
     struct logged_event *next = events;
     for (size_t i = 0; i < count; i++) {
         struct record *record = &records[i];

@@ -195,7 +195,7 @@ static void lose_thread(struct ingest *ingest, struct loss loss)
                    loss.since);
 }
 
-static void write_open(struct ingest *ingest)
+void stacks_write_open(struct ingest *ingest)
 {
     for (track_id track = 0; track < ingest->stacks->by_track.count; track++) {
         const struct stack *stack = &ingest->stacks->by_track.items[track];
@@ -225,4 +225,4 @@ static void finish(struct ingest *ingest)
 }
 
 const struct tracker stacks_tracker = {
-    .init = init, .finish = finish, .lose_thread = lose_thread, .write_open = write_open};
+    .init = init, .finish = finish, .lose_thread = lose_thread, .write_open = stacks_write_open};

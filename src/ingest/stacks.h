@@ -44,3 +44,5 @@ event_id stacks_beginning(struct ingest *ingest, track_id track, uint64_t key);
 const struct open_slice *stacks_top(const struct ingest *ingest, track_id track);
 /* Ends all that is open at `time`, as incomplete, if it came from that buffer. */
 void stacks_cut(struct ingest *ingest, track_id track, uint8_t buffer, nanos time);
+/* Its tracker's write_open. */
+void stacks_write_open(struct ingest *ingest);

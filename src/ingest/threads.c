@@ -8,7 +8,7 @@
 /* Another CPU can log the old name just after a rename. */
 #define RENAME_LAG MILLISECOND
 
-static thread_id add_thread(struct ingest *ingest, int64_t tid, cpu_id idle_cpu)
+thread_id threads_add(struct ingest *ingest, int64_t tid, cpu_id idle_cpu)
 {
     struct thread thread = {
         .tid = tid,
@@ -30,7 +30,7 @@ static thread_id add_thread(struct ingest *ingest, int64_t tid, cpu_id idle_cpu)
 
 static thread_id add_life(struct ingest *ingest, uint64_t key, int64_t tid)
 {
-    thread_id thread = add_thread(ingest, tid, NO_ID);
+    thread_id thread = threads_add(ingest, tid, NO_ID);
     map_put(&ingest->threads->by_tid, key, thread);
     return thread;
 }
@@ -48,7 +48,7 @@ static thread_id idle_thread(struct ingest *ingest, cpu_id cpu)
     struct actor *actor = &ingest->threads->actors.items[cpu];
     if (actor->idle == NO_ID) {
         char *name = string_printf("swapper/%u", cpu);
-        actor->idle = add_thread(ingest, 0, cpu);
+        actor->idle = threads_add(ingest, 0, cpu);
         threads_name(ingest, actor->idle, text_from(name), NAME_SEEN);
         free(name);
     }

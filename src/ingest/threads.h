@@ -89,6 +89,8 @@ static inline struct life *life_of(const struct ingest *ingest, thread_id thread
 }
 
 void threads_add_cpu(struct ingest *ingest, cpu_id cpu);
+/* One that its tid does not yet stand for. `idle_cpu` may be NO_ID. */
+thread_id threads_add(struct ingest *ingest, int64_t tid, cpu_id idle_cpu);
 
 /* The thread that logged the last record on this one's CPU, if that is all there is to know of who
  * logged this one. Otherwise NO_ID. */

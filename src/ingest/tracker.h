@@ -112,6 +112,7 @@ struct ingest {
     struct gaps *gaps;
     struct interrupts *interrupts;
     struct lttng *lttng;
+    struct manifest *manifest; /* NULL unless the trace is restored from one */
     struct markers *markers;
     struct problems *problems;
     struct ready_made *ready_made;

@@ -10,6 +10,16 @@ static struct range gap_around(const struct trace *trace, cpu_index cpu, nanos e
                                                             : (struct range){edge, edge};
 }
 
+bool loss_touches(const struct trace *trace, const struct trace_file *file,
+                  const struct problem *problem, struct range range)
+{
+    cpu_index cpu = file_cpu(file, id_column(problem->cpu));
+    nanos time = file_time(file, problem->ts);
+    struct range gap = cpu == NO_ID ? (struct range){time, time}
+                                    : gap_around(trace, cpu_part_of(trace, cpu, file), time);
+    return gap.start < range.end && gap.end >= range.start;
+}
+
 static event_id first_event_from(const struct trace_cpu *cpu, nanos time)
 {
     struct owned_events events;
@@ -35,7 +45,7 @@ struct event_gaps event_gaps_in(const struct trace *trace, const struct trace_fi
             continue;
         cpu = cpu_part_of(trace, cpu, file);
         struct range gap = gap_around(trace, cpu, file_time(file, problem->ts));
-        if (gap.start < range.end && gap.end >= range.start)
+        if (loss_touches(trace, file, problem, range))
             array_push(&gaps.list,
                        (struct event_gap){first_event_from(&trace->cpus.items[cpu], gap.end),
                                           problem->cpu, problem->count});

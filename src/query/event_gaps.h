@@ -16,3 +16,6 @@ struct event_gaps {
 /* Those that touch the range. Finish the list. */
 struct event_gaps event_gaps_in(const struct trace *trace, const struct trace_file *file,
                                 struct range range);
+/* For a problem that has a time. */
+bool loss_touches(const struct trace *trace, const struct trace_file *file,
+                  const struct problem *problem, struct range range);

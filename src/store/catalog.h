@@ -206,6 +206,7 @@ struct overview {
     string_id format, clock, host;
     enum time_unit unit;
     bool has_scheduling;
+    bool is_restored;      /* from an export's manifest: no tracker or rule made its rows */
     bool has_next;         /* its archive holds a further trace */
     string_id member;      /* its path in an archive of several traces */
     string_id fingerprint; /* of its source; none if that is followed */

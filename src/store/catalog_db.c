@@ -31,6 +31,7 @@ static const struct member overview_members[] = {
     MEMBER(overview, host),
     MEMBER(overview, unit),
     MEMBER(overview, has_scheduling),
+    MEMBER(overview, is_restored),
     MEMBER(overview, has_next),
     MEMBER(overview, member),
     MEMBER(overview, fingerprint),

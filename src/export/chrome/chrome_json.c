@@ -2,6 +2,7 @@
 #include "export/chrome/system_events.h"
 #include "export/chrome/trace_events.h"
 #include "export/trace/flow_stream.h"
+#include "loaders/manifest.h"
 #include "query/spans/arguments.h"
 
 static void add_arguments(struct trace_events *events, const struct slice *slice)
@@ -16,11 +17,11 @@ static void add_arguments(struct trace_events *events, const struct slice *slice
     json_value(&events->json, SPAN_KEY_ARGUMENT, key);
     const struct event_type *first = NULL;
     for (size_t i = 0; i < count; i++) {
-        const struct event_type *type =
-            event_reader_type(reader, sources[i].file, sources[i].row.type);
-        if (type)
-            json_fields(&events->json, type, event_payload(reader, &sources[i]), first);
-        first = type;
+        struct written_event source;
+        if (!replay_read_argument(&events->replay, sources[i], &source))
+            continue;
+        json_fields(&events->json, source.type, source.payload, first);
+        first = source.type;
     }
     json_close(&events->json);
 }
@@ -28,8 +29,6 @@ static void add_arguments(struct trace_events *events, const struct slice *slice
 /* Other readers know an incomplete slice only as a B without an E, and ignore its `dur`. */
 static void write_slice(struct trace_events *events, const struct replay_step *step)
 {
-    static const char *const unknown[] = {"", [START_UNKNOWN] = "start", [END_UNKNOWN] = "end",
-                                          "start,end"};
     const struct trace *trace = events->replay.trace;
     const struct slice *slice = &step->track.slice;
     struct text category = file_string(trace->tracks.items[slice->track].file, slice->row.category);
@@ -37,7 +36,7 @@ static void write_slice(struct trace_events *events, const struct replay_step *s
                      place_track(events, slice->track), step->ts);
     json_microseconds(&events->json, "dur", slice->row.dur);
     if (slice->row.edges != EDGES_KNOWN)
-        json_string(&events->json, "ttv_unknown", text_from(unknown[slice->row.edges & 3]));
+        json_string(&events->json, EDGES_HINT, edges_hint_text((enum edge_flags)slice->row.edges));
     if (category.size)
         json_string(&events->json, "cat", category);
     add_arguments(events, slice);
@@ -49,7 +48,7 @@ static void write_value(struct trace_events *events, const struct replay_step *s
 {
     track_id id = step->track.slice.track;
     const struct trace_track *track = &events->replay.trace->tracks.items[id];
-    if (track->cpu != NO_ID && !track->ready_made)
+    if (track_is_cpu_counter(track))
         return; /* systemTraceEvents has it */
     trace_event_open(events, "C", track->name, place_track(events, id), step->ts);
     if (track->thread != NO_ID || track->cpu != NO_ID)
@@ -76,6 +75,7 @@ static void write_instant(struct trace_events *events, const struct replay_step 
     json_fields(&events->json, event->type, event->payload, NULL);
     json_close(&events->json);
     trace_event_close(events);
+    manifest_note_event(&events->manifest, step, event->source.cpu);
 }
 
 static void write_flow_end(struct trace_events *events, const char *phase, int64_t id,
@@ -89,51 +89,74 @@ static void write_flow_end(struct trace_events *events, const char *phase, int64
     trace_event_close(events);
 }
 
-static bool write_trace_events(struct export *export, enum id_range ids, struct error *error)
+static void write_trace_events(struct trace_events *events)
 {
-    struct trace_events events = {.places =
-                                      NEW_ARRAY(struct pid_tid, export->scope.trace->tracks.count),
-                                  .placed = NEW_ARRAY(bool, export->scope.trace->tracks.count)};
-    replay_init(&events.replay, export,
-                (struct replay_options){EVENTS_AS_RECORDED, EVERY_TRACK, ids});
-    json_text_init(&events.json);
-    for (struct replay_step step; replay_next(&events.replay, &step);) {
-        if (step.type == REPLAY_EVENT &&
-            event_origin(export->scope.trace, &step.event.source) == FROM_PROGRAM)
-            write_instant(&events, &step);
+    struct replay *replay = &events->replay;
+    for (struct replay_step step; replay_next(replay, &step);) {
+        if (step.type == REPLAY_EVENT && !event_is_kernels(&step.event.source) &&
+            !replay_shows_as_track(replay, &step.event.source))
+            write_instant(events, &step);
         else if (step.type == REPLAY_TRACK && step.track.kind == SLICE_BEGINS)
-            write_slice(&events, &step);
+            write_slice(events, &step);
         else if (step.type == REPLAY_TRACK && step.track.kind == VALUE_CHANGES)
-            write_value(&events, &step);
+            write_value(events, &step);
     }
-    struct flow_stream flows = {&events.replay.matcher, .range = export->scope.range};
+    struct flow_stream flows = {.matcher = &replay->matcher};
     struct kept_flow flow;
-    for (int64_t id = 1; !export_is_stopped(export) && flow_stream_next(&flows, &flow); id++) {
-        write_flow_end(&events, "s", id, flow.out);
-        write_flow_end(&events, "f", id, flow.in);
+    for (int64_t id = 1; !export_is_stopped(replay->export) && flow_stream_next(&flows, &flow);
+         id++) {
+        write_flow_end(events, "s", id, flow.out);
+        write_flow_end(events, "f", id, flow.in);
     }
-    name_threads(&events);
-    json_text_finish(&events.json);
-    free(events.places);
-    free(events.placed);
-    return replay_finish(&events.replay, error);
+    name_threads(events);
+}
+
+struct manifest_array {
+    struct manifest_sink sink;
+    FILE *out;
+    const char *separator;
+};
+
+/* A line has nothing that JSON must escape. */
+static void put_manifest(struct manifest_sink *sink, struct text lines)
+{
+    struct manifest_array *array = CONTAINER_OF(sink, struct manifest_array, sink);
+    for (; lines.size; array->separator = ",\n") {
+        struct text line = text_split(&lines, '\n');
+        fprintf(array->out, "%s\"%.*s\"", array->separator, TEXT_ARGS(line));
+    }
 }
 
 bool export_chrome_json(struct export *export, struct error *error)
 {
     const struct trace *trace = export->scope.trace;
-    bool has_kernel = trace->cpus.count > 0;
+    bool has_kernel = trace->cpus.count > 0, whole = true;
+    struct trace_events events = {.manifest = {.replay = &events.replay},
+                                  .places = NEW_ARRAY(struct pid_tid, trace->tracks.count),
+                                  .placed = NEW_ARRAY(bool, trace->tracks.count)};
     export->passes_left = has_kernel;
+    replay_init(&events.replay, export,
+                (struct replay_options){EVENTS_AS_RECORDED, EVERY_TRACK,
+                                        has_kernel || trace->machines.count > 1 ? IDS_OF_KERNEL
+                                                                                : IDS_AS_THEY_ARE});
+    json_text_init(&events.json);
     fputs("{\"traceEvents\":[", export->out);
-    bool whole = write_trace_events(
-        export, has_kernel || trace->machines.count > 1 ? IDS_OF_KERNEL : IDS_AS_THEY_ARE, error);
+    write_trace_events(&events);
     fputs("\n],\n\"displayTimeUnit\":\"ns\"", export->out);
-    if (whole && has_kernel) {
+    if (has_kernel) {
         export->passes_done = export->passes_left--;
         export->notes.size = 0; /* they are made again */
-        whole = write_system_events(export, error);
+        whole = write_system_events(&events.manifest, error);
     }
-    export_note_lack(export, LANE_SAMPLES, "samples' stacks");
-    fputs("}\n", export->out);
-    return whole;
+    fputs(",\n\"" MANIFEST_MEMBER "\":[\n", export->out);
+    manifest_write(&events.manifest,
+                   &(struct manifest_array){{put_manifest}, export->out, ""}.sink);
+    fputs("\n]}\n", export->out);
+    export_note_lack(export, ITEM_SAMPLE, "samples' stacks");
+
+    manifest_finish(&events.manifest);
+    json_text_finish(&events.json);
+    free(events.places);
+    free(events.placed);
+    return replay_finish(&events.replay, error) && whole;
 }

@@ -3,27 +3,27 @@
 #include <inttypes.h>
 
 #include "base/safe_text.h"
-#include "export/trace/replay.h"
+#include "schema/made_type.h"
 
 struct system_writer {
     struct replay replay;
     struct buffer text, line, out;
 };
 
-static bool became_slice(const struct trace *trace, const struct written_event *event)
+/* A CPU's counters are left to their events. */
+static bool is_in_trace_events(const struct replay *replay, const struct written_event *event)
 {
-    struct text name = text_from(event->type->name);
-    return !text_is(name, "sched_switch") && !text_starts_with(name, "cpu_") &&
-           event_is_used(trace, &event->source);
+    return !event_is_kernels(&event->source) ||
+           (!(event->role == EVENT_ROLE_VALUE && written_field(event, "cpu_id")) &&
+            replay_shows_as_track(replay, &event->source));
 }
 
-/* In the kernel's own form, whatever the source's was. */
-static void print_switch(const struct written_event *event, struct buffer *out)
+/* In the kernel's own form, whatever the source's was. The names end with NULL. */
+static void print_fields(const struct written_event *event, const char *const *names,
+                         struct buffer *out)
 {
-    static const char *const names[] = {"prev_comm", "prev_pid", "prev_prio", "prev_state",
-                                        "next_comm", "next_pid", "next_prio"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const struct field *field = event_type_field(event->type, text_from(names[i]));
+    for (size_t i = 0; names[i]; i++) {
+        const struct field *field = written_field(event, names[i]);
         buffer_printf(out, "%s%s=",
                       i == 0                          ? ""
                       : strcmp(names[i], "next_comm") ? " "
@@ -36,24 +36,45 @@ static void print_switch(const struct written_event *event, struct buffer *out)
     }
 }
 
+static void print_text(struct replay *replay, const struct written_event *event, struct buffer *out)
+{
+    static const char *const of_switch[] = {"prev_comm", "prev_pid", "prev_prio", "prev_state",
+                                            "next_comm", "next_pid", "next_prio", NULL};
+    static const char *const of_wakeup[] = {"comm", "pid", "prio", "target_cpu", NULL};
+    bool has_kernels_format = !event_type_is_made(event->type);
+    if (event->role == EVENT_ROLE_SWITCH)
+        print_fields(event, of_switch, out);
+    else if (event->role == EVENT_ROLE_WAKEUP && !has_kernels_format &&
+             written_field(event, "target_cpu"))
+        print_fields(event, of_wakeup, out);
+    else
+        print_event(event->type, event->payload, replay_tables(replay, event), out);
+}
+
 /* "enc-2-186 (183) [003] d..2. 8.770409123: sched_waking: " */
 static void print_heading(const struct replay *replay, const struct replay_step *step,
                           struct buffer *out)
 {
     const struct trace_event *source = &step->event.source;
-    struct text name = step->event.tid
+    struct text name = step->event.hides_logger ? TEXT(STAND_IN_NAME)
+                       : step->event.tid
                            ? thread_name_at(replay->trace, source->thread, source->row.ts)
                            : TEXT("<idle>");
     name = name.size ? name : TEXT("<...>");
+    buffer_repeat(out, ' ', name.data[0] == '#'); /* or the line is a comment */
     buffer_printf(out, "%.*s-%" PRId64 " ", TEXT_ARGS(name), step->event.tid);
-    if (step->event.tid && thread_pid(replay->trace, source->thread) != NO_NUMBER)
+    if (is_task(replay->trace, source->thread) &&
+        thread_pid(replay->trace, source->thread) != NO_NUMBER &&
+        !disclosure_drops(&replay->disclosure, source->thread))
         buffer_printf(out, "(%7" PRId64 ")",
                       written_thread_pid(&replay->numbering, source->thread));
     else
         buffer_add_string(out, "(-------)");
     buffer_printf(out, " [%03u] %s %" PRId64 ".%09" PRId64 ": ", source->cpu,
                   event_flags_label(source->row.flags).text, step->ts / SECOND, step->ts % SECOND);
-    for (const char *c = *step->event.type->name ? step->event.type->name : "_"; *c; c++)
+    name = event_usual_name(&step->event);
+    buffer_repeat(out, '_', name.size == 0);
+    for (const char *c = name.data; c < name.data + name.size; c++)
         buffer_add_char(out, (char)(*c == ' ' ? '_' : *c));
     buffer_add_string(out, ": ");
 }
@@ -63,11 +84,7 @@ static void add_line(struct system_writer *writer, const struct replay_step *ste
     const struct written_event *event = &step->event;
     writer->text.size = writer->line.size = 0;
     print_heading(&writer->replay, step, &writer->text);
-    if (strcmp(event->type->name, "sched_switch") == 0)
-        print_switch(event, &writer->text);
-    else
-        print_event(event->type, event->payload, replay_tables(&writer->replay, event),
-                    &writer->text);
+    print_text(&writer->replay, event, &writer->text);
     safe_text_add(&writer->line, buffer_text(&writer->text), KEEP_NO_CONTROLS);
     for (const char *c = writer->line.data; c < writer->line.data + writer->line.size; c++) {
         if (*c == '"' || *c == '\\')
@@ -77,36 +94,38 @@ static void add_line(struct system_writer *writer, const struct replay_step *ste
     buffer_add_string(&writer->out, "\\n");
 }
 
-/* As the kernel prints it. */
+/* As the kernel prints it, but in a comment: Perfetto gives up at any other line that is no event.
+ */
 static void add_loss(const struct loss_mark *loss, struct buffer *out)
 {
-    buffer_printf(out, "CPU:%u [LOST ", loss->resumes.cpu);
+    buffer_printf(out, "# CPU:%u [LOST ", loss->resumes.cpu);
     if (loss->count != NO_NUMBER)
         buffer_printf(out, "%" PRId64 " ", loss->count);
     buffer_add_string(out, "EVENTS]\\n");
 }
 
-bool write_system_events(struct export *export, struct error *error)
+bool write_system_events(struct manifest *manifest, struct error *error)
 {
+    struct export *export = manifest->replay->export;
     struct system_writer writer = {0};
     replay_init(&writer.replay, export,
                 (struct replay_options){EVENTS_MENDED, NO_TRACKS, IDS_OF_KERNEL});
     bool any = false;
     for (struct replay_step step; replay_next(&writer.replay, &step);) {
         bool is_loss = step.type == REPLAY_LOSS;
-        if (!is_loss && (step.type != REPLAY_EVENT ||
-                         event_origin(export->scope.trace, &step.event.source) != FROM_KERNEL ||
-                         became_slice(export->scope.trace, &step.event)))
+        if (!is_loss && is_in_trace_events(&writer.replay, &step.event))
             continue;
         if (!any)
             buffer_add_string(
                 &writer.out,
                 ",\n\"ttv_one_clock\":true,\n\"systemTraceEvents\":\"# tracer: nop\\n#\\n");
         any = true;
-        if (is_loss)
+        if (is_loss) {
             add_loss(&step.loss, &writer.out);
-        else
+        } else {
             add_line(&writer, &step);
+            manifest_note_event(manifest, &step, step.event.source.cpu);
+        }
         export_put(export, &writer.out);
     }
     fputs(any ? "\"" : "", export->out);

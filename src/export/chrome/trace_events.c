@@ -43,14 +43,13 @@ static void write_name(struct trace_events *events, const char *what, struct pid
 }
 
 /* Other readers skip it. With it, ttv puts the track back where it was. */
-static void describe_track(struct trace_events *events, const struct trace_track *track,
-                           struct pid_tid spot)
+static void describe_track(struct trace_events *events, track_id id, struct pid_tid spot)
 {
     struct buffer hint = {0};
-    track_hint_write(written_track_hint(&events->replay.numbering, track), &hint);
+    track_hint_write(written_track_hint(&events->replay.numbering, id), &hint);
     trace_event_open(events, "M", TEXT("ttv_track"), spot, NO_TIME);
     json_string(&events->json, "cat", buffer_text(&hint));
-    end_with_name(events, track->name);
+    end_with_name(events, events->replay.trace->tracks.items[id].name);
     buffer_finish(&hint);
 }
 
@@ -86,8 +85,8 @@ struct pid_tid place_track(struct trace_events *events, track_id id)
     spot->pid = pid == NO_NUMBER ? events->spare_pid : pid;
     spot->tid = is_own ? written_tid(numbering, track->thread) : numbering_fresh_id(numbering);
 
-    if (!is_own || !track_is_plain(track))
-        describe_track(events, track, *spot);
+    if (!track_is_threads_own(numbering->trace, id))
+        describe_track(events, id, *spot);
     if (!is_own && track->type != TRACK_COUNTER)
         name_pseudo_thread(events, id, *spot);
     if (opens_spare)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "export/json_text.h"
-#include "export/trace/replay.h"
+#include "export/trace/manifest.h"
 
 struct pid_tid {
     written_id pid, tid;
@@ -10,6 +10,7 @@ struct pid_tid {
 
 struct trace_events {
     struct replay replay;
+    struct manifest manifest;
     struct json_text json;
     struct pid_tid *places; /* by track */
     bool *placed;

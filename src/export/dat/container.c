@@ -5,6 +5,7 @@
 #include "export/dat/names.h"
 #include "export/trace/binary.h"
 #include "loaders/export_notes.h"
+#include "loaders/manifest.h"
 #include "loaders/tracedat/options.h"
 #include "query/file_facts.h"
 
@@ -12,6 +13,8 @@ struct container {
     struct dat_export *dat;
     struct abi abi;
     uint32_t page_size;
+    struct manifest_sink manifest_sink;
+    uint64_t written; /* before `out` */
     struct buffer out;
     struct buffer part; /* being put together, before its size is known */
     uint64_t at;        /* where the next pages go */
@@ -32,6 +35,17 @@ static void add_option(struct container *file, enum option_id id)
 {
     add(file, id, sizeof(uint16_t));
     add_part(file, sizeof(uint32_t));
+}
+
+/* A manifest grows with the trace, so it is written as it comes. */
+static void put_manifest(struct manifest_sink *sink, struct text lines)
+{
+    struct container *file = CONTAINER_OF(sink, struct container, manifest_sink);
+    buffer_add_terminated(&file->part, TEXT(MANIFEST_MEMBER));
+    buffer_add(&file->part, lines);
+    add_option(file, OPTION_RECORDER);
+    file->written += file->out.size;
+    export_put(file->dat->replay.export, &file->out);
 }
 
 static void add_headers(struct container *file)
@@ -131,14 +145,14 @@ static void add_options(struct container *file)
         add_uname(file, export_system_file(replay->export));
     array_each(source, &replay->trace->files)
         add_overruns(file, source, replay->export->scope.range);
-    if (dat_needs_notes(replay)) {
+    if (file->dat->has_manifest) {
+        manifest_write(&file->dat->manifest, &file->manifest_sink);
         buffer_add_terminated(&file->part, TEXT(EXPORT_RECORDER));
         dat_records_add_true_names(&file->dat->records, &file->part);
-        dat_add_thread_facts(replay, file->abi.order, &file->part);
         add_option(file, OPTION_RECORDER);
     }
 
-    uint64_t tables = file->out.size + sizeof(uint16_t);
+    uint64_t tables = file->written + file->out.size + sizeof(uint16_t);
     for (size_t i = 1; i < file->dat->buffers.count; i++)
         tables += sizeof(uint16_t) + sizeof(uint32_t) + sizeof(uint64_t) +
                   strlen(file->dat->buffers.items[i].data) + 1;
@@ -168,7 +182,8 @@ static void write_buffer(struct container *file, uint32_t buffer)
 void dat_write_container(struct dat_export *dat)
 {
     struct export *export = dat->replay.export;
-    struct container file = {dat, dat->pages.abi, .page_size = dat_page_size(&dat->pages)};
+    struct container file = {dat, dat->pages.abi, dat_page_size(&dat->pages),
+                             .manifest_sink = {put_manifest}};
     dat->cpus = MAX(dat->cpus, 1);
     add_headers(&file);
     dat_records_add_formats(&dat->records, &file.out);
@@ -181,13 +196,13 @@ void dat_write_container(struct dat_export *dat)
     add(&file, dat->cpus, sizeof(uint32_t));
     add_options(&file);
 
-    uint64_t first_page = file.out.size + dat->buffers.count * table_size(&file);
+    uint64_t first_page = file.written + file.out.size + dat->buffers.count * table_size(&file);
     file.at = first_page += -first_page % file.page_size;
     fseeko(export->out, (off_t)first_page, SEEK_SET);
     for (uint32_t buffer = 0; buffer < dat->buffers.count; buffer++)
         write_buffer(&file, buffer);
-    buffer_repeat(&file.out, 0, (size_t)first_page - file.out.size);
-    fseeko(export->out, 0, SEEK_SET);
+    buffer_repeat(&file.out, 0, (size_t)(first_page - file.written) - file.out.size);
+    fseeko(export->out, (off_t)file.written, SEEK_SET);
     export_put(export, &file.out);
     buffer_finish(&file.out);
     buffer_finish(&file.part);

@@ -1,6 +1,8 @@
 #include "export/dat/dat.h"
 
 #include "export/dat/markers.h"
+#include "export/dat/names.h"
+#include "query/file_facts.h"
 
 /* The byte order of the first kernel that brought its formats, and the longest long of any. */
 static struct abi choose_abi(const struct trace *trace)
@@ -42,6 +44,18 @@ static struct ring_id ring_of(struct dat_export *dat, const struct trace_event *
     return (struct ring_id){buffer_of(dat, event), cpu};
 }
 
+/* Not if the file is a copy of its source, whose records will tell a reader all the same. */
+static bool needs_manifest(const struct export *export)
+{
+    const struct trace *trace = export->scope.trace;
+    const struct trace_file *file = trace->files.items;
+    bool has_given_spans = false;
+    array_each(series, &file->store->catalog.series)
+        has_given_spans |= series->given;
+    return trace->files.count != 1 || !dat_has_saved_names(file) || file->listing ||
+           has_given_spans || export_is_partial(export) || file_fact(file, "exported by").size;
+}
+
 /* Returns how many events found no ID. */
 static int64_t collect(struct dat_export *dat, struct dat_markers *markers)
 {
@@ -55,9 +69,13 @@ static int64_t collect(struct dat_export *dat, struct dat_markers *markers)
         if (step.type == REPLAY_TRACK)
             step.event = dat_marker_of(markers, &step.track);
         struct bytes record = dat_records_encode(&dat->records, &step.event);
-        if (record.size)
-            dat_pages_add_record(&dat->pages, ring_of(dat, &step.event.source), step.ts, record);
         left_out += record.size == 0;
+        if (record.size == 0)
+            continue;
+        struct ring_id ring = ring_of(dat, &step.event.source);
+        dat_pages_add_record(&dat->pages, ring, step.ts, record);
+        if (dat->has_manifest)
+            manifest_note_event(&dat->manifest, &step, ring.cpu);
     }
     return left_out;
 }
@@ -81,24 +99,27 @@ static void add_notes(const struct dat_export *dat, int64_t left_out, struct buf
 
 bool export_dat(struct export *export, struct error *error)
 {
-    struct dat_export dat = {.cpus = (uint32_t) export->scope.trace->cpus.count};
+    struct dat_export dat = {.manifest = {.replay = &dat.replay},
+                             .has_manifest = needs_manifest(export),
+                             .cpus = (uint32_t) export->scope.trace->cpus.count};
     struct dat_markers markers;
     replay_init(&dat.replay, export,
                 (struct replay_options){EVENTS_AS_RECORDED, READY_MADE, IDS_OF_KERNEL});
     dat_markers_init(&markers, &dat.replay);
     struct abi abi = choose_abi(export->scope.trace);
-    dat.records = (struct dat_records){&dat.replay.matcher.events, .abi = abi};
+    dat.records = (struct dat_records){&dat.replay.matcher.events, .abi = abi,
+                                       .clears_slack = export_is_partial(export)};
     dat.pages = (struct dat_pages){export, .abi = abi};
     array_push(&dat.buffers, TEXT(""));
 
     add_notes(&dat, collect(&dat, &markers), &export->notes);
-    export_note_lack(export, LANE_FLOWS, "flows");
-    export_note_lack(export, LANE_SAMPLES, "samples' stacks");
+    export_note_lack(export, ITEM_SAMPLE, "samples' stacks");
     if (!*dat.pages.error.text && !export_is_stopped(export))
         dat_write_container(&dat);
     bool whole = !*dat.pages.error.text || FAIL(error, "%s", dat.pages.error.text);
 
     array_finish(&dat.buffers);
+    manifest_finish(&dat.manifest);
     dat_pages_finish(&dat.pages);
     dat_records_finish(&dat.records);
     dat_markers_finish(&markers);

@@ -3,10 +3,12 @@
 
 #include "export/dat/pages.h"
 #include "export/dat/records.h"
-#include "export/trace/replay.h"
+#include "export/trace/manifest.h"
 
 struct dat_export {
     struct replay replay;
+    struct manifest manifest;
+    bool has_manifest;
     struct dat_records records;
     struct dat_pages pages;
     ARRAY(struct text) buffers; /* their names; the main one, "", is first */

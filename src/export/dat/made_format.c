@@ -46,15 +46,15 @@ void add_identifier(struct buffer *out, const char *text)
             out, (char)(isascii(text[i]) && isalnum((unsigned char)text[i]) ? text[i] : '_'));
 }
 
-static enum encoding encoding_of(const struct event_type *type, const struct field *field)
+static enum encoding encoding_of(enum made_style style, const struct field *field)
 {
     struct text name = text_from(field->name);
     if (field->kind != FIELD_STRING)
         return field_is_integer(field) ? AS_INTEGER : AS_TEXT;
-    if (text_starts_with(text_from(type->name), "sched_") && text_contains(name, TEXT("comm")))
+    if (style == MADE_FOR_SCHEDULER && text_contains(name, TEXT("comm")))
         return AS_COMM;
-    bool is_call = text_starts_with(text_from(type->name), "func");
-    return is_call && (text_is(name, "func") || text_is(name, "ip") || text_is(name, "parent_ip"))
+    return style == MADE_FOR_CALLS &&
+                   (text_is(name, "func") || text_is(name, "ip") || text_is(name, "parent_ip"))
                ? AS_SYMBOL
                : AS_TEXT;
 }
@@ -72,7 +72,8 @@ static char *unique_name(struct map *taken, const char *wanted)
     return name.data;
 }
 
-struct made_format *made_format_create(const struct event_type *type, struct abi abi)
+struct made_format *made_format_create(const struct event_type *type, enum made_style style,
+                                       struct abi abi)
 {
     struct made_format *format = NEW(struct made_format);
     *format = (struct made_format){type, abi, .fixed_size = COMMON_HEADER_SIZE};
@@ -83,7 +84,7 @@ struct made_format *made_format_create(const struct event_type *type, struct abi
                                   [AS_COMM] = COMM_SIZE,
                                   [AS_SYMBOL] = abi.long_size,
                                   [AS_TEXT] = LOCATOR_SIZE};
-        enum encoding encoding = encoding_of(type, source);
+        enum encoding encoding = encoding_of(style, source);
         uint32_t size = sizes[encoding];
         format->fixed_size += -format->fixed_size % MIN(size, LOCATOR_SIZE);
         array_push(&format->fields,

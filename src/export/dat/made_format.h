@@ -7,8 +7,16 @@ enum {
     COMMON_HEADER_SIZE = 8 /* common_type, common_flags, common_preempt_count and common_pid */
 };
 
+/* What the plugins of trace-cmd and KernelShark expect of its fields. */
+enum made_style {
+    MADE_PLAINLY,
+    MADE_FOR_SCHEDULER,
+    MADE_FOR_CALLS
+};
+
 /* The type is borrowed. */
-struct made_format *made_format_create(const struct event_type *type, struct abi abi);
+struct made_format *made_format_create(const struct event_type *type, enum made_style style,
+                                       struct abi abi);
 /* Accepts NULL. */
 void made_format_destroy(struct made_format *format);
 

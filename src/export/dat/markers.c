@@ -60,10 +60,11 @@ struct written_event dat_marker_of(struct dat_markers *markers, const struct tra
     markers->text.size = 0;
     spell(replay, step, &markers->text);
     return (struct written_event){
-        .source = {track->file, .cpu = track->thread == NO_ID
-                                           ? NO_ID
-                                           : running_on(replay->trace, writer, step->ts)},
+        .source = {track->file, .id = NO_ID,
+                   .cpu = track->thread == NO_ID ? NO_ID
+                                                 : running_on(replay->trace, writer, step->ts)},
         .type = markers->type,
+        .role = EVENT_ROLE_MARKER,
         .payload = buffer_bytes(&markers->text),
         .tid = writer == NO_ID ? MAX(written_track_pid(&replay->numbering, track), 0)
                                : written_tid(&replay->numbering, writer),

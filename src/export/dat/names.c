@@ -2,18 +2,15 @@
 
 #include <inttypes.h>
 
-#include "export/trace/binary.h"
-#include "export/trace/thread_facts.h"
 #include "loaders/tracedat/saved_names.h"
-#include "query/file_facts.h"
 
-static bool has_saved_names(const struct trace_file *file)
+bool dat_has_saved_names(const struct trace_file *file)
 {
     return file->store->catalog.overview.tables[TABLE_NAMES].extent != NO_ID;
 }
 
-/* trace-cmd reads no further than a name that is blank or holds a newline. Such a one is kept in
- * any case, for the same to happen. */
+/* trace-cmd reads no further than a name that is blank or holds a newline. Without a filter
+ * such a one is kept in any case, for the same to happen. */
 static void copy_saved_names(struct replay *replay, const struct trace_file *file,
                              const struct map *wanted, struct buffer *out)
 {
@@ -26,7 +23,7 @@ static void copy_saved_names(struct replay *replay, const struct trace_file *fil
         bool stops_reader =
             !text_trim(saved.name).size || text_contains(text_trim(saved.name), TEXT("\n"));
         if (map_get(wanted, (uint64_t)tid) != NO_ID ||
-            (stops_reader && replay->trace->files.count == 1))
+            (stops_reader && replay->trace->files.count == 1 && !replay->export->scope.filter))
             buffer_printf(out, "%" PRId64 " %.*s\n", tid, TEXT_ARGS(saved.name));
     }
     buffer_finish(&storage);
@@ -41,56 +38,44 @@ static void add_name(written_id tid, struct text name, struct buffer *out)
         buffer_printf(out, "%" PRId64 " %.*s\n", tid, TEXT_ARGS(name));
 }
 
-/* A tid has the name of its last life that is exported. */
+/* The last by which the export mentions it. */
+static struct text name_of_dropped(const struct replay *replay, thread_id id)
+{
+    const struct trace_thread *thread = &replay->trace->threads.items[id];
+    for (uint32_t i = thread->name_count; i-- > 0;)
+        if (replay_name_sight(replay, &thread->history[i]) != NO_TIME)
+            return thread->history[i].name;
+    return TEXT("");
+}
+
+/* A tid has the name of its last life that is exported. The source's own is that of its last life
+ * of all, at its end, so it will not do if any life from that one on is dropped. */
 void dat_add_saved_names(struct replay *replay, struct buffer *out)
 {
     const struct trace *trace = replay->trace;
-    struct map wanted = {0};
+    struct map named = {0}, dropped = {0}, wanted = {0};
     for (thread_id id = (thread_id)trace->threads.count; id-- > 0;) {
         written_id tid = written_tid(&replay->numbering, id);
-        if (replay->first_sights[id] == NO_TIME || !tid || map_get(&wanted, (uint64_t)tid) != NO_ID)
+        bool is_dropped = disclosure_drops(&replay->disclosure, id);
+        if (is_dropped)
+            map_put(&dropped, (uint64_t)tid, id);
+        if (replay->first_sights[id] == NO_TIME || !tid || map_get(&named, (uint64_t)tid) != NO_ID)
             continue;
-        map_put(&wanted, (uint64_t)tid, id);
-        if (!has_saved_names(trace->threads.items[id].file))
-            add_name(tid, thread_name_at(trace, id, replay->export->scope.range.end), out);
+        map_put(&named, (uint64_t)tid, id);
+        if (dat_has_saved_names(trace->threads.items[id].file) &&
+            map_get(&dropped, (uint64_t)tid) == NO_ID)
+            map_put(&wanted, (uint64_t)tid, id);
+        else
+            add_name(tid,
+                     is_dropped ? name_of_dropped(replay, id)
+                                : thread_name_at(trace, id, replay->export->scope.range.end),
+                     out);
     }
+    for (cpu_index cpu = 0; replay->has_stand_ins && cpu < trace->cpus.count; cpu++)
+        add_name(written_stand_in(&replay->numbering, cpu), TEXT(STAND_IN_NAME), out);
     array_each(file, &trace->files)
         copy_saved_names(replay, file, &wanted, out);
+    map_finish(&named);
+    map_finish(&dropped);
     map_finish(&wanted);
-}
-
-bool dat_needs_notes(const struct replay *replay)
-{
-    struct scope scope = replay->export->scope;
-    const struct trace_file *file = scope.trace->files.items;
-    return scope.trace->files.count != 1 || !has_saved_names(file) || file->listing ||
-           scope.filter || scope.range.start > file->bounds.start ||
-           scope.range.end < file->bounds.end || file_fact(file, "exported by").size;
-}
-
-static void add_fact(const struct replay *replay, const struct thread_fact *fact,
-                     enum byte_order order, struct buffer *out)
-{
-    const struct trace *trace = replay->trace;
-    process_id id = trace->threads.items[fact->thread].process;
-    const struct trace_process *process = id == NO_ID ? NULL : &trace->processes.items[id];
-    bool has_pid = process && process->pid != NO_NUMBER;
-    const int64_t numbers[] = {
-        fact->ts,
-        written_tid(&replay->numbering, fact->thread),
-        has_pid ? replay->numbering.pids[id] : NO_NUMBER,
-        process ? process->uid : NO_NUMBER,
-    };
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        buffer_add_unsigned(out, (uint64_t)numbers[i], sizeof(int64_t), order);
-    buffer_add_terminated(out, fact->name);
-    buffer_add_terminated(out, has_pid ? process->name : TEXT(""));
-}
-
-void dat_add_thread_facts(struct replay *replay, enum byte_order order, struct buffer *out)
-{
-    struct thread_facts facts = thread_facts_of(replay);
-    array_each(fact, &facts.list)
-        add_fact(replay, fact, order, out);
-    array_finish(&facts.list);
 }

@@ -14,6 +14,7 @@ struct dat_format {
     struct text true_name;
     struct made_format *made; /* NULL if the type has a tracefs format */
     uint16_t id;
+    bool prints_bytes;
 };
 
 void dat_records_finish(struct dat_records *records)
@@ -37,14 +38,28 @@ static struct text format_body(const struct event_type *type)
     return body;
 }
 
-/* The plugins of trace-cmd and KernelShark know the scheduler's events by their system. */
-static const char *system_of(const struct event_type *type)
+static bool is_schedulers(const struct written_event *event)
 {
+    return event->role == EVENT_ROLE_SWITCH ||
+           (event->role >= EVENT_ROLE_WAKEUP && event->role <= EVENT_ROLE_ABOUT_THREAD);
+}
+
+static enum made_style style_of(const struct written_event *event)
+{
+    return is_schedulers(event) ? MADE_FOR_SCHEDULER
+           : event->role == EVENT_ROLE_CALL_ENTRY || event->role == EVENT_ROLE_CALL_EXIT ||
+                   written_field(event, "parent_ip")
+               ? MADE_FOR_CALLS
+               : MADE_PLAINLY;
+}
+
+/* The plugins of trace-cmd and KernelShark know the scheduler's events by their system. */
+static const char *system_of(const struct written_event *event)
+{
+    const struct event_type *type = event->type;
     if (!event_type_is_made(type))
         return type->system;
-    return text_starts_with(text_from(type->name), "sched_") ? "sched"
-           : *type->system                                   ? type->system
-                                                             : "events";
+    return is_schedulers(event) ? "sched" : *type->system ? type->system : "events";
 }
 
 /* A tracefs record keeps its own if it can. NO_ID if none is left. */
@@ -75,9 +90,12 @@ static uint32_t find_format(struct dat_records *records, const struct written_ev
     if (id != NO_ID) {
         index = (uint32_t)records->formats.count;
         array_push(&records->formats,
-                   (struct dat_format){type, system_of(type), true_name,
-                                       is_made ? made_format_create(type, records->abi) : NULL,
-                                       (uint16_t)id});
+                   (struct dat_format){
+                       type, system_of(event), true_name,
+                       is_made ? made_format_create(type, style_of(event), records->abi) : NULL,
+                       (uint16_t)id,
+                       text_contains(type->format, TEXT("__print_hex")) ||
+                           text_contains(type->format, TEXT("%*ph"))});
         map_put(&records->by_content, content, index);
         map_put(&records->by_id, id, index);
     }
@@ -103,10 +121,35 @@ static void swap_field(const struct field *field, struct bytes payload, uint8_t 
                        load_unsigned(value.data + at, size, field->order), size, order);
 }
 
-static void copy_record(struct dat_records *records, const struct written_event *event)
+/* The kernel does not clear a record before it fills it, nor a name before it writes a shorter one,
+ * so what is left over may be of any process. A format may print a string's bytes as numbers. */
+static void copy_fields(const struct written_event *event, bool prints_bytes, struct buffer *record)
 {
     const struct event_type *type = event->type;
-    buffer_add(&records->record, bytes_as_text(event->payload));
+    buffer_repeat(record, 0, event->payload.size);
+    for (const struct field *field = type->fields; field < type->fields + type->field_count;
+         field++) {
+        struct bytes value;
+        bool is_located = field->place == PLACE_LOCATED || field->place == PLACE_RELATIVE;
+        if (is_located && bytes_hold(event->payload, field->offset, sizeof(uint32_t)))
+            memcpy(record->data + field->offset, event->payload.data + field->offset,
+                   sizeof(uint32_t));
+        if (!field_read_bytes(field, event->payload, &value) || value.size == 0)
+            continue;
+        if (field->kind == FIELD_STRING && !prints_bytes)
+            value.size = bytes_as_string(value).size;
+        memcpy(record->data + (value.data - event->payload.data), value.data, value.size);
+    }
+}
+
+static void copy_record(struct dat_records *records, const struct dat_format *format,
+                        const struct written_event *event)
+{
+    const struct event_type *type = event->type;
+    if (records->clears_slack)
+        copy_fields(event, format->prints_bytes, &records->record);
+    else
+        buffer_add(&records->record, bytes_as_text(event->payload));
     for (size_t i = 0; type->abi.order != records->abi.order && i < type->field_count; i++)
         swap_field(&type->fields[i], event->payload, (uint8_t *)records->record.data,
                    records->abi.order);
@@ -141,7 +184,7 @@ struct bytes dat_records_encode(struct dat_records *records, const struct writte
     if (format->made)
         make_record(records, format->made, event);
     else
-        copy_record(records, event);
+        copy_record(records, format, event);
     store_unsigned((uint8_t *)records->record.data, format->id, sizeof format->id,
                    records->abi.order);
     return buffer_bytes(&records->record);

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "export/dat/tables.h"
-#include "export/trace/rewriter.h"
+#include "export/trace/written_event.h"
 
-/* Zero all but the first two. */
+/* Zero all but the first three. */
 struct dat_records {
     struct event_reader *reader;
     struct abi abi;
+    bool clears_slack; /* the bytes of a record that are in no field, or past a string's end */
 
     ARRAY(struct dat_format) formats;
     struct map by_type, by_content, by_id; /* to an index of those */
@@ -23,5 +24,5 @@ void dat_records_finish(struct dat_records *records);
 struct bytes dat_records_encode(struct dat_records *records, const struct written_event *event);
 /* Appends the two sections of formats, after which nothing can be encoded. */
 void dat_records_add_formats(struct dat_records *records, struct buffer *out);
-/* Appends the first part of loaders/export_notes.h. */
+/* Appends what loaders/export_notes.h describes. */
 void dat_records_add_true_names(const struct dat_records *records, struct buffer *out);

@@ -40,14 +40,17 @@ static int compare_marks(const void *left, const void *right)
 struct flow_ids flow_ids_list(struct replay *replay)
 {
     struct flow_ids flows = {0};
-    struct flow_stream stream = {&replay->matcher, .range = replay->export->scope.range};
+    struct flow_stream stream = {.matcher = &replay->matcher};
     struct kept_flow flow;
     for (uint32_t id = 1; flow_stream_next(&stream, &flow); id++) {
         if (id > MAX_FLOWS) {
-            buffer_printf(&replay->export->notes, "flows after the first %s are left out\n",
+            buffer_printf(&replay->export->notes,
+                          "flows after the first %s are there only for ttv\n",
                           format_count(MAX_FLOWS).text);
             break;
         }
+        if (!flow.has_slices)
+            continue;
         struct flow_mark out = mark_of(&flow.out.slice, false),
                          in = mark_of(&flow.in.slice,
                                       flow.in.slice.row.start <= flow.out.slice.row.start);

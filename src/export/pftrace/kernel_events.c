@@ -37,14 +37,12 @@ static const struct field *field_for(const struct event_type *type, struct text 
 }
 
 /* Perfetto's message is not used for an event that only has its name, and mostly other fields. */
-static struct event_plan make_plan(const struct event_type *type)
+static struct event_plan make_plan(const struct written_event *event)
 {
-    struct text name = text_from(type->name);
-    if (text_starts_with(name, "irq_softirq_")) /* as LTTng has them */
-        name = text_skip(name, strlen("irq_"));
+    const struct event_type *type = event->type;
     struct ftrace_entry entry;
     struct event_plan plan = {0};
-    if (!ftrace_table_by_name(name, &entry))
+    if (!ftrace_table_by_name(event_usual_name(event), &entry))
         return plan;
     size_t in_message = 0;
     for (proto_field number = 1; number <= MAX_FTRACE_FIELDS; number++) {
@@ -62,11 +60,13 @@ static struct event_plan make_plan(const struct event_type *type)
     return plan;
 }
 
-static const struct event_plan *plan_of(struct kernel_events *events, const struct event_type *type)
+static const struct event_plan *plan_of(struct kernel_events *events,
+                                        const struct written_event *event)
 {
+    const struct event_type *type = event->type;
     if (map_get(&events->plan_slots, (uintptr_t)type) == NO_ID) {
         map_put(&events->plan_slots, (uintptr_t)type, (uint32_t)events->plans.count);
-        array_push(&events->plans, make_plan(type));
+        array_push(&events->plans, make_plan(event));
     }
     return &events->plans.items[map_get(&events->plan_slots, (uintptr_t)type)];
 }
@@ -166,7 +166,7 @@ static void write_bundle(struct kernel_events *events, cpu_index cpu)
 void kernel_events_add(struct kernel_events *events, const struct replay_step *step)
 {
     const struct written_event *event = &step->event;
-    const struct event_plan *plan = plan_of(events, event->type);
+    const struct event_plan *plan = plan_of(events, event);
     struct buffer *out = bundle_of(events, event->source.cpu);
     struct proto_nest outer = proto_open(out, BUNDLE_EVENT);
     proto_varint(out, FTRACE_TIMESTAMP, (uint64_t)step->ts);

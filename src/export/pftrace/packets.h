@@ -3,7 +3,7 @@
 
 #include "export/pftrace/numbers.h"
 #include "export/pftrace/proto.h"
-#include "export/trace/replay.h"
+#include "export/trace/manifest.h"
 #include "query/value.h"
 
 /* Each has its own interned strings. */
@@ -15,6 +15,8 @@ enum sequence {
 
 struct packets {
     struct replay replay;
+    struct manifest manifest;
+    struct manifest_sink manifest_sink;
     struct buffer out; /* the packet that is open */
     struct proto_nest nest;
     struct buffer scratch;

@@ -4,6 +4,7 @@
 #include "export/pftrace/samples.h"
 #include "export/pftrace/track_events.h"
 #include "export/trace/thread_facts.h"
+#include "loaders/manifest.h"
 #include "query/file_facts.h"
 
 static void begin_sequence(struct packets *packets, enum sequence sequence)
@@ -32,12 +33,13 @@ static struct text write_system_info(struct packets *packets)
     return release;
 }
 
-static void add_process(const struct numbering *numbering, process_id id, struct buffer *out)
+static void add_process(struct replay *replay, process_id id, struct buffer *out)
 {
+    const struct numbering *numbering = &replay->numbering;
     const struct trace_process *process = &numbering->trace->processes.items[id];
     struct proto_nest nest = proto_open(out, TREE_PROCESS);
     proto_varint(out, TREE_PROCESS_PID, (uint64_t)numbering->pids[id]);
-    if (process->parent != NO_ID)
+    if (process->parent != NO_ID && !disclosure_drops_process(&replay->disclosure, process->parent))
         proto_varint(out, TREE_PROCESS_PARENT, (uint64_t)numbering->pids[process->parent]);
     for (struct text words = process->cmdline; words.size;)
         proto_text(out, TREE_PROCESS_CMDLINE, text_split(&words, ' '));
@@ -63,7 +65,7 @@ static void write_process_tree(struct packets *packets)
         process_id process = trace->threads.items[fact->thread].process;
         if (has_pid && !listed[process]) {
             listed[process] = true;
-            add_process(&replay->numbering, process, out);
+            add_process(replay, process, out);
         }
         struct proto_nest thread = proto_open(out, TREE_THREAD);
         proto_varint(out, TREE_THREAD_TID, (uint64_t)written_tid(&replay->numbering, fact->thread));
@@ -79,9 +81,33 @@ static void write_process_tree(struct packets *packets)
     array_finish(&facts.list);
 }
 
+static void put_manifest(struct manifest_sink *sink, struct text lines)
+{
+    struct packets *packets = CONTAINER_OF(sink, struct packets, manifest_sink);
+    proto_text(packet_open(packets, SEQUENCE_KERNEL, NO_TIME), MANIFEST_PACKET_FIELD, lines);
+    packet_close(packets);
+}
+
+static void add_event(struct kernel_events *kernel, struct track_events *tracks,
+                      const struct replay_step *step)
+{
+    struct packets *packets = kernel->packets;
+    const struct trace_event *source = &step->event.source;
+    if (event_is_only_sample(&step->event))
+        return;
+    if (event_is_kernels(source))
+        kernel_events_add(kernel, step);
+    else if (!replay_shows_as_track(&packets->replay, source))
+        track_events_add_instant(tracks, step);
+    else
+        return;
+    manifest_note_event(&packets->manifest, step, source->cpu);
+}
+
 bool export_pftrace(struct export *export, struct error *error)
 {
-    struct packets packets = {0};
+    struct packets packets = {.manifest = {.replay = &packets.replay},
+                              .manifest_sink = {put_manifest}};
     struct track_events tracks;
     struct kernel_events kernel = {.packets = &packets};
     replay_init(&packets.replay, export,
@@ -96,17 +122,15 @@ bool export_pftrace(struct export *export, struct error *error)
             track_events_add_step(&tracks, &step);
         else if (step.type == REPLAY_LOSS)
             kernel_events_add_loss(&kernel, step.loss.resumes.cpu);
-        else if (event_is_only_sample(&step.event))
-            continue;
-        else if (event_origin(export->scope.trace, &step.event.source) == FROM_KERNEL)
-            kernel_events_add(&kernel, &step);
-        else if (event_origin(export->scope.trace, &step.event.source) == FROM_PROGRAM)
-            track_events_add_instant(&tracks, &step);
+        else
+            add_event(&kernel, &tracks, &step);
     }
     kernel_events_finish(&kernel);
     bool whole = write_samples(&packets, error);
     write_process_tree(&packets);
+    manifest_write(&packets.manifest, &packets.manifest_sink);
 
+    manifest_finish(&packets.manifest);
     track_events_finish(&tracks);
     buffer_finish(&packets.out);
     buffer_finish(&packets.scratch);

@@ -109,7 +109,7 @@ static void add_sample(struct sample_writer *writer, const struct sample_scan *s
 
     thread_id thread = file_thread(scan->file, scan->row.thread);
     cpu_index cpu = file_cpu(scan->file, scan->row.cpu), counted = cpu == NO_ID ? 0 : cpu;
-    replay_sight(&writer->packets->replay, thread, scan->row.ts);
+    replay_mention(&writer->packets->replay, thread, scan->row.ts);
     array_cover(&sequence->counts, counted);
     sequence->counts.items[counted] += (uint64_t)sample_period(&scan->row);
     struct buffer *out = packet_open(writer->packets, SEQUENCE_SAMPLES + slot,

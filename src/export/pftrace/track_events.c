@@ -1,6 +1,5 @@
 #include "export/pftrace/track_events.h"
 
-#include "query/file_facts.h"
 #include "query/spans/arguments.h"
 
 /* A uuid is one of these and an id. 0 is the track of the whole trace. */
@@ -105,7 +104,7 @@ static track_uuid describe_track(struct track_events *events, track_id id, nanos
     track_uuid parent = of_thread                 ? describe_thread(events, track->thread, ts)
                         : track->process != NO_ID ? describe_process(events, track->process, ts)
                                                   : 0;
-    if (of_thread && track_is_main(replay->trace, id) && track_is_plain(track))
+    if (track_is_threads_own(replay->trace, id))
         return parent;
     struct buffer *out = &events->packets->out;
     struct proto_nest descriptor = open_descriptor(events, uuid, ts);
@@ -117,10 +116,8 @@ static track_uuid describe_track(struct track_events *events, track_id id, nanos
     buffer_add(out, track->name);
     proto_close(out, name);
     struct proto_nest description = proto_open(out, DESCRIPTOR_DESCRIPTION);
-    struct track_hint hint = written_track_hint(&replay->numbering, track);
-    /* Without their system, the names that LTTng used before 2.6 are not taken for calls. */
-    hint.is_copy =
-        track_is_of_named_syscalls(track) && !file_has_events(track->file, "exit_syscall");
+    struct track_hint hint = written_track_hint(&replay->numbering, id);
+    hint.is_copy = track_is_copy(track);
     track_hint_write(hint, out);
     proto_close(out, description);
     if (track->type == TRACK_COUNTER)
@@ -147,14 +144,14 @@ static void add_beginning(struct packets *packets, const struct slice *slice)
     add_name(&packets->out, TRACK_EVENT_CATEGORY, file_string(file, slice->row.category));
     add_named_value(&packets->out, &annotation, SPAN_KEY_ARGUMENT, span_key(reader->trace, slice),
                     true);
+    if (slice->row.edges != EDGES_KNOWN)
+        add_named_value(&packets->out, &annotation, EDGES_HINT,
+                        text_value(edges_hint_text((enum edge_flags)slice->row.edges)), true);
     struct trace_event sources[2];
-    const struct event_type *type =
-        slice_arguments(reader, slice, sources)
-            ? event_reader_type(reader, sources[0].file, sources[0].row.type)
-            : NULL;
-    if (type)
-        packets_add_fields(packets, type, event_payload(reader, &sources[0]), &annotation,
-                           &packets->out);
+    struct written_event source;
+    if (slice_arguments(reader, slice, sources) &&
+        replay_read_argument(&packets->replay, sources[0], &source))
+        packets_add_fields(packets, source.type, source.payload, &annotation, &packets->out);
 }
 
 void track_events_add_step(struct track_events *events, const struct replay_step *step)
@@ -167,6 +164,9 @@ void track_events_add_step(struct track_events *events, const struct replay_step
     struct proto_nest event = open_event(events, types[own->kind], track, step->ts);
     if (own->kind == SLICE_BEGINS)
         add_beginning(events->packets, &own->slice);
+    if (own->never_ends &&
+        !track_is_copy(&events->packets->replay.trace->tracks.items[own->slice.track]))
+        manifest_note_open_slice(&events->packets->manifest, &own->slice);
     if (own->kind == VALUE_CHANGES)
         proto_double(&events->packets->out, TRACK_EVENT_VALUE, own->value);
     else

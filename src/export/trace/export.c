@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "query/file_facts.h"
+#include "query/filter/matcher.h"
 
 enum {
     STEPS_BETWEEN_REPORTS = 1024
@@ -31,6 +32,16 @@ export_writer *export_writer_for(const char *path, struct error *error)
     return NULL;
 }
 
+bool export_is_partial(const struct export *export)
+{
+    struct scope scope = export->scope;
+    bool is_partial = scope.filter || scope.range.start > scope.trace->bounds.start ||
+                      scope.range.end < scope.trace->bounds.end;
+    array_each(file, &scope.trace->files)
+        is_partial |= file->store->catalog.overview.is_restored;
+    return is_partial;
+}
+
 bool export_is_stopped(const struct export *export)
 {
     return progress_cancelled(export->progress) || ferror_unlocked(export->out);
@@ -55,13 +66,18 @@ const struct trace_file *export_system_file(const struct export *export)
     return NULL;
 }
 
-void export_note_lack(struct export *export, enum store_lane lane, const char *what)
+void export_note_lack(struct export *export, enum item_kind kind, const char *what)
 {
+    struct matcher matcher;
+    matcher_init(&matcher, export->scope, MATCH_FILTER, export->progress);
     bool any = false;
     array_each(file, &export->scope.trace->files) {
-        struct lane rows = file_lane(file, STORE_GROUP, lane);
-        any |= lane_touches(&rows, export->scope.range);
+        struct lane_matcher rows;
+        lane_matcher_init(&rows, &matcher, (struct item_lane){kind, file->index, 0});
+        struct row_span unread = rows.in_range;
+        any = any || lane_matcher_next(&rows, &unread, FORWARD, &(uint32_t){0});
     }
+    matcher_finish(&matcher);
     if (any)
         buffer_printf(&export->notes, "%s are left out; .pftrace and .sqlite have them\n", what);
 }

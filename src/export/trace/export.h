@@ -26,12 +26,14 @@ export_writer *export_writer_for(const char *path, struct error *error);
 
 /* For the writers. */
 
+/* Whether events are left out, by the scope or by an export before it. */
+bool export_is_partial(const struct export *export);
 bool export_is_stopped(const struct export *export);
 /* Reports that the writer has come to this time. */
 void export_reach(struct export *export, nanos time);
 /* The first file that knows its architecture, by which readers name system calls; or NULL. */
 const struct trace_file *export_system_file(const struct export *export);
-/* Adds a note if the range has any rows of this lane, for which the format has no place. */
-void export_note_lack(struct export *export, enum store_lane lane, const char *what);
+/* Adds a note if the scope keeps any samples, or any flows, for which the format has no place. */
+void export_note_lack(struct export *export, enum item_kind kind, const char *what);
 /* Writes the buffer, and empties it. */
 void export_put(struct export *export, struct buffer *bytes);

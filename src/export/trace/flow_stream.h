@@ -1,4 +1,4 @@
-/* The flows that arrive in a range, and whose two slices the range and the filter keep. */
+/* The flows that a scope keeps, with their slices. */
 #pragma once
 
 #include "query/filter/matcher.h"
@@ -10,15 +10,15 @@ struct flow_end {
 
 struct kept_flow {
     struct flow_end out, in;
+    bool has_slices; /* else only their tracks are set */
 };
 
-/* Zero all but the first two. The matcher is borrowed. */
+/* Zero all but the matcher, which is borrowed. */
 struct flow_stream {
     struct matcher *matcher;
-    struct range range;
 
     file_index files_opened;
-    struct lane_cursor cursor;
+    struct lane_matcher lane;
     struct row_span unread;
 };
 

@@ -92,6 +92,8 @@ void numbering_init(struct numbering *numbering, const struct trace *trace, enum
         buffer_printf(notes,
                       "pids and tids that clash or are out of range are renumbered from %s\n",
                       format_count(FIRST_FRESH_ID).text);
+    numbering->first_stand_in = numbering->next_fresh;
+    numbering->next_fresh += (written_id)trace->cpus.count;
     if (numbering->shift)
         buffer_printf(notes, "times have %s added, so that none is below zero\n",
                       format_exact_duration(numbering->shift, trace->unit).text);
@@ -113,6 +115,11 @@ written_id written_tid(const struct numbering *numbering, thread_id thread)
     return thread == NO_ID ? 0 : numbering->tids[thread];
 }
 
+written_id written_stand_in(const struct numbering *numbering, cpu_index cpu)
+{
+    return numbering->first_stand_in + cpu;
+}
+
 written_id written_thread_pid(const struct numbering *numbering, thread_id thread)
 {
     process_id process = thread == NO_ID ? NO_ID : numbering->trace->threads.items[thread].process;
@@ -126,14 +133,15 @@ written_id written_track_pid(const struct numbering *numbering, const struct tra
     return track->process == NO_ID ? NO_NUMBER : numbering->pids[track->process];
 }
 
-struct track_hint written_track_hint(const struct numbering *numbering,
-                                     const struct trace_track *track)
+struct track_hint written_track_hint(const struct numbering *numbering, track_id id)
 {
+    const struct trace_track *track = &numbering->trace->tracks.items[id];
     bool of_thread = track->thread != NO_ID;
     return (struct track_hint){
         .type = track->type,
         .tid = of_thread ? written_tid(numbering, track->thread) : NO_NUMBER,
         .pid = written_track_pid(numbering, track),
         .cpu = of_thread ? numbering->trace->threads.items[track->thread].idle_cpu : track->cpu,
+        .listed_as = (int64_t)id + 1,
     };
 }

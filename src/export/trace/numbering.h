@@ -15,7 +15,7 @@ enum id_range {
 struct numbering {
     const struct trace *trace;
     written_id *tids, *pids; /* by thread, and by process */
-    written_id next_fresh;
+    written_id first_stand_in, next_fresh;
     enum id_range range;
     nanos shift;
 };
@@ -33,12 +33,13 @@ written_id numbering_fresh_id(struct numbering *numbering);
 /* Whether it is neither NO_ID nor idle, which both have the tid 0. */
 bool is_task(const struct trace *trace, thread_id thread);
 written_id written_tid(const struct numbering *numbering, thread_id thread);
+/* Of the thread that stands, on that CPU, for any that the export does not name. */
+written_id written_stand_in(const struct numbering *numbering, cpu_index cpu);
 /* Of its process; its tid if that is unknown. */
 written_id written_thread_pid(const struct numbering *numbering, thread_id thread);
 /* Of the process that it, or its thread, belongs to; NO_NUMBER if there is none. */
 written_id written_track_pid(const struct numbering *numbering, const struct trace_track *track);
-struct track_hint written_track_hint(const struct numbering *numbering,
-                                     const struct trace_track *track);
+struct track_hint written_track_hint(const struct numbering *numbering, track_id id);
 
 static inline nanos written_time(const struct numbering *numbering, nanos time)
 {

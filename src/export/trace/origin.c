@@ -1,12 +1,12 @@
 #include "export/trace/origin.h"
 
+#include "base/scan.h"
+#include "loaders/perfetto/ftrace_table.h"
 #include "query/file_facts.h"
 
-static struct type_entry entry_of(const struct trace_event *event)
+static const struct type_entry *entry_of(const struct trace_event *event)
 {
-    const struct catalog *catalog = &event->file->store->catalog;
-    return (uint64_t)event->row.type < catalog->types.count ? catalog->types.items[event->row.type]
-                                                            : (struct type_entry){0};
+    return file_type(event->file, event->row.type);
 }
 
 bool slice_is_implied(struct event_reader *reader, const struct slice *slice)
@@ -15,14 +15,15 @@ bool slice_is_implied(struct event_reader *reader, const struct slice *slice)
     if (!track->ready_made || slice->row.event < 0)
         return !track->ready_made && track->type != TRACK_SPAN;
     struct trace_event event = event_read(reader, track->file, (event_id)slice->row.event);
-    return !entry_of(&event).is_drawn;
+    return !entry_of(&event)->is_drawn;
 }
 
 bool track_is_main(const struct trace *trace, track_id track)
 {
     thread_id thread = trace->tracks.items[track].thread;
-    struct id_list own =
-        thread == NO_ID ? (struct id_list){0} : trace->threads.items[thread].tracks;
+    if (thread == NO_ID || !has_recorded_slices(&trace->tracks.items[track]))
+        return false;
+    struct id_list own = trace->threads.items[thread].tracks;
     for (size_t i = 0; i < own.count; i++)
         if (has_recorded_slices(&trace->tracks.items[own.items[i]]))
             return own.items[i] == track;
@@ -31,7 +32,7 @@ bool track_is_main(const struct trace *trace, track_id track)
 
 bool event_is_used(const struct trace *trace, const struct trace_event *event)
 {
-    if (!entry_of(event).tracked || (event->cpu == NO_ID && event->thread == NO_ID))
+    if (!entry_of(event)->tracked || (event->cpu == NO_ID && event->thread == NO_ID))
         return false;
     group_id lanes = event->cpu == NO_ID ? thread_lanes_in(trace, event->thread, event->file)
                                          : cpu_lanes_in(trace, event->cpu, event->file);
@@ -41,25 +42,41 @@ bool event_is_used(const struct trace *trace, const struct trace_event *event)
 }
 
 /* A program's events are named provider:event. */
-static bool is_programs(const struct trace_event *event)
+bool event_is_kernels(const struct trace_event *event)
 {
-    return event->cpu == NO_ID ||
-           text_contains(file_type_name(event->file, event->row.type), TEXT(":"));
+    return event->cpu != NO_ID && !entry_of(event)->is_drawn &&
+           !text_contains(file_type_name(event->file, event->row.type), TEXT(":"));
 }
 
-enum event_origin event_origin(const struct trace *trace, const struct trace_event *event)
+struct text event_usual_name(const struct written_event *event)
 {
-    if (entry_of(event).is_drawn)
-        return FROM_TRACK;
-    if (!is_programs(event))
-        return FROM_KERNEL;
-    return event_is_used(trace, event) ? FROM_TRACK : FROM_PROGRAM;
+    struct text name = text_from(event->type->name), rest = name;
+    if (event->role == EVENT_ROLE_CALL_ENTRY)
+        return TEXT("funcgraph_entry");
+    if (event->role != EVENT_ROLE_VALUE && entry_of(&event->source)->meaning.track != TRACK_SOFTIRQ)
+        return name;
+    for (struct ftrace_entry entry; !ftrace_table_by_name(rest, &entry);)
+        if (!scan_past(&rest, "_"))
+            return name;
+    return rest;
 }
 
-bool track_is_of_named_syscalls(const struct trace_track *track)
+/* Perfetto knows system calls only by the one event that has them all. */
+static bool is_of_named_syscalls(const struct trace_track *track)
 {
     return track->type == TRACK_SYSCALL && !track->ready_made &&
            !file_has_events(track->file, "sys_enter");
+}
+
+/* Without their system, the names that LTTng used before 2.6 are not taken for calls. */
+bool track_is_copy(const struct trace_track *track)
+{
+    return is_of_named_syscalls(track) && !file_has_events(track->file, "exit_syscall");
+}
+
+bool track_is_cpu_counter(const struct trace_track *track)
+{
+    return track->type == TRACK_COUNTER && track->cpu != NO_ID && !track->ready_made;
 }
 
 bool track_is_unknown_to_perfetto(struct event_reader *reader, track_id id)
@@ -72,16 +89,16 @@ bool track_is_unknown_to_perfetto(struct event_reader *reader, track_id id)
         int64_t first = lane.count ? lane_row(&lane, 0).slice.event : -1;
         if (first >= 0) {
             struct trace_event event = event_read(reader, track->file, (event_id)first);
-            return is_programs(&event) || track_is_of_named_syscalls(track);
+            return !event_is_kernels(&event) || is_of_named_syscalls(track);
         }
     }
-    return false;
+    return true;
 }
 
 /* A tracepoint's events say more than their samples. */
 bool event_is_only_sample(const struct written_event *event)
 {
-    return entry_of(&event->source).is_sampled && strcmp(event->type->system, "sample") == 0;
+    return entry_of(&event->source)->is_sampled && strcmp(event->type->system, "sample") == 0;
 }
 
 size_t slice_arguments(struct event_reader *reader, const struct slice *slice,
@@ -93,7 +110,9 @@ size_t slice_arguments(struct event_reader *reader, const struct slice *slice,
     return repeats ? 0 : slice_events(reader, slice, events);
 }
 
-bool track_is_plain(const struct trace_track *track)
+bool track_is_threads_own(const struct trace *trace, track_id id)
 {
-    return track->type == TRACK_MARKER && text_is(track->name, "Markers");
+    const struct trace_track *track = &trace->tracks.items[id];
+    return track->type == TRACK_MARKER && text_is(track->name, "Markers") &&
+           is_task(trace, track->thread) && track_is_main(trace, id);
 }

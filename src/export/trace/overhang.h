@@ -1,12 +1,12 @@
-/* The events outside a range that begin or end the runs and slices which overlap it. Without them,
- * a reader of the range's events would not know what was going on at its edges. */
+/* The events that begin or end the slices which a scope keeps, and which it does not keep itself.
+ * Without them, a reader of its events would not find those slices. */
 #pragma once
 
-#include "query/filter/matcher.h"
+#include "export/trace/disclosure.h"
 
 struct overhang {
-    ARRAY(struct trace_event) events; /* in time order */
+    ARRAY(struct trace_event) events; /* in time order; one may be there twice */
 };
 
-/* Only of what the filter keeps. Finish the list. */
-struct overhang overhang_find(struct matcher *matcher, struct range range, bool with_slices);
+/* Finish the list. */
+struct overhang overhang_find(struct matcher *matcher, const struct disclosure *disclosure);

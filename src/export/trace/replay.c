@@ -41,7 +41,26 @@ static nanos next_time(const struct replay *replay)
 {
     const struct trace_event *event = peek_event(replay);
     const struct track_step *track = track_stream_peek(&replay->tracks);
-    return MIN(event ? event->row.ts : NANOS_MAX, track ? track->ts : NANOS_MAX);
+    nanos next = MIN(event ? event->row.ts : NANOS_MAX, track ? track->ts : NANOS_MAX);
+    return MIN(next, switches_next_time(&replay->switches));
+}
+
+static nanos *unknown_times(size_t count)
+{
+    nanos *times = NEW_ARRAY(nanos, count);
+    for (size_t i = 0; i < count; i++)
+        times[i] = NO_TIME;
+    return times;
+}
+
+static void find_kept(struct replay *replay)
+{
+    replay->kept = kept_owners_find(&replay->matcher);
+    for (track_id id = 0; id < replay->trace->tracks.count; id++) {
+        const struct trace_track *track = &replay->trace->tracks.items[id];
+        replay->keeps_tracks[track->type] |= replay->kept.tracks[id];
+        replay->keeps_ready_made |= replay->kept.tracks[id] && track->ready_made;
+    }
 }
 
 void replay_init(struct replay *replay, struct export *export, struct replay_options options)
@@ -50,23 +69,26 @@ void replay_init(struct replay *replay, struct export *export, struct replay_opt
     *replay = (struct replay){
         .export = export,
         .trace = scope.trace,
-        .rewriter = {&replay->matcher, &replay->numbering, scope.range},
-        .first_sights = NEW_ARRAY(nanos, scope.trace->threads.count),
+        .switches = {&replay->matcher, &replay->disclosure, .numbering = &replay->numbering},
+        .first_sights = unknown_times(scope.trace->threads.count),
+        .name_sights = unknown_times(scope.trace->names.count),
         .fidelity = options.fidelity,
     };
-    for (thread_id id = 0; id < scope.trace->threads.count; id++)
-        replay->first_sights[id] = NO_TIME;
     numbering_init(&replay->numbering, scope.trace, options.ids, &export->notes);
     matcher_init(&replay->matcher, scope, MATCH_FILTER, export->progress);
+    disclosure_init(&replay->disclosure, scope, export->progress);
+    find_kept(replay);
     event_stream_init(&replay->events, &replay->matcher, scope.range);
     replay->has_next_event = event_stream_next(&replay->events, &replay->next_event);
-    if (options.fidelity == EVENTS_MENDED)
-        replay->overhang =
-            overhang_find(&replay->matcher, scope.range, options.tracks == WHAT_EVENTS_OMIT);
+    if (options.fidelity == EVENTS_MENDED && export_is_partial(export)) {
+        switches_begin_mending(&replay->switches);
+        if (options.tracks == WHAT_EVENTS_OMIT)
+            replay->overhang = overhang_find(&replay->matcher, &replay->disclosure);
+    }
     array_each(file, &scope.trace->files)
         list_losses(replay, file, scope.range);
     array_sort(&replay->losses, by_resumption);
-    track_stream_init(&replay->tracks, &replay->matcher, scope.range, options.tracks);
+    track_stream_init(&replay->tracks, &replay->matcher, options.tracks);
     nanos first = next_time(replay);
     replay->start =
         written_time(&replay->numbering, first == NANOS_MAX ? scope.range.start : first);
@@ -75,71 +97,111 @@ void replay_init(struct replay *replay, struct export *export, struct replay_opt
 bool replay_finish(struct replay *replay, struct error *error)
 {
     bool whole = !matcher_failed(&replay->matcher, error) &&
+                 !matcher_failed(&replay->disclosure.matcher, error) &&
                  (!replay->changed_file ||
                   FAIL(error, "%s has changed since it was opened", replay->changed_file->path));
     track_stream_finish(&replay->tracks);
     array_finish(&replay->losses);
     array_finish(&replay->overhang.events);
     event_stream_finish(&replay->events);
-    half_switches_finish(&replay->halves);
+    switches_finish(&replay->switches);
+    disclosure_finish(&replay->disclosure);
+    kept_owners_finish(&replay->kept);
     rewriter_finish(&replay->rewriter);
     matcher_finish(&replay->matcher);
     numbering_finish(&replay->numbering);
     free(replay->first_sights);
+    free(replay->name_sights);
+    array_finish(&replay->lives);
+    map_finish(&replay->present_lives);
     return whole;
 }
 
-void replay_sight(struct replay *replay, thread_id thread, nanos time)
+void replay_mention(struct replay *replay, thread_id thread, nanos time)
 {
-    if (thread != NO_ID && replay->first_sights[thread] == NO_TIME)
+    if (thread == NO_ID)
+        return;
+    if (replay->first_sights[thread] == NO_TIME)
         replay->first_sights[thread] = time;
+    const struct trace_thread *own = &replay->trace->threads.items[thread];
+    if (!disclosure_drops(&replay->disclosure, thread) || own->name_count == 0)
+        return;
+    size_t index = own->name_count - 1;
+    while (index > 0 && own->history[index].ts > time)
+        index--;
+    nanos *sight = &replay->name_sights[own->history + index - replay->trace->names.items];
+    *sight = *sight == NO_TIME ? time : MIN(*sight, time);
 }
 
-/* Where two files of a machine recorded the same scheduling, a reader must be given only one's. */
-static bool is_outranked(const struct trace_event *event)
+nanos replay_name_sight(const struct replay *replay, const struct taken_name *name)
 {
-    if (!event->file->outranked_by)
-        return false;
-    struct text name = file_type_name(event->file, event->row.type);
-    return text_is(name, "sched_switch") || text_starts_with(name, "switch_") ||
-           text_starts_with(name, "sched_wak");
+    return replay->name_sights[name - replay->trace->names.items];
+}
+
+/* The step is the thread's own. */
+static void sight(struct replay *replay, thread_id thread, nanos time)
+{
+    replay_mention(replay, thread, time);
+    uint64_t tid = (uint64_t)written_tid(&replay->numbering, thread);
+    if (is_task(replay->trace, thread) && map_get(&replay->present_lives, tid) != thread) {
+        map_put(&replay->present_lives, tid, thread);
+        array_push(&replay->lives, (struct life_change){time, thread});
+    }
+}
+
+static void make_event_step(struct replay *replay, struct replay_step *step)
+{
+    const struct trace_event *source = &step->event.source;
+    step->type = REPLAY_EVENT;
+    step->ts = written_time(&replay->numbering, source->ts);
+    sight(replay, source->thread, source->row.ts);
+    replay->has_stand_ins |= step->event.hides_logger;
+    export_reach(replay->export, source->row.ts);
+}
+
+static struct trace_event pop_event(struct replay *replay)
+{
+    struct trace_event event = *peek_event(replay);
+    if (peek_event(replay) == &replay->next_event) {
+        replay->has_next_event = event_stream_next(&replay->events, &replay->next_event);
+        return event;
+    }
+    const struct trace_event *outside = replay->overhang.events.items;
+    do
+        replay->overhang_taken++;
+    while (replay->overhang_taken < replay->overhang.events.count &&
+           outside[replay->overhang_taken].id == event.id &&
+           outside[replay->overhang_taken].file == event.file);
+    return event;
 }
 
 /* False if it is left out. */
-static bool take_event(struct replay *replay, const struct trace_event *source,
-                       struct replay_step *step)
+static bool take_event(struct replay *replay, struct replay_step *step)
 {
-    struct written_event *event = &step->event;
-    step->type = REPLAY_EVENT;
-    step->ts = written_time(&replay->numbering, source->ts);
-    event->source = *source;
-    if (source == &replay->next_event)
-        replay->has_next_event = event_stream_next(&replay->events, &replay->next_event);
-    else
-        replay->overhang_taken++;
-    source = &event->source;
-
-    if (is_outranked(source))
+    struct trace_event source = pop_event(replay);
+    /* Where two files of a machine recorded the same scheduling, a reader must get only one's. */
+    if (source.file->outranked_by &&
+        role_is_scheduling(file_type_role(source.file, source.row.type)))
         return false;
-    event->type = event_reader_type(&replay->matcher.events, source->file, source->row.type);
-    event->payload = event_payload(&replay->matcher.events, source);
-    event->tid = written_tid(&replay->numbering, source->thread);
-    if (!event->type || event->payload.size != (size_t)source->row.size) {
-        replay->changed_file = source->file;
+    struct written_event *event = &step->event, before;
+    *event = written_event_read(&replay->matcher.events, source);
+    if (!event->type)
+        replay->changed_file = source.file;
+    if (!event->type || !disclosure_redact(&replay->disclosure, event))
         return false;
-    }
-    if (is_half_switch(event) && !half_switch_complete(&replay->halves, replay->trace, event))
-        return false;
-    if (replay->fidelity == EVENTS_MENDED && rewriter_is_repeat(&replay->rewriter, event))
-        return false;
-    rewrite_numbers(&replay->rewriter, event);
+    event->tid = event->hides_logger ? written_stand_in(&replay->numbering, source.cpu)
+                                     : written_tid(&replay->numbering, source.thread);
     if (replay->fidelity == EVENTS_MENDED) {
-        rewrite_strangers(&replay->rewriter, event);
+        if (rewriter_is_repeat(&replay->rewriter, event))
+            return false;
         rewrite_priorities(&replay->rewriter, event);
     }
-    if (event->tid || source->cpu == NO_ID)
-        replay_sight(replay, source->thread, source->row.ts);
-    export_reach(replay->export, source->row.ts);
+    if (switches_take(&replay->switches, event, &before) == SWITCH_AS_RECORDED)
+        rewrite_numbers(&replay->rewriter, event);
+    if (before.type) {
+        replay->held = *event;
+        *event = before;
+    }
     return true;
 }
 
@@ -149,13 +211,18 @@ static void take_track_step(struct replay *replay, struct replay_step *step)
     step->track = *track_stream_peek(&replay->tracks);
     step->ts = written_time(&replay->numbering, step->track.ts);
     track_stream_advance(&replay->tracks);
-    replay_sight(replay, replay->trace->tracks.items[step->track.slice.track].thread,
-                 step->track.ts);
+    sight(replay, replay->trace->tracks.items[step->track.slice.track].thread, step->track.ts);
     export_reach(replay->export, step->track.ts);
 }
 
 bool replay_next(struct replay *replay, struct replay_step *step)
 {
+    if (replay->held.type) {
+        step->event = replay->held;
+        replay->held.type = NULL;
+        make_event_step(replay, step);
+        return true;
+    }
     while (!export_is_stopped(replay->export) && !replay->changed_file) {
         const struct trace_event *event = peek_event(replay);
         nanos next = next_time(replay);
@@ -166,17 +233,40 @@ bool replay_next(struct replay *replay, struct replay_step *step)
             step->ts = written_time(&replay->numbering, step->loss.resumes.row.ts);
             return true;
         }
-        if (event && event->row.ts == next) {
-            if (take_event(replay, event, step))
-                return true;
-        } else if (track_stream_peek(&replay->tracks)) {
+        const struct track_step *track = track_stream_peek(&replay->tracks);
+        bool is_event = event && event->row.ts == next;
+        if (!is_event && track && track->ts == next) {
             take_track_step(replay, step);
             return true;
-        } else {
+        }
+        if (!is_event && next == NANOS_MAX)
             break;
+        if (is_event ? take_event(replay, step) : switches_add(&replay->switches, &step->event)) {
+            make_event_step(replay, step);
+            return true;
         }
     }
     return false;
+}
+
+bool replay_shows_as_track(const struct replay *replay, const struct trace_event *event)
+{
+    const struct type_entry *type = file_type(event->file, event->row.type);
+    enum event_role role = type->meaning.role;
+    if (type->is_drawn)
+        return replay->keeps_ready_made;
+    bool is_value = role == EVENT_ROLE_VALUE || role == EVENT_ROLE_MARKER;
+    return ((is_value && replay->keeps_tracks[TRACK_COUNTER]) ||
+            (role_makes_slices(role) && replay->keeps_tracks[type->meaning.track])) &&
+           event_is_used(replay->trace, event);
+}
+
+bool replay_read_argument(struct replay *replay, struct trace_event source,
+                          struct written_event *event)
+{
+    *event = written_event_read(&replay->matcher.events, source);
+    return event->type && !disclosure_drops(&replay->disclosure, source.thread) &&
+           disclosure_redact(&replay->disclosure, event);
 }
 
 struct kernel_tables replay_tables(struct replay *replay, const struct written_event *event)

@@ -3,11 +3,12 @@
 
 #include "export/event_stream.h"
 #include "export/trace/export.h"
-#include "export/trace/half_switches.h"
 #include "export/trace/origin.h"
 #include "export/trace/overhang.h"
 #include "export/trace/rewriter.h"
+#include "export/trace/switches.h"
 #include "export/trace/track_stream.h"
+#include "query/owners.h"
 
 enum step_type {
     REPLAY_EVENT,
@@ -33,9 +34,15 @@ struct replay_step {
 
 enum event_fidelity {
     EVENTS_AS_RECORDED,
-    /* So that a reader sees the scope's runs and slices: with their overhang, once if several
-     * buffers have them, and with idle in place of the threads that are left out. */
+    /* So that another reader sees the scope's runs and slices: with the switches and the overhang
+     * that it takes, and once if several buffers have them. */
     EVENTS_MENDED,
+};
+
+/* From `ts` on, the thread's tid stands for it. */
+struct life_change {
+    nanos ts;
+    thread_id thread;
 };
 
 struct replay {
@@ -43,16 +50,24 @@ struct replay {
     const struct trace *trace;
     struct numbering numbering;
     struct matcher matcher;
+    struct kept_owners kept;
+    bool keeps_tracks[TRACK_TYPES], keeps_ready_made;
+    struct disclosure disclosure;
     struct rewriter rewriter;
-    struct half_switches halves;
-    nanos *first_sights; /* by thread: its first step, or NO_TIME */
-    nanos start;         /* of the first step, as it is written */
+    struct switches switches;
+    nanos *first_sights; /* by thread: its first step or mention, or NO_TIME */
+    nanos *name_sights;  /* the same by name, for the threads that are dropped */
+    ARRAY(struct life_change) lives;
+    struct map present_lives; /* by written tid */
+    bool has_stand_ins;       /* which have logged events */
+    nanos start;              /* of the first step, as it is written */
     const struct trace_file *changed_file;
 
     enum event_fidelity fidelity;
     struct event_stream events;
     struct trace_event next_event;
     bool has_next_event;
+    struct written_event held; /* comes next, if it has a type */
     struct overhang overhang;
     ARRAY(struct loss_mark) losses;
     size_t overhang_taken, losses_taken;
@@ -71,7 +86,15 @@ void replay_init(struct replay *replay, struct export *export, struct replay_opt
 bool replay_finish(struct replay *replay, struct error *error);
 /* False at the end, or once the export is stopped. */
 bool replay_next(struct replay *replay, struct replay_step *step);
-/* Notes that the thread, which may be NO_ID, is in the export. */
-void replay_sight(struct replay *replay, thread_id thread, nanos time);
+/* Notes that the export names the thread, which may be NO_ID, as it was at that time. */
+void replay_mention(struct replay *replay, thread_id thread, nanos time);
+/* When a dropped thread was first mentioned by this name; NO_TIME if never. */
+nanos replay_name_sight(const struct replay *replay, const struct taken_name *name);
+/* Whether the event went into a slice or a value, and the scope keeps tracks of its sort. */
+bool replay_shows_as_track(const struct replay *replay, const struct trace_event *event);
+/* The events whose fields are a slice's arguments, as slice_arguments() has them, one at a time and
+ * redacted. False if that one may not be disclosed. */
+bool replay_read_argument(struct replay *replay, struct trace_event source,
+                          struct written_event *event);
 /* Empty unless printing the event needs them. */
 struct kernel_tables replay_tables(struct replay *replay, const struct written_event *event);

@@ -1,7 +1,5 @@
 #include "export/trace/rewriter.h"
 
-#include "export/trace/binary.h"
-
 enum {
     LTTNG_PRIORITY_SHIFT = 100
 };
@@ -13,58 +11,14 @@ struct latest_event {
 
 void rewriter_finish(struct rewriter *rewriter)
 {
-    map_finish(&rewriter->kept_tids);
     map_finish(&rewriter->latest_slots);
     array_finish(&rewriter->latest);
     buffer_finish(&rewriter->copy);
 }
 
-static uint8_t *writable_payload(struct rewriter *rewriter, struct written_event *event)
-{
-    if (event->payload.data != (const uint8_t *)rewriter->copy.data) {
-        rewriter->copy.size = 0;
-        buffer_add(&rewriter->copy, bytes_as_text(event->payload));
-        event->payload = buffer_bytes(&rewriter->copy);
-    }
-    return (uint8_t *)rewriter->copy.data;
-}
-
-static void set_integer(struct rewriter *rewriter, struct written_event *event,
-                        const struct field *field, int64_t value)
-{
-    if (field_integer_or(field, event->payload, value) != value)
-        store_unsigned(writable_payload(rewriter, event) + field->offset, (uint64_t)value,
-                       field->size, field->order);
-}
-
-/* It keeps its size, so the text may be cut. */
-static void set_string(struct rewriter *rewriter, struct written_event *event,
-                       const struct field *field, const char *text)
-{
-    struct bytes old;
-    if (!field_read_bytes(field, event->payload, &old) || old.size == 0)
-        return;
-    size_t offset = (size_t)(old.data - event->payload.data);
-    strncpy((char *)writable_payload(rewriter, event) + offset, text, old.size);
-}
-
-/* The part of its name after the last underscore. */
-static const char *last_word(const struct field *field)
-{
-    const char *underscore = strrchr(field->name, '_');
-    return underscore ? underscore + 1 : field->name;
-}
-
-static bool names_thread(const struct field *field)
-{
-    const char *word = last_word(field);
-    return field->size >= sizeof(int32_t) &&
-           (strcmp(word, "pid") == 0 || strcmp(word, "tid") == 0 || strcmp(word, "tgid") == 0);
-}
-
 static bool names_cpu(const struct field *field)
 {
-    return strcmp(last_word(field), "cpu") == 0 || strcmp(field->name, "cpu_id") == 0;
+    return strcmp(field_last_word(field), "cpu") == 0 || strcmp(field->name, "cpu_id") == 0;
 }
 
 /* Values come from the original, since two fields may be one under two names. */
@@ -72,68 +26,33 @@ void rewrite_numbers(struct rewriter *rewriter, struct written_event *event)
 {
     const struct trace_file *file = event->source.file;
     struct bytes original = event->payload;
+    if (event->hides_logger)
+        written_set_integer(event, written_field(event, "common_pid"), event->tid, &rewriter->copy);
     if (event->source.cpu == NO_ID || file->machine == 0)
         return;
     for (size_t i = 0; i < event->type->field_count; i++) {
         const struct field *field = &event->type->fields[i];
         int64_t value;
-        if (!field_read_integer(field, original, &value))
+        if (!field_read_integer(field, original, &value) || value < 0)
             continue;
-        if (names_thread(field))
-            set_integer(rewriter, event, field, numbering_kernel_id(file, value));
+        if (field_names_thread(field))
+            written_set_integer(event, field, numbering_kernel_id(file, value), &rewriter->copy);
         else if (names_cpu(field) && file_cpu(file, value) != NO_ID)
-            set_integer(rewriter, event, field, file_cpu(file, value));
-    }
-}
-
-static bool is_switch(const struct written_event *event)
-{
-    return strcmp(event->type->name, "sched_switch") == 0;
-}
-
-static const struct field *field_of(const struct written_event *event, const char *name)
-{
-    return event_type_field(event->type, text_from(name));
-}
-
-static bool is_kept(struct rewriter *rewriter, const struct written_event *event, const char *tid)
-{
-    if (!rewriter->matcher->judge.filter)
-        return true;
-    for (thread_id id = 0;
-         !rewriter->knows_kept_tids && id < rewriter->numbering->trace->threads.count; id++)
-        if (matcher_thread(rewriter->matcher, id) != TRUTH_NO)
-            map_put(&rewriter->kept_tids, (uint64_t)written_tid(rewriter->numbering, id), 0);
-    rewriter->knows_kept_tids = true;
-    int64_t value = field_integer_or(field_of(event, tid), event->payload, 0);
-    return value == 0 || map_get(&rewriter->kept_tids, (uint64_t)value) != NO_ID;
-}
-
-void rewrite_strangers(struct rewriter *rewriter, struct written_event *event)
-{
-    if (!is_switch(event))
-        return;
-    if (event->source.row.ts < rewriter->range.start || !is_kept(rewriter, event, "prev_pid")) {
-        event->tid = 0;
-        set_integer(rewriter, event, field_of(event, "prev_pid"), 0);
-        set_string(rewriter, event, field_of(event, "prev_comm"), "swapper");
-    }
-    if (event->source.row.ts >= rewriter->range.end || !is_kept(rewriter, event, "next_pid")) {
-        set_integer(rewriter, event, field_of(event, "next_pid"), 0);
-        set_string(rewriter, event, field_of(event, "next_comm"), "swapper");
+            written_set_integer(event, field, file_cpu(file, value), &rewriter->copy);
     }
 }
 
 void rewrite_priorities(struct rewriter *rewriter, struct written_event *event)
 {
-    if (!text_starts_with(text_from(event->type->name), "sched_") ||
-        !field_of(event, is_switch(event) ? "prev_tid" : "tid"))
+    if (!(role_is_scheduling(event->role) || event->role == EVENT_ROLE_ABOUT_THREAD) ||
+        !written_field(event, event->role == EVENT_ROLE_SWITCH ? "prev_tid" : "tid"))
         return;
     for (const struct field *field = event->type->fields;
          field < event->type->fields + event->type->field_count; field++)
-        if (strcmp(last_word(field), "prio") == 0 && field->size <= sizeof(int32_t))
-            set_integer(rewriter, event, field,
-                        field_integer_or(field, event->payload, 0) + LTTNG_PRIORITY_SHIFT);
+        if (strcmp(field_last_word(field), "prio") == 0 && field->size <= sizeof(int32_t))
+            written_set_integer(event, field,
+                                field_integer_or(field, event->payload, 0) + LTTNG_PRIORITY_SHIFT,
+                                &rewriter->copy);
 }
 
 /* Copies can differ in the header, in padding, and in a switch's prev_state. */

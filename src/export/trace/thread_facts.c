@@ -9,7 +9,7 @@ static void add_thread(struct replay *replay, thread_id id, struct thread_facts 
     nanos since = replay->first_sights[id];
     bool was_there = (thread->start == NO_TIME || thread->start < range.start) &&
                      (thread->end == NO_TIME || thread->end >= range.start);
-    if (thread->idle_cpu != NO_ID ||
+    if (thread->idle_cpu != NO_ID || disclosure_drops(&replay->disclosure, id) ||
         (since == NO_TIME && !(was_there && matcher_thread(&replay->matcher, id) == TRUTH_YES)))
         return;
     struct thread_fact fact = {

@@ -16,5 +16,6 @@ struct thread_facts {
 };
 
 /* Once the replay is over: for the threads that were in it, and those that the filter keeps and
- * that were there when the range began. There is a fact for each name. Finish the list. */
+ * that were there when the range began. There is a fact for each name, and none of a
+ * dropped process. Finish the list. */
 struct thread_facts thread_facts_of(struct replay *replay);

@@ -22,11 +22,23 @@ struct track_walk {
     struct lane_walk lanes[];
 };
 
+bool track_stream_takes(const struct track_stream *stream, track_id id)
+{
+    struct event_reader *reader = &stream->matcher->events;
+    return stream->choice == EVERY_TRACK ||
+           (stream->choice != NO_TRACKS && reader->trace->tracks.items[id].ready_made) ||
+           (stream->choice == WHAT_EVENTS_OMIT && track_is_unknown_to_perfetto(reader, id));
+}
+
+bool track_stream_omits_implied(const struct track_stream *stream, track_id id)
+{
+    const struct trace_track *track = &stream->matcher->events.trace->tracks.items[id];
+    return stream->choice != EVERY_TRACK && track->ready_made && track->type != TRACK_COUNTER;
+}
+
 static void read_ahead(struct track_stream *stream, struct lane_walk *lane)
 {
-    const struct trace_track *track =
-        &stream->matcher->events.trace->tracks.items[lane->next.track];
-    bool omits = stream->choice != EVERY_TRACK && track->ready_made && track->type != TRACK_COUNTER;
+    bool omits = track_stream_omits_implied(stream, lane->next.track);
     while ((lane->has_next =
                 lane_matcher_next(&lane->matcher, &lane->unread, FORWARD, &lane->next.index))) {
         lane->next.row = lane_cursor_row(&lane->matcher.cursor, lane->next.index).slice;
@@ -104,7 +116,7 @@ static struct track_walk *create_walk(struct track_stream *stream, track_id id)
         lane_matcher_init(
             &lane->matcher, stream->matcher,
             (struct item_lane){walk->is_counter ? ITEM_VALUE : ITEM_SLICE, id, depth});
-        lane->unread = lane_rows_in(&lane->matcher.cursor.lane, stream->range);
+        lane->unread = lane->matcher.in_range;
         lane->next = (struct slice){.track = id, .lane = depth};
         read_ahead(stream, lane);
         if (lane->has_next)
@@ -119,14 +131,13 @@ static bool is_before(struct track_walk *const *a, struct track_walk *const *b)
     return (*a)->step.ts < (*b)->step.ts;
 }
 
-void track_stream_init(struct track_stream *stream, struct matcher *matcher, struct range range,
+void track_stream_init(struct track_stream *stream, struct matcher *matcher,
                        enum track_choice choice)
 {
     const struct trace *trace = matcher->events.trace;
-    *stream = (struct track_stream){.matcher = matcher, .range = range, .choice = choice};
-    for (track_id id = 0; choice != NO_TRACKS && id < trace->tracks.count; id++) {
-        if (choice != EVERY_TRACK && !trace->tracks.items[id].ready_made &&
-            !(choice == WHAT_EVENTS_OMIT && track_is_unknown_to_perfetto(&matcher->events, id)))
+    *stream = (struct track_stream){.matcher = matcher, .choice = choice};
+    for (track_id id = 0; id < trace->tracks.count; id++) {
+        if (!track_stream_takes(stream, id))
             continue;
         struct track_walk *walk = create_walk(stream, id);
         if (take_step(stream, walk)) {

@@ -27,15 +27,18 @@ enum track_choice {
 
 struct track_stream {
     struct matcher *matcher;
-    struct range range;
     enum track_choice choice;
     ARRAY(struct track_walk *) heap; /* by the time of each one's next step */
 };
 
 /* The matcher is borrowed. */
-void track_stream_init(struct track_stream *stream, struct matcher *matcher, struct range range,
+void track_stream_init(struct track_stream *stream, struct matcher *matcher,
                        enum track_choice choice);
 void track_stream_finish(struct track_stream *stream);
+
+/* Whether it has the track's rows, and if so whether it lacks the slices that events imply. */
+bool track_stream_takes(const struct track_stream *stream, track_id track);
+bool track_stream_omits_implied(const struct track_stream *stream, track_id track);
 
 /* NULL at the end. It is valid until the stream advances. */
 const struct track_step *track_stream_peek(const struct track_stream *stream);

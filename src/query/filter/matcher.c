@@ -56,6 +56,13 @@ enum truth matcher_process(struct matcher *matcher, process_id process)
     return judge_subject(matcher, &subject);
 }
 
+enum truth matcher_unknown_thread(struct matcher *matcher, const struct trace_file *file)
+{
+    struct subject subject = blank_subject(file, (struct item_lane){0});
+    subject.known = KNOWN_THREAD;
+    return judge_subject(matcher, &subject);
+}
+
 enum truth matcher_thread(struct matcher *matcher, thread_id thread)
 {
     struct subject subject =
@@ -231,7 +238,7 @@ static int compare_lives(const void *left, const void *right)
                                     : COMPARE(a->start, b->start);
 }
 
-static thread_id life_at(struct matcher *matcher, struct life_entry wanted)
+thread_id matcher_life_at(struct matcher *matcher, struct life_entry wanted)
 {
     const struct trace *trace = matcher->judge.trace;
     if (matcher->lives.count == 0) {
@@ -259,8 +266,8 @@ static bool passes_as_named_thread(struct matcher *matcher, struct subject *subj
 {
     struct trace_event event = subject_event(subject);
     int64_t tid = field ? field_integer_or(field, event_payload(&matcher->events, &event), 0) : 0;
-    subject->thread = tid ? life_at(matcher, (struct life_entry){subject->file->machine, tid,
-                                                                 event.row.ts, NO_ID})
+    subject->thread = tid ? matcher_life_at(matcher, (struct life_entry){subject->file->machine,
+                                                                         tid, event.row.ts, NO_ID})
                           : NO_ID;
     return subject->thread != NO_ID && judge_subject(matcher, subject) == TRUTH_YES;
 }

@@ -43,7 +43,11 @@ bool matcher_failed(const struct matcher *matcher, struct error *error);
 enum truth matcher_file(struct matcher *matcher, const struct trace_file *file);
 enum truth matcher_process(struct matcher *matcher, process_id process);
 enum truth matcher_thread(struct matcher *matcher, thread_id thread);
+enum truth matcher_unknown_thread(struct matcher *matcher, const struct trace_file *file);
 enum truth matcher_cpu(struct matcher *matcher, cpu_index cpu);
+
+/* The life that a tid stands for at the time `start`, or NO_ID. */
+thread_id matcher_life_at(struct matcher *matcher, struct life_entry wanted);
 
 /* The time within the range that the matching rows of a lane of intervals cover. */
 nanos matcher_time_in(struct matcher *matcher, struct item_lane id);

@@ -69,7 +69,7 @@ static bool brings_spans(const struct trace_file *file)
     array_each(track, &store_without_spans(file)->catalog.tracks)
         if (track->type == TRACK_SPAN)
             return true;
-    return false;
+    return file->store->catalog.overview.is_restored;
 }
 
 void discover_rules(struct span_rules *rules, const struct trace *trace)

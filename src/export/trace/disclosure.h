@@ -1,0 +1,41 @@
+/* What an export may say of the processes that its filter drops: only the tid and the name of a
+ * thread that is in a switch or a wake-up with one that is kept. */
+#pragma once
+
+#include "export/trace/written_event.h"
+#include "query/filter/matcher.h"
+
+enum thread_standing {
+    THREAD_ALLOWED,
+    THREAD_RULED_OUT, /* the filter keeps none of it, but it is idle or has a sibling that is kept
+                       */
+    THREAD_DROPPED,   /* with all its process */
+    THREAD_NAMED,     /* dropped, and known to be in such a switch or wake-up */
+};
+
+struct disclosure {
+    struct matcher matcher;
+    uint8_t *standings; /* by thread: an enum thread_standing */
+    bool drops_any;
+    bool drops_unknown;       /* the filter would drop a thread that the trace does not know */
+    struct map allowed_pids;  /* by machine and pid */
+    bool knows_named;         /* which takes a pass over the events */
+    struct map allowed_names; /* by their hashes, once that is made */
+    struct buffer copy;
+};
+
+/* The scope is borrowed. It must not move. */
+void disclosure_init(struct disclosure *disclosure, struct scope scope,
+                     const struct progress *progress);
+void disclosure_finish(struct disclosure *disclosure);
+
+/* Both are false for NO_ID. */
+bool disclosure_rules_out(const struct disclosure *disclosure, thread_id thread);
+bool disclosure_drops(const struct disclosure *disclosure, thread_id thread);
+bool disclosure_drops_process(struct disclosure *disclosure, process_id process);
+
+/* The thread whose tid is in that field, which may be NULL. NO_ID if it is unknown or idle. */
+thread_id disclosure_thread_in(struct disclosure *disclosure, const struct written_event *event,
+                               const struct field *field);
+/* Takes out of the event what may not be said. False if it must be left out altogether. */
+bool disclosure_redact(struct disclosure *disclosure, struct written_event *event);
