@@ -11,6 +11,7 @@ python_tests = {
     'diff',
     'docs',
     'export',
+    'export_properties',
     'filter',
     'flame',
     'formats',

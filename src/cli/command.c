@@ -47,6 +47,8 @@ enum exit_status fail_at(const char *message, struct text typed, size_t at)
 
 enum exit_status fail_option(const struct option_error *error)
 {
+    if (error->is_of_file)
+        return fail_with(EXIT_CANNOT, error->error.text);
     return error->typed ? fail_at(error->error.text, text_from(error->typed), error->at)
                         : fail_with(EXIT_USAGE, error->error.text);
 }

@@ -30,7 +30,7 @@ extern const size_t subcommand_count;
 enum exit_status fail_with(enum exit_status status, const char *message);
 /* For a message about one place in what the user typed: also shows that line with a mark. */
 enum exit_status fail_at(const char *message, struct text typed, size_t at);
-/* One or the other, as the fault has a place or not. */
+/* One or the other, as the fault has a place or not. A file's fault is not one of usage. */
 enum exit_status fail_option(const struct option_error *error);
 
 /* Prints the warnings about the workspace's filter, if there are any. */

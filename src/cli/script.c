@@ -24,7 +24,7 @@ bool script_run(struct app *app, const struct options *options, struct option_er
         if (app->waiter && app->quits)
             return true;
         if (!command_run(app, text_from(*command), &fault)) {
-            *error = (struct option_error){fault.error, *command, fault.at};
+            *error = (struct option_error){fault.error, *command, fault.at, fault.is_of_file};
             return false;
         }
     }

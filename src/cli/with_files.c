@@ -14,7 +14,7 @@
 static enum exit_status run_commands(const struct options *options, struct workspace *workspace)
 {
     struct app *app = script_make_app(workspace, options);
-    struct option_error error;
+    struct option_error error = {0};
     bool done = script_run(app, options, &error);
     app_destroy(app);
     return done ? EXIT_DONE : fail_option(&error);
@@ -24,7 +24,7 @@ static enum exit_status run_on_whole_trace(const struct command *command,
                                            const struct options *options,
                                            struct workspace *workspace)
 {
-    struct option_error error;
+    struct option_error error = {0};
     if (!wait_until_loaded(workspace, &error.error))
         return fail_with(EXIT_CANNOT, error.error.text);
     if (!arrange_after_loading(options, workspace, &error))
@@ -66,7 +66,7 @@ static enum exit_status open_and_run(const struct command *command, const struct
     workspace.listing = listing;
     workspace.files_apart = command->files_apart;
     workspace.arrangement.unmerged = command->compares && !options->against;
-    struct option_error fault;
+    struct option_error fault = {0};
     status = !opened ? fail_with(EXIT_CANNOT, error.text)
              : !arrange_before_loading(options, &workspace, &fault)
                  ? fail_option(&fault)
@@ -82,7 +82,7 @@ static enum exit_status open_and_run(const struct command *command, const struct
 
 enum exit_status run_with_files(const struct command *command, struct options *options)
 {
-    struct option_error error;
+    struct option_error error = {0};
     if (!selectors_check(&options->selectors, &error))
         return fail_option(&error);
     if (options->files.count == 0)

@@ -32,7 +32,7 @@ struct exporter *exporter_start(const struct workspace *workspace, const char *p
         return NULL;
     }
     struct exporter *exporter = NEW(struct exporter);
-    if (!replacement_init(&exporter->file, path, USER_FILE_SHARED, error)) {
+    if (!replacement_init(&exporter->file, path, USER_FILE_SHARED, &workspace->opener, error)) {
         exporter_destroy(exporter);
         return NULL;
     }

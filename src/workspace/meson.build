@@ -9,6 +9,7 @@ sources = files(
   'notes_file.c',
   'opener.c',
   'placing.c',
+  'readers.c',
   'selectors.c',
   'spanner.c',
   'user_files.c',

@@ -5,6 +5,7 @@
 #include "loaders/input.h"
 #include "query/decoder.h"
 #include "store/cache_room.h"
+#include "workspace/readers.h"
 
 /* All is borrowed. */
 struct open_request {
@@ -83,3 +84,5 @@ void opener_stop_following(struct opener *opener);
 void opener_describe_progress(const struct opener *opener, struct buffer *out);
 /* Whether the path is that of an input, or of a file in one that is a folder. */
 bool opener_reads(const struct opener *opener, const char *path);
+/* To those who can read all of these. */
+void opener_limit_readers(const struct opener *opener, struct readers *readers);

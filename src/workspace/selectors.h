@@ -33,6 +33,7 @@ struct option_error {
     struct error error;
     const char *typed;
     size_t at;
+    bool is_of_file; /* which a command cannot read or write */
 };
 
 /* What can be told without the trace. */

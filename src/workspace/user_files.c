@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,9 +14,11 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "workspace/opener.h"
 
 enum {
     READ_SIZE = 64 * 1024,
+    MAX_LINKS = 40,          /* as many as Linux follows */
     LOCK_PATIENCE_MS = 5000, /* its holder may have been stopped */
     LOCK_RETRY_MS = 5
 };
@@ -39,16 +42,43 @@ bool user_file_read(const char *path, struct buffer *text, struct error *error)
     return read;
 }
 
-bool replacement_init(struct replacement *file, const char *path, enum user_file_kind kind,
-                      struct error *error)
+/* realpath() will not do, since the last link may point to a file that is yet to be made. */
+static char *follow_links(const char *path)
 {
-    *file = (struct replacement){NULL, text_duplicate(text_from(path)),
-                                 string_printf("%s.%d.tmp", path, getpid()), kind};
+    char *target = text_duplicate(text_from(path)), link[PATH_MAX];
+    ssize_t size;
+    for (int links = 0; links < MAX_LINKS && (size = readlink(target, link, sizeof link)) > 0;
+         links++) {
+        const char *slash = link[0] == '/' ? NULL : strrchr(target, '/');
+        char *next = string_printf("%.*s%.*s", slash ? (int)(slash + 1 - target) : 0, target,
+                                   (int)size, link);
+        free(target);
+        target = next;
+    }
+    return target;
+}
+
+bool replacement_init(struct replacement *file, const char *path, enum user_file_kind kind,
+                      const struct opener *traces, struct error *error)
+{
+    *file = (struct replacement){NULL, text_duplicate(text_from(path)), follow_links(path),
+                                 .kind = kind};
+    file->temporary = string_printf("%s.%d.tmp", file->target, getpid());
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    bool exists = stat(path, &status) == 0;
+    if (!exists && errno != ENOENT) /* the kernel may refuse to follow another user's link */
+        return FAIL_ERRNO(error, "cannot write %s", path);
+    if (exists && !S_ISREG(status.st_mode))
         return FAIL(error, "%s is not a plain file", path);
+    struct readers readers = {0};
+    if (kind == USER_FILE_SHARED) {
+        readers = readers_beside(file->target);
+        opener_limit_readers(traces, &readers);
+    }
+    if (exists)
+        readers_limit(&readers, &status);
     int descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                          kind == USER_FILE_SHARED ? 0666 : 0600);
+                          S_IRUSR | S_IWUSR | readers.allowed);
     if (descriptor < 0)
         return FAIL_ERRNO(error, "cannot write %s", path);
     file->stream = memory_require(fdopen(descriptor, "w"));
@@ -70,7 +100,7 @@ bool replacement_commit(struct replacement *file, struct error *error)
                  (file->kind == USER_FILE_SCRATCH || fsync(fileno(file->stream)) == 0);
     whole = fclose(file->stream) == 0 && whole;
     file->stream = NULL;
-    if (whole && rename(file->temporary, file->path) == 0)
+    if (whole && rename(file->temporary, file->target) == 0)
         return true;
     error_set_errno(error, "cannot write %s", file->path);
     unlink(file->temporary);
@@ -81,20 +111,33 @@ void replacement_finish(struct replacement *file)
 {
     replacement_abandon(file);
     free(file->path);
+    free(file->target);
     free(file->temporary);
 }
 
-bool user_file_write(const char *path, struct text text, enum user_file_kind kind,
-                     struct error *error)
+static bool write_whole(const char *path, struct text text, enum user_file_kind kind,
+                        const struct opener *traces, struct error *error)
 {
     struct replacement file;
-    bool written = replacement_init(&file, path, kind, error);
+    bool written = replacement_init(&file, path, kind, traces, error);
     if (written) {
         fwrite(text.data, 1, text.size, file.stream);
         written = replacement_commit(&file, error);
     }
     replacement_finish(&file);
     return written;
+}
+
+bool user_file_write(const char *path, struct text text, enum user_file_kind kind,
+                     struct error *error)
+{
+    return write_whole(path, text, kind, NULL, error);
+}
+
+bool user_file_share(const char *path, struct text text, const struct opener *traces,
+                     struct error *error)
+{
+    return write_whole(path, text, USER_FILE_SHARED, traces, error);
 }
 
 char *user_state_path(const char *name, bool create, struct error *error)

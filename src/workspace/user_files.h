@@ -12,30 +12,38 @@ enum {
 
 /* Leaves out a byte order mark. */
 bool user_file_read(const char *path, struct buffer *text, struct error *error);
+
 enum user_file_kind {
-    USER_FILE_SHARED,
+    USER_FILE_SHARED,  /* with whoever can read the traces and the file that it replaces */
     USER_FILE_PRIVATE, /* readable by its owner only */
     USER_FILE_SCRATCH, /* private, and not worth making a key wait for the disk */
 };
 
 /* A file that is written beside its path and then renamed, so that the path always has either the
- * old one or the new one, whole. */
+ * old one or the new one, whole. A symbolic link stays, and the file that it points to is replaced.
+ */
 struct replacement {
     FILE *stream; /* NULL once it is committed or abandoned */
-    char *path, *temporary;
+    char *path;   /* as it was given */
+    char *target, *temporary;
     enum user_file_kind kind;
 };
 
-/* Finish it either way, which abandons what was not committed. */
+struct opener;
+
+/* Finish it either way, which abandons what was not committed. Only a shared file needs `traces`.
+ */
 bool replacement_init(struct replacement *file, const char *path, enum user_file_kind kind,
-                      struct error *error);
+                      const struct opener *traces, struct error *error);
 void replacement_finish(struct replacement *file);
 /* Fails, and leaves nothing behind, if any write to the stream has. */
 bool replacement_commit(struct replacement *file, struct error *error);
 void replacement_abandon(struct replacement *file);
 
-/* As a replacement. */
+/* As a replacement, for a file that is not shared. */
 bool user_file_write(const char *path, struct text text, enum user_file_kind kind,
+                     struct error *error);
+bool user_file_share(const char *path, struct text text, const struct opener *traces,
                      struct error *error);
 
 /* A file in ttv's folder under $XDG_STATE_HOME or ~/.local/state, which is made if `create`. The

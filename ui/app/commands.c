@@ -12,6 +12,7 @@
 #include "ui/app/spanning.h"
 #include "ui/views/sql.h"
 #include "ui/views/timeline/address.h"
+#include "workspace/exporter.h"
 #include "workspace/user_files.h"
 
 static bool run_goto(struct app *app, struct text arguments, struct command_error *fault)
@@ -179,11 +180,14 @@ static bool run_bookmark(struct app *app, struct text arguments, struct command_
 }
 
 static bool write_file(struct app *app, struct text name, struct buffer *content,
-                       struct error *error)
+                       struct command_error *fault)
 {
     char *path = user_path(name);
-    bool written = workspace_check_not_source(app->ui.workspace, path, error) &&
-                   user_file_write(path, buffer_text(content), USER_FILE_SHARED, error);
+    const struct workspace *workspace = app->ui.workspace;
+    bool may_write = workspace_check_not_source(workspace, path, &fault->error);
+    bool written =
+        may_write && user_file_share(path, buffer_text(content), &workspace->opener, &fault->error);
+    fault->is_of_file = may_write && !written;
     if (written)
         ui_say(&app->ui, ROLE_TEXT, "wrote %s", path);
     free(path);
@@ -195,25 +199,28 @@ static bool run_screenshot(struct app *app, struct text arguments, struct comman
 {
     struct buffer screen = {0};
     app_print_screen(app, &screen);
-    return write_file(app, arguments, &screen, &fault->error);
+    return write_file(app, arguments, &screen, fault);
 }
 
 static bool run_save(struct app *app, struct text arguments, struct command_error *fault)
 {
     struct buffer view = {0};
     saved_view_describe(app, &view);
-    return write_file(app, arguments, &view, &fault->error);
+    return write_file(app, arguments, &view, fault);
 }
 
 static bool run_export(struct app *app, struct text arguments, struct command_error *fault)
 {
+    char *name = text_duplicate(arguments);
+    fault->is_of_file = export_writer_for(name, &fault->error) != NULL;
+    free(name);
     return exporting_start(app, arguments, &fault->error);
 }
 
 static bool run_source(struct app *app, struct text arguments, struct command_error *fault)
 {
     char *path = user_path(arguments);
-    bool sourced = saved_view_source(app, path, &fault->error);
+    bool sourced = saved_view_source(app, path, fault);
     free(path);
     bookmarks_keep(app);
     return sourced;
@@ -331,6 +338,7 @@ bool command_run(struct app *app, struct text line, struct command_error *fault)
 {
     struct text arguments = line, name = take_name(&arguments);
     fault->at = 0;
+    fault->is_of_file = false;
     if (!command_check(line, &fault->error))
         return false;
     if (name.size == 0)

@@ -11,6 +11,7 @@ struct app;
 struct command_error {
     struct error error;
     size_t at;
+    bool is_of_file; /* which cannot be read or written; the command is right */
 };
 
 /* What a command can change. A view may come from anyone, so it has only the first kind. */

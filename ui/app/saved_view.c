@@ -129,11 +129,13 @@ static bool run_view(struct app *app, struct text text, struct error *error)
     return right;
 }
 
-bool saved_view_source(struct app *app, const char *path, struct error *error)
+bool saved_view_source(struct app *app, const char *path, struct command_error *fault)
 {
     struct buffer text = {0};
+    struct error *error = &fault->error;
+    fault->is_of_file = !user_file_read(path, &text, error);
     bool done =
-        user_file_read(path, &text, error) &&
+        !fault->is_of_file &&
         ((check_view(buffer_text(&text), error) && run_view(app, buffer_text(&text), error)) ||
          FAIL_WITHIN(error, "%s", path));
     buffer_finish(&text);

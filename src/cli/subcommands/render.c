@@ -5,7 +5,7 @@
 static enum exit_status run(const struct options *options, struct workspace *workspace)
 {
     struct app *app = script_make_app(workspace, options);
-    struct option_error error;
+    struct option_error error = {0};
     struct buffer screen = {0};
     apply_settings(app, options);
     bool done = script_run(app, options, &error);

@@ -152,7 +152,7 @@ bool export_chrome_json(struct export *export, struct error *error)
     manifest_write(&events.manifest,
                    &(struct manifest_array){{put_manifest}, export->out, ""}.sink);
     fputs("\n]}\n", export->out);
-    export_note_lack(export, ITEM_SAMPLE, "samples' stacks");
+    export_note_samples(export);
 
     manifest_finish(&events.manifest);
     json_text_finish(&events.json);

@@ -113,7 +113,8 @@ bool export_dat(struct export *export, struct error *error)
     array_push(&dat.buffers, TEXT(""));
 
     add_notes(&dat, collect(&dat, &markers), &export->notes);
-    export_note_lack(export, ITEM_SAMPLE, "samples' stacks");
+    export_note_flows(export);
+    export_note_samples(export);
     if (!*dat.pages.error.text && !export_is_stopped(export))
         dat_write_container(&dat);
     bool whole = !*dat.pages.error.text || FAIL(error, "%s", dat.pages.error.text);

@@ -66,7 +66,7 @@ const struct trace_file *export_system_file(const struct export *export)
     return NULL;
 }
 
-void export_note_lack(struct export *export, enum item_kind kind, const char *what)
+static bool keeps_any(const struct export *export, enum item_kind kind)
 {
     struct matcher matcher;
     matcher_init(&matcher, export->scope, MATCH_FILTER, export->progress);
@@ -78,8 +78,20 @@ void export_note_lack(struct export *export, enum item_kind kind, const char *wh
         any = any || lane_matcher_next(&rows, &unread, FORWARD, &(uint32_t){0});
     }
     matcher_finish(&matcher);
-    if (any)
-        buffer_printf(&export->notes, "%s are left out; .pftrace and .sqlite have them\n", what);
+    return any;
+}
+
+void export_note_samples(struct export *export)
+{
+    if (keeps_any(export, ITEM_SAMPLE))
+        buffer_add_string(&export->notes,
+                          "samples' stacks are left out; .pftrace and .sqlite have them\n");
+}
+
+void export_note_flows(struct export *export)
+{
+    if (keeps_any(export, ITEM_FLOW))
+        buffer_add_string(&export->notes, "flows are left out for every reader but ttv\n");
 }
 
 void export_put(struct export *export, struct buffer *bytes)

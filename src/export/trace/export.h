@@ -33,7 +33,8 @@ bool export_is_stopped(const struct export *export);
 void export_reach(struct export *export, nanos time);
 /* The first file that knows its architecture, by which readers name system calls; or NULL. */
 const struct trace_file *export_system_file(const struct export *export);
-/* Adds a note if the scope keeps any samples, or any flows, for which the format has no place. */
-void export_note_lack(struct export *export, enum item_kind kind, const char *what);
+/* Each adds a note if the scope keeps any, for a format that has no place for them. */
+void export_note_samples(struct export *export);
+void export_note_flows(struct export *export);
 /* Writes the buffer, and empties it. */
 void export_put(struct export *export, struct buffer *bytes);
