@@ -252,7 +252,7 @@ static void write_open(struct ingest *ingest)
             tracks_put_slice(ingest, slice->track, 0, row);
     }
     array_each(shared, &ingest->markers->tracks)
-        tracks_give_to_process(ingest, shared->track, thread_of(ingest, shared->writer)->process);
+        tracks_give_to_process_of(ingest, shared->track, shared->writer);
 }
 
 static void init(struct ingest *ingest)

@@ -36,7 +36,7 @@ declared_track ready_made_declare(struct ingest *ingest,
 static track_id make_track(struct ingest *ingest, const struct declared *declared,
                            const struct record *record, thread_id thread)
 {
-    struct track track = {declared->name, declared->type, NO_ID, NO_ID, NO_ID, NO_ID, true};
+    struct track track = {declared->name, declared->type, NO_ID, NO_ID, NO_ID, NO_ID, NO_ID, true};
     if (declared->owner == OWNER_THREAD)
         track.thread = thread;
     if (declared->owner == OWNER_PROCESS && record->pid != NO_NUMBER)

@@ -23,13 +23,16 @@ track_id tracks_add_like(struct ingest *ingest, struct track track)
 track_id tracks_add(struct ingest *ingest, struct text name, enum track_type type)
 {
     return tracks_add_like(ingest, (struct track){writer_string(ingest->writer, name), type, NO_ID,
-                                                  NO_ID, NO_ID, NO_ID, false});
+                                                  NO_ID, NO_ID, NO_ID, NO_ID, false});
 }
 
-void tracks_give_to_process(struct ingest *ingest, track_id track, process_id process)
+void tracks_give_to_process_of(struct ingest *ingest, track_id track, thread_id writer)
 {
-    for (; track != NO_ID; track = ingest->tracks->further.items[track])
+    process_id process = ingest->catalog->threads.items[writer].process;
+    for (; track != NO_ID; track = ingest->tracks->further.items[track]) {
         track_of(ingest, track)->process = process;
+        track_of(ingest, track)->writer = process == NO_ID ? writer : NO_ID;
+    }
 }
 
 static uint64_t thread_key(thread_id thread, enum track_type type)

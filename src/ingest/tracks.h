@@ -19,7 +19,7 @@ track_id tracks_add(struct ingest *ingest, struct text name, enum track_type typ
 track_id tracks_add_like(struct ingest *ingest, struct track track);
 
 /* With the further tracks that hold its overlapping slices. */
-void tracks_give_to_process(struct ingest *ingest, track_id track, process_id process);
+void tracks_give_to_process_of(struct ingest *ingest, track_id track, thread_id writer);
 
 static inline struct track *track_of(const struct ingest *ingest, track_id track)
 {

@@ -62,12 +62,15 @@ static bool find_in_lane(const struct trace *trace, const struct trace_event *ev
 }
 
 /* TRACK_TYPES stands for any track that has ready-made slices. */
-static bool find_in_tracks(const struct trace *trace, const struct trace_event *event,
-                           struct call_record call, struct id_list tracks, enum track_type type, struct slice *slice)
+static bool scan_tracks(const struct trace *trace, const struct trace_event *event,
+                        struct call_record call, struct id_list tracks, enum track_type type,
+                        struct slice *slice)
 {
     for (size_t i = 0; i < tracks.count; i++) {
         const struct trace_track *track = &trace->tracks.items[tracks.items[i]];
-        if (track->file != event->file || (type == TRACK_TYPES ? !track->ready_made || track->type == TRACK_COUNTER : track->type != type))
+        if (track->file != event->file ||
+            (type == TRACK_TYPES ? !track->ready_made || track->type == TRACK_COUNTER
+                                 : track->type != type))
             continue;
         slice->track = tracks.items[i];
         /* A call is nearly always in the lane of its depth. */
@@ -80,36 +83,60 @@ static bool find_in_tracks(const struct trace *trace, const struct trace_event *
     return false;
 }
 
+#define ALL_TRACKS ((struct id_list){0})
+
+static bool look_up(struct event_reader *reader, const struct trace_event *event,
+                    struct call_record call, struct id_list tracks, enum track_type type,
+                    struct slice *slice)
+{
+    const struct track_lookup *lookup = track_lookup_of(&reader->lookups, reader->trace, tracks);
+    const track_id likely[] = {track_begun_by(lookup, event->file, event->id),
+                               track_ended_at(lookup, event->file, type, event->row.ts)};
+    for (size_t i = 0; i < COUNT_OF(likely); i++)
+        if (likely[i] != NO_ID &&
+            scan_tracks(reader->trace, event, call, (struct id_list){&likely[i], 1}, type, slice))
+            return true;
+    return scan_tracks(reader->trace, event, call,
+                       (struct id_list){lookup->unlisted.items, lookup->unlisted.count}, type,
+                       slice);
+}
+
+static bool find_in_tracks(struct event_reader *reader, const struct trace_event *event,
+                           struct call_record call, struct id_list tracks, enum track_type type,
+                           struct slice *slice)
+{
+    return tracks.count > MOST_SCANNED_TRACKS
+               ? look_up(reader, event, call, tracks, type, slice)
+               : scan_tracks(reader->trace, event, call, tracks, type, slice);
+}
+
 /* The tracks of the event's thread, then those of its process or of nobody. */
-static bool find_near_thread(const struct trace *trace, const struct trace_event *event,
+static bool find_near_thread(struct event_reader *reader, const struct trace_event *event,
                              struct call_record call, enum track_type type, struct slice *slice)
 {
-    const struct trace_thread *thread = event->thread == NO_ID ? NULL : &trace->threads.items[event->thread];
-    if (thread && find_in_tracks(trace, event, call, thread->tracks, type, slice))
+    const struct trace *trace = reader->trace;
+    const struct trace_thread *thread =
+        event->thread == NO_ID ? NULL : &trace->threads.items[event->thread];
+    if (thread && find_in_tracks(reader, event, call, thread->tracks, type, slice))
         return true;
-    return find_in_tracks(trace, event, call,
-                          thread && thread->process != NO_ID ? trace->processes.items[thread->process].tracks
-                                                             : trace->loose_tracks,
+    return find_in_tracks(reader, event, call,
+                          thread && thread->process != NO_ID
+                              ? trace->processes.items[thread->process].tracks
+                              : trace->loose_tracks,
                           type, slice);
 }
 
-static bool find_anywhere(const struct trace *trace, const struct trace_event *event,
-                          enum track_type type, struct slice *slice)
-{
-    for (track_id id = 0; id < trace->tracks.count; id++)
-        if (find_in_tracks(trace, event, BEGINNING, (struct id_list){&id, 1}, type, slice))
-            return true;
-    return false;
-}
-
 /* A loader may begin a slice on any track, but nearly always does so near the event's thread. */
-static bool find_ready_made(const struct trace *trace, const struct trace_event *event,
+static bool find_ready_made(struct event_reader *reader, const struct trace_event *event,
                             const struct type_entry *entry, struct slice *slice)
 {
-    return (entry->begins_ready_made && find_near_thread(trace, event, BEGINNING, TRACK_TYPES, slice)) ||
+    return (entry->begins_ready_made &&
+            find_near_thread(reader, event, BEGINNING, TRACK_TYPES, slice)) ||
            (entry->ends_ready_made &&
-            find_near_thread(trace, event, (struct call_record){CALL_NONE, .dur = NO_TIME}, TRACK_TYPES, slice)) ||
-           (entry->begins_ready_made && find_anywhere(trace, event, TRACK_TYPES, slice));
+            find_near_thread(reader, event, (struct call_record){CALL_NONE, .dur = NO_TIME},
+                             TRACK_TYPES, slice)) ||
+           (entry->begins_ready_made &&
+            look_up(reader, event, BEGINNING, ALL_TRACKS, TRACK_TYPES, slice));
 }
 
 bool event_find_slice(struct event_reader *reader, const struct trace_event *event,
@@ -118,14 +145,15 @@ bool event_find_slice(struct event_reader *reader, const struct trace_event *eve
     const struct trace *trace = reader->trace;
     const struct type_entry *entry = file_type(event->file, event->row.type);
     if (entry->is_drawn)
-        return find_ready_made(trace, event, entry, slice);
+        return find_ready_made(reader, event, entry, slice);
     if (!role_makes_slices(entry->meaning.role))
         return false;
     enum track_type type = entry->meaning.track;
     struct call_record call = event_call_record(reader, event);
     if (type == TRACK_IRQ || type == TRACK_SOFTIRQ)
         return event->cpu != NO_ID &&
-               find_in_tracks(trace, event, call, trace->cpus.items[event->cpu].tracks, type, slice);
-    return type == TRACK_GPU ? find_anywhere(trace, event, type, slice)
-                             : find_near_thread(trace, event, call, type, slice);
+               find_in_tracks(reader, event, call, trace->cpus.items[event->cpu].tracks, type,
+                              slice);
+    return type == TRACK_GPU ? look_up(reader, event, BEGINNING, ALL_TRACKS, type, slice)
+                             : find_near_thread(reader, event, call, type, slice);
 }

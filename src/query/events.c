@@ -4,7 +4,8 @@
 
 void event_reader_init(struct event_reader *reader, const struct trace *trace)
 {
-    *reader = (struct event_reader){trace, NEW_ARRAY(struct file_reader, trace->files.count)};
+    *reader =
+        (struct event_reader){trace, .files = NEW_ARRAY(struct file_reader, trace->files.count)};
     array_each(file, &trace->files) {
         reader->files[file->index].cursor.lane = file->events;
         reader->files[file->index].payloads =
@@ -22,6 +23,7 @@ void event_reader_finish(struct event_reader *reader)
         array_finish(&reader->files[i].types);
     }
     free(reader->files);
+    track_lookups_finish(&reader->lookups);
     *reader = (struct event_reader){0};
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/units.h"
-#include "query/trace.h"
+#include "query/track_lookup.h"
 
 struct trace_event {
     const struct trace_file *file;
@@ -24,6 +24,7 @@ struct file_reader {
 struct event_reader {
     const struct trace *trace;
     struct file_reader *files;
+    struct track_lookups lookups;
 };
 
 void event_reader_init(struct event_reader *reader, const struct trace *trace);

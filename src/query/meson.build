@@ -62,6 +62,7 @@ sources = files(
   'suggestions.c',
   'trace.c',
   'trace_create.c',
+  'track_lookup.c',
 )
 uses = ['base', 'schema', 'store']
 libraries = [pcre2, sqlite]

@@ -117,6 +117,7 @@ struct trace_track {
     enum track_type type;
     thread_id thread;
     process_id process; /* of a track that belongs to no single thread */
+    thread_id writer;   /* stands in for that process, if it is unknown; else NO_ID */
     cpu_index cpu;
     group_id lanes;
     lane_number depths;

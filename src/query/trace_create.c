@@ -58,6 +58,7 @@ static void add_tracks(struct trace *trace, struct trace_file *file)
                                        .type = own->type,
                                        .thread = file_thread(file, own->thread),
                                        .process = file_process(file, own->process),
+                                       .writer = file_thread(file, own->writer),
                                        .cpu = file_cpu(file, own->cpu),
                                        .lanes = own->lanes,
                                        .depths = store_lane_count(file->store, own->lanes),

@@ -101,6 +101,9 @@ struct track {
     process_id process;
     cpu_id cpu;
     group_id lanes;
+    /* Of a process's track where that process is unknown: the thread that first wrote to it, for a
+     * filter to go by. Else NO_ID. */
+    thread_id writer;
     bool ready_made; /* a loader put something on it that no tracker made from events */
 };
 

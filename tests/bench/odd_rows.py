@@ -124,6 +124,28 @@ def many_files_growth(_):
     return [large / small for small, large in zip(many_files_costs(100), many_files_costs(1000))]
 
 
+def export_costs(maker, size):
+    """The median time of an export in each format."""
+    trace = Path(os.environ["TTV_CACHE_DIR"]).with_name(maker.__name__)
+    outs = [trace.with_suffix(extension) for extension in (".dat", ".pftrace", ".json", ".sqlite", ".csv")]
+    try:
+        maker(trace, size)
+        cost("index", trace)
+        return [statistics.median(cost("export", trace, "-o", out)[0] for _ in range(RUNS)) for out in outs]
+    finally:
+        for path in trace, *outs:
+            path.unlink(missing_ok=True)
+        empty_cache()
+
+
+def export_row(maker):
+    def growth(_):
+        return [large / small for small, large in zip(export_costs(maker, 6000), export_costs(maker, 60_000))]
+
+    return Row(f"odd-export-{maker.__name__}-growth", odd.__file__, growth, limit=MOST_GROWTH, show="{:.1f}x".format)
+
+
 ODD_ROWS = [row for maker, size in odd.FULL_SIZES.items() for row in rows_for(maker, size)]
 ODD_ROWS.append(Row("odd-ancestry-growth", odd.__file__, ancestry_growth, limit=MOST_GROWTH, show="{:.1f}x".format))
 ODD_ROWS.append(Row("odd-files-growth", odd.__file__, many_files_growth, limit=MOST_GROWTH, show="{:.1f}x".format))
+ODD_ROWS += [export_row(odd.spans), export_row(odd.overlaps)]

@@ -2,21 +2,27 @@
 
 import csv
 import json
+import os
+import random
 import re
 import resource
 import shutil
 import signal
 import sqlite3
+import stat
+import struct
 import time
 
+import ctf
+import odd
 from harness import (ENCODER, HANDMADE, HANG_SECONDS, I386_LOST, NATIVE_V6, PID_REUSE,
-                     S390X_FUNCGRAPH, S390X_SCHED, TRACES, TWO_EVENTS, TtvTest, tool)
+                     S390X_FUNCGRAPH, S390X_SCHED, SCHED_MIX, TRACES, TWO_EVENTS, TtvTest, tool)
 
 # One statement for each question, so that one run of ttv answers several.
 QUESTIONS = {
     "events": "SELECT ts, cpu, tid, event.name FROM event LEFT JOIN thread USING (utid)",
     "runs": """SELECT ts, dur, cpu, tid, end_state, priority FROM sched JOIN thread USING (utid)
-               WHERE NOT incomplete AND NOT is_idle""",
+               WHERE NOT incomplete AND NOT is_idle AND name IS NOT '(unknown)'""",
     "states": """SELECT ts, dur, tid, state, waker_context FROM thread_state JOIN thread USING (utid)
                  WHERE NOT incomplete""",
     "threads": "SELECT tid, name, start_ts, end_ts FROM thread WHERE name IS NOT NULL",
@@ -58,10 +64,31 @@ def report(trace, *options):
     return tool("trace-cmd", "report", "-t", *options, "-i", trace).splitlines()
 
 
+def ftrace(*events):
+    """Text from (task-tid, body) pairs, 10 microseconds apart on CPU 0."""
+    return b"# tracer: nop\n" + "".join(f"{task:>22}   [000] .....   10.{10 * number:06}: {body}\n"
+                                        for number, (task, body) in enumerate(events)).encode()
+
+
+def switch(prev, next):
+    (prev_comm, prev_pid), (next_comm, next_pid) = prev.rsplit("-", 1), next.rsplit("-", 1)
+    return prev, (f"sched_switch: prev_comm={prev_comm} prev_pid={prev_pid} prev_prio=120 prev_state=S ==> "
+                  f"next_comm={next_comm} next_pid={next_pid} next_prio=120")
+
+
+ALL_FORMATS = "out.dat", "out.pftrace", "out.json", "out.sqlite", "out.csv"
+TRACE_FORMATS = ALL_FORMATS[:3]
+
+
 class ExportTest(TtvTest):
     def export(self, name, *arguments):
         self.notes = self.ttv("export", *arguments, "-o", name).stderr
         return self.folder / name
+
+    def as_others_read(self, exported):
+        """A copy whose manifest lacks its last line, so that ttv has only what any reader has."""
+        before, summary, after = exported.read_bytes().rpartition(b"H 1")
+        return self.write("plain" + exported.suffix, before + summary.replace(b"H", b"#") + after)
 
     def program(self, events=PROGRAM, name="program.json"):
         return self.write(name, json.dumps(dict(traceEvents=events)).encode())
@@ -84,6 +111,13 @@ class ExportTest(TtvTest):
             with self.subTest(extension, source=arguments):
                 exported = self.export("out" + extension, *arguments)
                 self.assert_same_rows(self.answers([exported], questions), expected)
+                self.assert_same_rows(self.answers([self.as_others_read(exported)], questions), expected)
+
+    def assert_restored(self, questions, *arguments):
+        expected = self.answers(arguments, questions)
+        for name in TRACE_FORMATS:
+            with self.subTest(name, source=arguments):
+                self.assert_same_rows(self.answers([self.export(name, *arguments)], questions), expected)
 
 
 class TraceDat(ExportTest):
@@ -121,7 +155,7 @@ class TraceDat(ExportTest):
         self.assertEqual(self.rows(part, total), self.rows(I386_LOST, total))
 
     def test_formats_are_made_up_for_other_sources(self):
-        self.assert_round_trip(".dat", "slices counters threads processes", self.program())
+        self.assert_round_trip(".dat", "slices counters", self.program())
         out = self.folder / "out.dat"
         lines = b"\n".join(report(out)).decode()
         self.assertRegex(lines, r'ui "main"-11 +\[000\] +0.000001001: frame_1: +n=7 a_b=x a_b_\d=0.5\n')
@@ -129,6 +163,7 @@ class TraceDat(ExportTest):
         self.assertRegex(lines, r"print: +B\|10\|frame\|1\n")
         self.assertIn("flows are left out", self.notes)
         self.assertEqual(self.value(out, "SELECT field(id, 'n') FROM event WHERE name = 'frame|1'"), 7)
+        self.assert_restored("threads processes tracks flows", self.program())
 
     def test_a_merge_has_one_byte_order(self):
         merged = self.export("both.dat", TWO_EVENTS, HANDMADE / "handmade-be.dat")
@@ -162,6 +197,26 @@ class ForPerfetto(ExportTest):
         self.assert_round_trip(".pftrace .json", "runs slices", ENCODER, "-t", "enc-2",
                                "--around", "+100ms,1ms")
 
+    def test_every_kernel_line_in_the_json_is_an_event_or_a_comment(self):
+        """By the expression in Perfetto's systrace_line_tokenizer.cc, which gives up the file at any other."""
+        event = re.compile(r"-(\d+)\s+\(?\s*(\d+|-+)?\)?\s?\[(\d+)\]\s*([a-zA-Z.]{3}[0-9a-f.]{1,2}\s*)?(\d+\.\d+):\s+(\S+):")
+        lines = json.loads(self.export("out.json", I386_LOST).read_bytes())["systemTraceEvents"].splitlines()
+        others = [line for line in lines if not event.search(line)]
+        self.assertEqual({line[0] for line in others}, {"#"})
+        losses = "SELECT cpu, count FROM problem WHERE kind = 'lost_events'"
+        self.assertCountEqual(self.rows(self.as_others_read(self.folder / "out.json"), losses), self.rows(I386_LOST, losses))
+
+    def test_lttngs_events_take_the_kernels_names(self):
+        kinds = {"sched_waking": "char _comm[16]; i32 _tid; i32 _prio; i32 _target_cpu;",
+                 "power_cpu_frequency": "u32 _state; u32 _cpu_id;"}
+        trace = ctf.write_trace(self.folder / "kernel", ctf.metadata(kinds, "lttng-modules"), channel0_0=ctf.packet(
+            [ctf.event(0, 200, "16siii", b"worker", 42, 20, 0), ctf.event(1, 300, "II", 1200000, 0)], 100, 900))
+        text = json.loads(self.export("out.json", trace).read_bytes())["systemTraceEvents"]
+        self.assertIn(": sched_waking: comm=worker pid=42 prio=120 target_cpu=0\n", text)
+        self.assertIn(": cpu_frequency: state=1200000 cpu_id=0\n", text)
+        packets = tool("protoc", "--decode_raw", input=self.export("out.pftrace", trace).read_bytes())
+        self.assertIn("11 { 1: 1200000 2: 0 }", " ".join(packets.decode().split()))
+
     def test_the_json_is_plain_json(self):
         events = json.loads(self.export("out.json", self.program()).read_bytes())["traceEvents"]
         self.assertIn(dict(ph="X", name="frame|1", pid=10, tid=11, ts=1.001, dur=100, cat="gfx",
@@ -174,6 +229,192 @@ class ForPerfetto(ExportTest):
                          r'60 { 1: (\d+) 4 { 1: 10 2: 11 } } } '
                          r'1 { 8: 2000 10: 1 11 { 9: 1 11: \1 23: "work" } } '
                          r'1 { 8: 3000 10: 1 11 { 9: 2 11: \1 } }')
+
+
+class Manifest(ExportTest):
+    def test_thousands_of_flows_from_one_slice(self):
+        events = [slice_event("X", "source", 0, dur=5000), slice_event("X", "child", 0, dur=1)]
+        for number in range(2000):
+            events += [slice_event("s", "post", 10 + number, id=number, cat="c"),
+                       slice_event("X", f"task {number}", 6000 + 2 * number, tid=12, dur=1),
+                       slice_event("f", "post", 6000 + 2 * number, tid=12, id=number, cat="c", bp="e")]
+        self.assert_restored("flows slices", self.program(events))
+        self.assertEqual(self.value(self.as_others_read(self.folder / "out.pftrace"), "SELECT count(*) FROM flow"), 2000)
+
+    def test_thousands_of_overlapping_slices_and_spans(self):
+        for maker in odd.overlaps, odd.spans:
+            maker(self.folder / "many", 3000)
+            self.assertEqual(self.row("many", "SELECT count(*), min(dur), max(dur) FROM slice"),
+                             (3000, 3_000_000, 3_000_000))
+            self.assert_restored("slices tracks", "many", "--from", "+1us")
+
+    def test_the_events_of_overlapping_slices_answer_for_them(self):
+        odd.overlaps(self.folder / "many", 300)
+        self.assertEqual(len(self.export("out.csv", "many", "-f", "dur=300us").read_bytes().splitlines()), 1 + 600)
+        self.assertEqual(len(self.export("out.csv", "many", "-f", "dur>300us").read_bytes().splitlines()), 1)
+
+    def test_a_range_inside_a_call_keeps_the_call(self):
+        self.assert_restored("slices tracks", ENCODER, "-t", "enc-2", "--around", "8.757,2ms")
+
+    def test_spans_keep_their_rules_keys_and_arguments(self):
+        source = [TRACES / "ctf/ust-frames.tar.zst", "--from", "+1s",
+                  "--span", "frame=pipeline:capture..pipeline:rgb_end/frame_id"]
+        for name in TRACE_FORMATS:
+            with self.subTest(name):
+                out = self.export(name, *source)
+                self.assertCountEqual([dict(row, total=0) for row in self.records("spans", out)],
+                                      [dict(row, total=0) for row in self.records("spans", *source)])
+                self.assertEqual(self.records("spans", out, "--by", "frame_id"),
+                                 self.records("spans", *source, "--by", "frame_id"))
+        self.assertIn("S goes to the slowest", "".join(self.render(self.folder / "out.dat")))
+
+    def test_slices_and_waits_keep_their_events(self):
+        selection = "-t", "control-loop,stage-*", "--from", "+100ms"
+        arguments = f"""SELECT ts, arg(id, 'id'), arg(id, 'ret') FROM slice WHERE name GLOB 'sys_*'
+                        AND ts > {self.value([SCHED_MIX, *selection], "SELECT min(ts) FROM event")} ORDER BY ts"""
+        for name in "out.dat", "out.pftrace":
+            with self.subTest(name):
+                out = self.export(name, SCHED_MIX, *selection)
+                self.assertGreater(len(self.rows(out, arguments)), 100)
+                self.assert_same_rows(self.rows(out, arguments), self.rows([SCHED_MIX, *selection], arguments))
+        wakers = """SELECT ts, state.tid, waker.tid, waker.name FROM thread_state JOIN thread state USING (utid)
+                    JOIN thread waker ON waker.utid = waker_utid WHERE state.name = 'stage-C' ORDER BY ts"""
+        self.assertGreater(len(self.rows(SCHED_MIX, wakers)), 10)
+        for name in TRACE_FORMATS:
+            self.assert_same_rows(self.rows(self.export(name, SCHED_MIX, "-t", "stage-C"), wakers),
+                                  self.rows(SCHED_MIX, wakers))
+
+    def test_an_export_of_an_export_and_of_a_merge(self):
+        first = self.export("first.pftrace", I386_LOST, "-f", "dur>100us").rename(self.folder / "first")
+        self.assert_restored("runs states slices tracks threads losses", first)
+        later = self.export("later.dat", NATIVE_V6, "--from", "+60ms")
+        earlier = self.export("earlier.dat", NATIVE_V6, "--to", "+30ms")
+        self.assert_restored("runs states slices", later, earlier, "--machine", "1=one", "--machine", "2=one")
+
+    def test_events_that_are_added_later_are_told_of(self):
+        out = self.export("out.pftrace", NATIVE_V6)
+        joined = self.write("joined", out.read_bytes() + tool("zstd", "-dc", TRACES / "perfetto/ring-wrapped.pftrace.zst"))
+        self.assertNotIn("stale_manifest", self.column(out, "SELECT kind FROM problem"))
+        self.assertIn("stale_manifest", self.column(joined, "SELECT kind FROM problem"))
+
+    def test_a_later_version_is_passed_over(self):
+        before, _, after = self.export("out.json", self.program()).read_bytes().rpartition(b"H 1")
+        later = self.write("later.json", before + b"H 2" + after)
+        self.assertEqual(self.column(later, "SELECT kind FROM problem"), ["stale_manifest"])
+        self.assertEqual(self.answers([later], "slices flows"), self.answers([self.program()], "slices flows"))
+
+    def test_any_numbers_in_it_do_no_harm(self):
+        chance = random.Random(1)
+        extremes = ["-", "0", "1", "2", "-1", "4095", "4096", "8193", str(2**32 - 1), str(2**63 - 1), str(1 - 2**63)]
+        sources = [NATIVE_V6, "--to", "+5ms"], [self.program()], [TRACES / "ctf/ust-discarded.tar.zst", "--to", "+2ms"]
+        for source in sources:
+            document = json.loads(self.export("out.json", *source).read_bytes())
+            in_dat = re.findall(rb"ttv_manifest\0([ -~\n]*)\n", self.export("out.dat", *source).read_bytes())
+            for lines in document["ttv_manifest"], b"\n".join(in_dat).decode().split("\n"):
+                for _ in range(5):
+                    document["ttv_manifest"] = [
+                        re.sub(r"(?<= )-?\d+", lambda old: chance.choice(extremes) if chance.random() < 0.05 else old[0], line)
+                        for line in lines[:-1]] + lines[-1:]
+                    bad = self.write("bad.json", json.dumps(document).encode())
+                    self.assertEqual(self.value(bad, """SELECT count(*) FROM (SELECT dur FROM slice UNION ALL
+                        SELECT dur FROM sched UNION ALL SELECT dur FROM thread_state) WHERE dur < 0"""), 0)
+                    self.render(bad)
+
+
+class LeftOut(ExportTest):
+    """The CPU runs a, b, idle, b and a in turn."""
+
+    def setUp(self):
+        super().setUp()
+        threads = "c-3", "a-1", "swapper/0-0", "b-2", "swapper/0-0", "a-1", "b-2", "c-3"
+        self.trace = self.write("t.txt", ftrace(*map(switch, threads, threads[1:])))
+
+    def runs(self, trace):
+        return self.rows(trace, """SELECT (ts - 10000000000) / 10000, dur / 10000, name FROM sched JOIN thread USING (utid)
+                                   WHERE dur > 0 AND NOT incomplete ORDER BY ts""")
+
+    def test_it_reads_back_as_unknown_and_not_as_lost(self):
+        for name in TRACE_FORMATS:
+            with self.subTest(name):
+                out = self.export(name, self.trace, "-t", "a")
+                self.assertEqual(self.runs(out), [(0, 1, "a"), (4, 1, "a")])
+                self.assertEqual(self.rows(out, "SELECT * FROM problem"), [])
+
+    def test_perfetto_is_not_told_that_the_cpu_was_idle(self):
+        for selection, runs in (
+                (["-t", "a"], [(0, 1, "a"), (1, 3, "(unknown)"), (4, 1, "a")]),
+                (["-x", "b"], [(0, 1, "a"), (1, 1, "swapper/0"), (2, 1, "(unknown)"), (3, 1, "swapper/0"), (4, 1, "a"),
+                               (5, 1, "(unknown)")]),
+                (["-f", "event=sched_switch prev_pid=1"], [(1, 1, "swapper/0"), (2, 3, "(unknown)"), (5, 1, "b")]),
+                (["--from", "10.000025", "--to", "10.000026"], [(2, 1, "b")])):
+            for name in "out.pftrace", "out.json":
+                with self.subTest(name, selection=selection):
+                    self.assertEqual(self.runs(self.as_others_read(self.export(name, self.trace, *selection))), runs)
+
+    def test_perfs_halves_of_a_switch_do_not_say_idle(self):
+        source = TRACES / "perf/switch.perf.data.zst"
+        idle = "SELECT sum(dur) FROM sched JOIN thread USING (utid) WHERE is_idle AND NOT incomplete"
+        for name in TRACE_FORMATS:
+            self.assertEqual(self.value(self.as_others_read(self.export(name, source)), idle), self.value(source, idle))
+        self.assertNotIn(b"CANT FIND FIELD", b"".join(report(self.folder / "out.dat")))
+
+
+class Disclosed(ExportTest):
+    def assert_discloses(self, source, shown, hidden):
+        for name in ALL_FORMATS:
+            content = self.export(name, *source).read_bytes()
+            with self.subTest(name):
+                self.assertEqual([word for word in shown + hidden if word.encode() in content], shown)
+
+    def test_other_events_do_not_name_a_dropped_process(self):
+        trace = self.write("t.txt", ftrace(
+            ("launcher-77777", "sched_process_fork: comm=launcher pid=77777 child_comm=keeper child_pid=1"),
+            ("balancer-88888", "sched_migrate_task: comm=keeper pid=1 prio=120 orig_cpu=0 dest_cpu=0"),
+            switch("neighbour-4", "keeper-1"),
+            ("keeper-1", "signal_generate: sig=9 errno=0 code=0 comm=victim pid=5 grp=1 res=0"),
+            ("keeper-1", "cgroup_attach_task: dst_id=2 dst_path=/tenant pid=4 comm=neighbour"),
+            ("keeper-1", "sched_waking: comm=sleeper pid=6 prio=120 target_cpu=000"),
+            switch("keeper-1", "neighbour-4"),
+            ("neighbour-4", "task_rename: pid=4 oldcomm=neighbour newcomm=disguise oom_score_adj=0"),
+            ("neighbour-4", "sched_process_exec: filename=/opt/payroll pid=4 old_pid=4"),
+            ("neighbour-4", "tracing_mark_write: C|4|salaries|7"),
+            ("neighbour-4", "tracing_mark_write: S|4|invoice|7")))
+        hidden = ["balancer", "77777", "88888", "victim", "tenant", "disguise", "payroll", "salaries", "invoice"]
+        self.assert_discloses([trace, "-t", "1"], ["keeper", "sleeper"], hidden)
+        self.assert_discloses([trace, "-x", "4,88888"], ["keeper", "victim"], hidden[:1] + hidden[4:])
+
+    def test_a_thread_of_an_unknown_process_takes_its_markers_along(self):
+        trace = self.write("t.txt", ftrace(("keeper-1", "tracing_mark_write: B|1|work"),
+                                           ("helper-9", "tracing_mark_write: C|4|salaries|7"),
+                                           ("helper-9", "tracing_mark_write: S|4|invoice|7")))
+        self.assert_discloses([trace, "-x", "helper"], ["work"], ["helper", "salaries", "invoice"])
+
+    def test_stale_bytes_in_a_record_are_cleared(self):
+        stale = odd.switch(0, odd.PID).replace(b"t1000" + bytes(8), b"t1000\0payroll")
+        odd.write_dat(self.folder / "t.dat", [[(odd.START, stale), (odd.START + 1, odd.switch(odd.PID, 7)),
+                                               (odd.START + 2, struct.pack("<Hxxii8s", odd.JOB_END, odd.PID, 1, b"invoice"))]])
+        self.assert_discloses(["t.dat", "-t", str(odd.PID)], ["t1000"], ["payroll", "invoice"])
+
+    def test_the_end_of_a_span_in_a_dropped_thread(self):
+        trace = self.write("t.txt", ftrace(("keeper-1", "request: id=7 what=ours"), ("server-2", "reply: id=7 card=secret")))
+        self.assert_discloses([trace, "--span", "call=request..reply/id", "-t", "keeper"], ["ours"], ["secret", "server"])
+
+    def test_lttngs_dump_of_the_processes(self):
+        kinds = {"lttng_statedump_process_state": "i32 _tid; i32 _pid; i32 _ppid; char _name[16];",
+                 "lttng_statedump_file_descriptor": "u64 _file_table_address; char _filename[16];"}
+        trace = ctf.write_trace(self.folder / "kernel", ctf.metadata(kinds, "lttng-modules"), channel0_0=ctf.packet(
+            [ctf.event(0, 200, "iii16s", 1, 1, 0, b"keeper"), ctf.event(0, 300, "iii16s", 2, 2, 1, b"payroll"),
+             ctf.event(1, 400, "Q16s", 64, b"/salaries")], 100, 900))
+        self.assert_discloses([trace, "-x", "payroll"], ["keeper"], ["payroll", "salaries"])
+
+    def test_samples_paths_and_command_lines(self):
+        self.assert_discloses([TRACES / "perf/samples.perf.data.zst", "-p", "encoder"], ["encoder"], ["webserver"])
+        device = TRACES / "devices/device-a.pftrace.zst"
+        self.assertEqual(self.value(device, "SELECT cmdline FROM process WHERE pid = 164"), "indexer noise 70")
+        for name in TRACE_FORMATS:
+            self.assertEqual(self.rows(self.export(name, device, "-x", "indexer"),
+                                       "SELECT * FROM process WHERE pid = 164"), [])
+            self.assertNotRegex((self.folder / name).read_bytes(), rb"(?s)noise.{1,2}70")
 
 
 class Ids(ExportTest):
@@ -244,6 +485,42 @@ class Safety(ExportTest):
             self.assertIn("the trace itself",
                           self.refusal("export", TWO_EVENTS, "t.dat", "-o", name, status=1))
         self.assertEqual(packed.read_bytes(), before)
+
+    def mode(self, name):
+        return stat.S_IMODE((self.folder / name).stat().st_mode)
+
+    def test_no_file_is_more_readable_than_its_sources_or_the_one_it_replaces(self):
+        self.addCleanup(os.umask, os.umask(0o022))
+        for name, mode in ("open.dat", 0o666), ("group.dat", 0o440), ("private.dat", 0o600):
+            self.write(name, TWO_EVENTS.read_bytes()).chmod(mode)
+        for sources, mode in (["open.dat"], 0o644), (["group.dat"], 0o640), (["open.dat", "private.dat"], 0o600):
+            for command in [f"export {name}" for name in ALL_FORMATS] + ["screenshot out.txt", "save out.view"]:
+                with self.subTest(command, sources=sources):
+                    self.ttv("render", *sources, "-c", command)
+                    self.assertEqual(self.mode(command.split()[1]), mode)
+        self.export("out.dat", "open.dat")
+        self.assertEqual(self.mode("out.dat"), 0o600)
+        self.ttv("export", "-", "-o", "piped.dat", input=TWO_EVENTS.read_bytes())
+        self.assertEqual(self.mode("piped.dat"), 0o600)
+        folder = ctf.write_trace(self.folder / "ust", ctf.metadata({"a:b": ""}), s=ctf.packet([ctf.event(0, 2)], 1, 3))
+        (folder / "s").chmod(0o640)
+        self.assertEqual(self.mode(self.export("ust.json", folder)), 0o640)
+
+    def test_a_link_is_written_through(self):
+        (self.folder / "far").mkdir()
+        (self.folder / "out.csv").symlink_to("far/link")
+        (self.folder / "far/link").symlink_to("target")
+        for _ in "new", "replaced":
+            self.assertTrue(self.export("out.csv", TWO_EVENTS).is_symlink())
+            self.assertEqual(len((self.folder / "far/target").read_bytes().splitlines()), 3)
+        self.assertEqual(sorted(os.listdir(self.folder / "far")), ["link", "target"])
+        (self.folder / "loop.csv").symlink_to("loop.csv")
+        self.assertIn("symbolic links", self.refusal("export", TWO_EVENTS, "-o", "loop.csv", status=1))
+
+    def test_a_command_that_cannot_use_its_file_gives_1(self):
+        for command in "export no/out.dat", "save no/view", "screenshot no/screen", "source no/view":
+            self.assertIn("No such file", self.refusal("render", TWO_EVENTS, "-c", command, status=1))
+        self.assertIn("must end in", self.refusal("render", TWO_EVENTS, "-c", "export out.txt", status=2))
 
     def test_a_failed_write_leaves_the_old_file_alone(self):
         self.ttv("index", PID_REUSE)

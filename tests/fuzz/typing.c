@@ -81,7 +81,7 @@ void fuzz_view(struct text view)
     struct workspace workspace;
     struct buffer saved = {0};
     struct app *app = open_app(&workspace);
-    saved_view_source(app, path, &error);
+    saved_view_source(app, path, &(struct command_error){0});
     run_settings(app, view);
     app_settle(app);
     saved_view_describe(app, &saved);

@@ -14,7 +14,7 @@ START, DAY = 1000 * 10**9, 86400 * 10**9
 LATEST = 2**63 - 1
 PID, SLEEPING, DEAD = 1000, 1, 16
 
-SWITCH, WAKEUP_NEW, FORK, EXIT, PRINT, ENTRY, RETURN = range(1, 8)
+SWITCH, WAKEUP_NEW, FORK, EXIT, PRINT, ENTRY, RETURN, JOB_BEGIN, JOB_END = range(1, 10)
 FORMATS = {
     "ftrace": [
         ("print", PRINT, [("unsigned long ip", 8, 8), ("char buf[]", 16, 0)]),
@@ -33,6 +33,8 @@ FORMATS = {
                                       ("char child_comm[16]", 28, 16), ("pid_t child_pid", 44, 4)]),
         ("sched_process_exit", EXIT, [("char comm[16]", 8, 16), ("pid_t pid", 24, 4),
                                       ("int prio", 28, 4)]),
+        ("job_begin", JOB_BEGIN, [("int job", 8, 4)]),
+        ("job_end", JOB_END, [("int job", 8, 4)]),
     ],
 }
 
@@ -198,6 +200,21 @@ def large(path, size):
     """About that many bytes of events on two CPUs, those of the second past the first 4 GiB."""
     name = b"work" + b"." * 850
     return write_dat(path, [runs(PID + cpu, size // 2048, name=name) for cpu in range(2)], 2**32)
+
+
+def spans(path, size):
+    """That many pairs of events on one thread, which all overlap and do not nest."""
+    payloads = (struct.pack("<Hxxii", kind, PID, job) for kind in (JOB_BEGIN, JOB_END) for job in range(size))
+    return write_dat(path, [((START + 1000 * step, each) for step, each in enumerate(payloads))])
+
+
+def overlaps(path, size):
+    """The same as asynchronous slices in JSON."""
+    with open(path, "w", encoding="ascii") as out:
+        out.write("[" + ",\n".join(
+            f'{{"ph":"{phase}","pid":{PID},"tid":{PID},"name":"job","cat":"c","id":{job},"ts":{first + job}}}'
+            for phase, first in (("b", 0), ("e", size)) for job in range(size)) + "]")
+    return 2 * size
 
 
 # With the size that the benchmark measures, beside a tenth of it.

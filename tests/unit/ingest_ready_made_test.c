@@ -4,8 +4,8 @@
 static struct indexed play_on_tracks(const char *script)
 {
     const struct track_declaration tracks[] = {
-        {TEXT("queue"), TRACK_GPU, OWNER_PROCESS},
-        {TEXT("bytes"), TRACK_COUNTER, OWNER_THREAD},
+        {TEXT("queue"), TRACK_GPU, .owner = OWNER_PROCESS},
+        {TEXT("bytes"), TRACK_COUNTER, .owner = OWNER_THREAD},
     };
     return play_in((struct setting){.identity = IDENTITY_PAIR,
                                     .tracks = tracks,

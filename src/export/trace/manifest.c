@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "export/event_gaps.h"
 #include "export/trace/flow_stream.h"
 #include "loaders/manifest.h"
+#include "query/event_gaps.h"
 #include "query/file_facts.h"
 #include "query/spans/series.h"
 #include "schema/digits.h"
@@ -511,7 +511,7 @@ static void write_track(struct writer *writer, track_id id)
     begin_line(writer, MANIFEST_TRACK);
     ADD(writer, number_of(id), text_number(writer, track->name), track->type,
         number_of(track->thread), number_of(track->process), number_of(track->cpu), in_records,
-        in_records && track_is_threads_own(writer->trace, id));
+        in_records && track_is_threads_own(writer->trace, id), number_of(track->writer));
 }
 
 void manifest_write(struct manifest *manifest, struct manifest_sink *sink)

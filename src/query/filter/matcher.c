@@ -88,7 +88,7 @@ static struct subject subject_of_lane(const struct trace *trace, struct item_lan
         const struct trace_track *track = &trace->tracks.items[lane.owner];
         subject.known =
             KNOWN_THREAD | (track->cpu != NO_ID || lane.kind == ITEM_VALUE ? KNOWN_CPU : 0);
-        subject.thread = track->thread;
+        subject.thread = track->thread == NO_ID ? track->writer : track->thread;
         subject.process = track->process;
         subject.cpu = track->cpu;
     } else if (lane.kind == ITEM_STATE) {

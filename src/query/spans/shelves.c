@@ -100,6 +100,7 @@ static void add_board(struct shelves *shelves, struct shelf *shelf, struct span_
                           owner.thread,
                           owner.process,
                           .cpu = NO_ID,
+                          .writer = NO_ID,
                           .lanes = writer_add_group(writer, GROUP_SPANS)};
     array_push(&writer->catalog.tracks, track);
 }
