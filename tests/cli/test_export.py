@@ -199,12 +199,14 @@ class ForPerfetto(ExportTest):
 
     def test_every_kernel_line_in_the_json_is_an_event_or_a_comment(self):
         """By the expression in Perfetto's systrace_line_tokenizer.cc, which gives up the file at any other."""
-        event = re.compile(r"-(\d+)\s+\(?\s*(\d+|-+)?\)?\s?\[(\d+)\]\s*([a-zA-Z.]{3}[0-9a-f.]{1,2}\s*)?(\d+\.\d+):\s+(\S+):")
+        event = re.compile(r"-(\d+)\s+\(?\s*(\d+|-+)?\)?\s?\[(\d+)\]\s*"
+                           r"([a-zA-Z.]{3}[0-9a-f.]{1,2}\s*)?(\d+\.\d+):\s+(\S+):")
         lines = json.loads(self.export("out.json", I386_LOST).read_bytes())["systemTraceEvents"].splitlines()
         others = [line for line in lines if not event.search(line)]
         self.assertEqual({line[0] for line in others}, {"#"})
         losses = "SELECT cpu, count FROM problem WHERE kind = 'lost_events'"
-        self.assertCountEqual(self.rows(self.as_others_read(self.folder / "out.json"), losses), self.rows(I386_LOST, losses))
+        plain = self.as_others_read(self.folder / "out.json")
+        self.assertCountEqual(self.rows(plain, losses), self.rows(I386_LOST, losses))
 
     def test_lttngs_events_take_the_kernels_names(self):
         kinds = {"sched_waking": "char _comm[16]; i32 _tid; i32 _prio; i32 _target_cpu;",
@@ -239,7 +241,8 @@ class Manifest(ExportTest):
                        slice_event("X", f"task {number}", 6000 + 2 * number, tid=12, dur=1),
                        slice_event("f", "post", 6000 + 2 * number, tid=12, id=number, cat="c", bp="e")]
         self.assert_restored("flows slices", self.program(events))
-        self.assertEqual(self.value(self.as_others_read(self.folder / "out.pftrace"), "SELECT count(*) FROM flow"), 2000)
+        plain = self.as_others_read(self.folder / "out.pftrace")
+        self.assertEqual(self.value(plain, "SELECT count(*) FROM flow"), 2000)
 
     def test_thousands_of_overlapping_slices_and_spans(self):
         for maker in odd.overlaps, odd.spans:
@@ -293,7 +296,8 @@ class Manifest(ExportTest):
 
     def test_events_that_are_added_later_are_told_of(self):
         out = self.export("out.pftrace", NATIVE_V6)
-        joined = self.write("joined", out.read_bytes() + tool("zstd", "-dc", TRACES / "perfetto/ring-wrapped.pftrace.zst"))
+        other = tool("zstd", "-dc", TRACES / "perfetto/ring-wrapped.pftrace.zst")
+        joined = self.write("joined", out.read_bytes() + other)
         self.assertNotIn("stale_manifest", self.column(out, "SELECT kind FROM problem"))
         self.assertIn("stale_manifest", self.column(joined, "SELECT kind FROM problem"))
 
@@ -307,14 +311,16 @@ class Manifest(ExportTest):
         chance = random.Random(1)
         extremes = ["-", "0", "1", "2", "-1", "4095", "4096", "8193", str(2**32 - 1), str(2**63 - 1), str(1 - 2**63)]
         sources = [NATIVE_V6, "--to", "+5ms"], [self.program()], [TRACES / "ctf/ust-discarded.tar.zst", "--to", "+2ms"]
+
+        def spoil(number):
+            return chance.choice(extremes) if chance.random() < 0.05 else number[0]
+
         for source in sources:
             document = json.loads(self.export("out.json", *source).read_bytes())
             in_dat = re.findall(rb"ttv_manifest\0([ -~\n]*)\n", self.export("out.dat", *source).read_bytes())
             for lines in document["ttv_manifest"], b"\n".join(in_dat).decode().split("\n"):
                 for _ in range(5):
-                    document["ttv_manifest"] = [
-                        re.sub(r"(?<= )-?\d+", lambda old: chance.choice(extremes) if chance.random() < 0.05 else old[0], line)
-                        for line in lines[:-1]] + lines[-1:]
+                    document["ttv_manifest"] = [re.sub(r"(?<= )-?\d+", spoil, line) for line in lines[:-1]] + lines[-1:]
                     bad = self.write("bad.json", json.dumps(document).encode())
                     self.assertEqual(self.value(bad, """SELECT count(*) FROM (SELECT dur FROM slice UNION ALL
                         SELECT dur FROM sched UNION ALL SELECT dur FROM thread_state) WHERE dur < 0"""), 0)
@@ -330,8 +336,8 @@ class LeftOut(ExportTest):
         self.trace = self.write("t.txt", ftrace(*map(switch, threads, threads[1:])))
 
     def runs(self, trace):
-        return self.rows(trace, """SELECT (ts - 10000000000) / 10000, dur / 10000, name FROM sched JOIN thread USING (utid)
-                                   WHERE dur > 0 AND NOT incomplete ORDER BY ts""")
+        return self.rows(trace, """SELECT (ts - 10000000000) / 10000, dur / 10000, name FROM sched
+                                   JOIN thread USING (utid) WHERE dur > 0 AND NOT incomplete ORDER BY ts""")
 
     def test_it_reads_back_as_unknown_and_not_as_lost(self):
         for name in TRACE_FORMATS:
@@ -391,13 +397,15 @@ class Disclosed(ExportTest):
 
     def test_stale_bytes_in_a_record_are_cleared(self):
         stale = odd.switch(0, odd.PID).replace(b"t1000" + bytes(8), b"t1000\0payroll")
-        odd.write_dat(self.folder / "t.dat", [[(odd.START, stale), (odd.START + 1, odd.switch(odd.PID, 7)),
-                                               (odd.START + 2, struct.pack("<Hxxii8s", odd.JOB_END, odd.PID, 1, b"invoice"))]])
+        padded = struct.pack("<Hxxii8s", odd.JOB_END, odd.PID, 1, b"invoice")
+        odd.write_dat(self.folder / "t.dat", [enumerate([stale, padded, odd.switch(odd.PID, 7)], odd.START)])
         self.assert_discloses(["t.dat", "-t", str(odd.PID)], ["t1000"], ["payroll", "invoice"])
 
     def test_the_end_of_a_span_in_a_dropped_thread(self):
-        trace = self.write("t.txt", ftrace(("keeper-1", "request: id=7 what=ours"), ("server-2", "reply: id=7 card=secret")))
-        self.assert_discloses([trace, "--span", "call=request..reply/id", "-t", "keeper"], ["ours"], ["secret", "server"])
+        trace = self.write("t.txt", ftrace(("keeper-1", "request: id=7 what=ours"),
+                                           ("server-2", "reply: id=7 card=secret")))
+        self.assert_discloses([trace, "--span", "call=request..reply/id", "-t", "keeper"],
+                              ["ours"], ["secret", "server"])
 
     def test_lttngs_dump_of_the_processes(self):
         kinds = {"lttng_statedump_process_state": "i32 _tid; i32 _pid; i32 _ppid; char _name[16];",

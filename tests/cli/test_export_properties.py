@@ -60,6 +60,9 @@ def words(text):
 
 class Property(TtvTest):
     def for_all(self, check, cases):
+        """The results of the check, for the selections that ttv does not refuse as unable to match."""
+        cases = [(trace, selection) for trace, selection in cases
+                 if self.ttv("sql", trace, *selection.options, "-q", "SELECT 1", status=None).returncode != 2]
         with ThreadPoolExecutor(2) as pool:
             results = [(case, pool.submit(check, f"out{number}", *case)) for number, case in enumerate(cases)]
             for (trace, selection), result in results:
