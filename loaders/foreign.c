@@ -65,11 +65,11 @@ static bool is_other_json(struct text head)
 static bool is_firefox_profile(struct bytes bytes)
 {
     static const char *const pairs[][2] = {
-        {"\"meta\"", "\"preprocessedProfileVersion\""},
-        {"\"meta\"", "\"stackwalk\""},
-        {"\"meta\"", "\"threads\""},
-        {"\"libs\"", "\"breakpadId\""},
-        {"\"samples\"", "\"stackTable\""},
+        {"\"meta\":", "\"preprocessedProfileVersion\""},
+        {"\"meta\":", "\"stackwalk\""},
+        {"\"meta\":", "\"threads\""},
+        {"\"libs\":", "\"breakpadId\""},
+        {"\"samples\":", "\"stackTable\""},
     };
     struct text head = bytes_as_text(bytes);
     for (size_t i = 0; i < COUNT_OF(pairs) && is_other_json(head); i++)
@@ -81,9 +81,9 @@ static bool is_firefox_profile(struct bytes bytes)
 
 static bool is_v8_profile(struct bytes bytes)
 {
-    struct text head = bytes_as_text(bytes);
-    return is_other_json(head) && scan_past(&head, "\"nodes\"") &&
-           scan_past(&head, "\"callFrame\"");
+    struct text head = text_trim(text_without_bom(bytes_as_text(bytes)));
+    return SCAN(&head, "{") && text_starts_with(text_trim(head), "\"nodes\"") &&
+           text_contains(head, TEXT("\"callFrame\""));
 }
 
 const char *foreign_file(struct bytes head)

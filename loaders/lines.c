@@ -51,3 +51,10 @@ void lines_finish(struct lines *lines)
 {
     buffer_finish(&lines->begun);
 }
+
+bool lines_end_in_newlines(struct text head, struct error *error)
+{
+    head = text_trim(head);
+    return !text_contains(head, TEXT("\r")) || text_contains(head, TEXT("\n")) ||
+           FAIL(error, "its lines end in CR alone; convert it with \"tr '\\r' '\\n'\"");
+}

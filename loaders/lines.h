@@ -28,3 +28,6 @@ bool lines_next(struct lines *lines, struct text *piece, struct line *line);
 /* After the last piece: the last line, if it has no newline. */
 bool lines_last(struct lines *lines, struct line *line);
 void lines_finish(struct lines *lines);
+
+/* Fails if the text's lines end in CR alone, so that it would all be taken for one. */
+bool lines_end_in_newlines(struct text head, struct error *error);

@@ -5,6 +5,7 @@
 #include "loaders/ctf/ctf.h"
 #include "loaders/foreign.h"
 #include "loaders/ftrace_text/ftrace_text.h"
+#include "loaders/lines.h"
 #include "loaders/perf/perf.h"
 #include "loaders/perf_script/perf_script.h"
 #include "loaders/perfetto/perfetto.h"
@@ -63,8 +64,7 @@ static bool is_text(struct bytes head)
     for (size_t i = 1; i < head.size; i++)
         controls += head.data[i] < ' ' && head.data[i] != head.data[i - 1] &&
                     !byte_is_in((char)head.data[i], "\b\t\n\r\033");
-    return controls <= head.size / BYTES_PER_CONTROL &&
-           text_contains(bytes_as_text(head), TEXT("\n"));
+    return controls <= head.size / BYTES_PER_CONTROL;
 }
 
 static const struct loader *loader_at(struct text lines, uint64_t offset)
@@ -83,7 +83,9 @@ bool search_step(struct search *search, struct bytes window)
     if (search->offset == 0) {
         search->loader = loader_for(window, &search->refusal);
         search->is_foreign = !search->loader && foreign_file(window);
-        if (search->loader || search->is_foreign || !is_text(window)) {
+        if (search->loader || search->is_foreign || !is_text(window) ||
+            !lines_end_in_newlines(bytes_as_text(window), &search->refusal) ||
+            !text_contains(bytes_as_text(window), TEXT("\n"))) {
             search->is_over = search->loader || is_full;
             return false;
         }

@@ -6,6 +6,7 @@
 #include "loaders/ftrace_text/log_prefix.h"
 #include "loaders/ftrace_text/text_header.h"
 #include "loaders/ftrace_text/wrapping.h"
+#include "loaders/lines.h"
 
 /* trace_pipe merges the CPUs itself, but for an event that is being written as it is read. */
 #define LIVE_WAIT (100 * MILLISECOND)
@@ -54,19 +55,13 @@ static bool probe(struct bytes bytes)
     return false;
 }
 
-static bool has_only_returns(struct text head)
-{
-    head = text_trim(head);
-    return text_contains(head, TEXT("\r")) && !text_contains(head, TEXT("\n"));
-}
-
 static bool load(struct source source, struct sink *sink, struct error *error)
 {
     struct reader reader = {.file = source.file, .sink = sink};
     struct text piece = bytes_as_text(reader_peek(&reader, 1));
-    if (!source.growth && has_only_returns(piece)) {
+    if (!source.growth && !lines_end_in_newlines(piece, error)) {
         reader_finish(&reader);
-        return FAIL(error, "its lines end in CR alone; convert it with \"tr '\\r' '\\n'\"");
+        return false;
     }
     struct text_reader *text = text_reader_create(sink, source.growth ? TEXT_FOLLOWED : TEXT_WHOLE);
     if (source.growth)

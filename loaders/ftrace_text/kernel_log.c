@@ -5,6 +5,7 @@
 #include "base/scan.h"
 #include "loaders/ftrace_text/log_prefix.h"
 
+#define TITLE "Dumping ftrace "
 /* A function graph's rule is longer. */
 #define RULE "---------------------------------"
 
@@ -99,8 +100,10 @@ static void report_unended(const struct kernel_log *log, struct sink *sink)
 
 static bool read_title(struct kernel_log *log, struct text line, struct events *events)
 {
-    if (!scan_past(&line, "Dumping ftrace ") || !scan_suffix(&line, TEXT("buffer:")))
+    const char *start = line.data;
+    if (!scan_past(&line, TITLE) || !scan_suffix(&line, TEXT("buffer:")))
         return false;
+    log->other_prefix = (size_t)(line.data - start) - strlen(TITLE);
     report_unended(log, events->sink);
     if (events->header.describes) {
         events->header.main_buffer = 0;
@@ -149,6 +152,7 @@ enum line_verdict kernel_log_judge(struct kernel_log *log, const struct line *li
         if (log->place == LOG_NONE || log->place == LOG_AFTER_DUMP)
             log->has_title = false;
         log->place = log->has_title || line->is_logged ? LOG_IN_DUMP : LOG_NONE;
+        log->other_prefix = log->has_title ? log->other_prefix : 0;
         log->has_events = true;
         count_strays(log);
     } else if (log->place != LOG_NONE && text_is(text, RULE)) {
@@ -160,7 +164,7 @@ enum line_verdict kernel_log_judge(struct kernel_log *log, const struct line *li
     }
     if (verdict != LINE_BAD)
         return verdict;
-    if (text.size == 0 || read_title(log, text, events))
+    if (text.size == 0 || read_title(log, line->text, events))
         return LINE_NO_EVENT;
     if (log->place == LOG_IN_DUMP)
         return judge_in_dump(log, line, events);

@@ -16,9 +16,18 @@ enum log_place {
 struct kernel_log {
     enum log_place place;
     bool has_title, has_events;   /* the latest dump */
+    size_t other_prefix;          /* the width of one of no known form, which its title had */
     uint64_t strays, first_stray; /* other lines since its latest event */
     uint64_t left_out, first_left_out;
 };
+
+/* Takes off what is left of a prefix after strip_log_prefix(). */
+static inline void kernel_log_strip(const struct kernel_log *log, struct line *line)
+{
+    if (log->other_prefix && log->place != LOG_AFTER_DUMP && line->text.size > log->other_prefix &&
+        line->text.data[log->other_prefix - 1] == ' ')
+        line->text = text_skip(line->text, log->other_prefix);
+}
 
 /* Before a line is read, unless the place is LOG_NONE. It may take a notice off the line. */
 void kernel_log_prepare(struct kernel_log *log, struct line *line, struct events *events);

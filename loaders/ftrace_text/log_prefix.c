@@ -85,7 +85,7 @@ static bool take_part(struct text *line, bool is_first)
     if (take_pattern(line, "<#>") || take_pattern(line, "#,#,#,-;") ||
         take_pattern(line, "#,#,#,-,caller=@;")) /* a level, and /dev/kmsg */
         return true;
-    bool found = take_bracket(line);
+    bool found = take_bracket(line) || SCAN(line, ">"); /* as a mail quotes it */
     for (size_t i = 0; !found && i < COUNT_OF(stamps); i++)
         found = take_pattern(line, stamps[i]);
     struct text rest = *line;

@@ -128,6 +128,7 @@ static void read_held(struct text_reader *reader)
 static void take_line(struct text_reader *reader, struct line *line)
 {
     line->is_logged = strip_log_prefix(&line->text);
+    kernel_log_strip(&reader->log, line);
     if (!unwrap_line(&reader->wrapping, &line->text, reader->events.sink))
         return;
     if (reader->held.count == 0)

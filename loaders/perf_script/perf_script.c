@@ -246,11 +246,15 @@ static bool may_be_cut(const struct script *script, bool is_unended)
 
 static bool load(struct source source, struct sink *sink, struct error *error)
 {
+    struct reader reader = {.file = source.file, .sink = sink};
+    if (!source.growth && !lines_end_in_newlines(bytes_as_text(reader_peek(&reader, 1)), error)) {
+        reader_finish(&reader);
+        return false;
+    }
     struct script script = {.sink = sink,
                             .preamble = {.sink = sink},
                             .parser = event_parser_create(sink),
                             .is_followed = source.growth};
-    struct reader reader = {.file = source.file, .sink = sink};
     struct lines lines = {0};
     struct line line;
     narrator_init(&script.narrator, sink);

@@ -40,6 +40,8 @@ PREFIXES = {
     "grabserial": "[131.000100 0.000010] [  120.000001] ",
     "a time of day": "11:25:26.123 [  120.000001] ",
     "ts": "Dec 31 11:25:26 [  120.000001] ",
+    "a mail's quotes": ">> > [  120.000001] ",
+    "a form that only the title shows": "board1/ttyS0 | [  120.000001] ",
     "LF CR": "\r[  120.000001] ",
 }
 SAMPLES = "app 7 [000] 1.000000: 100 cpu-clock:\n\t1000 main (/bin/app)\n\n" * 2
@@ -164,6 +166,13 @@ class Banners(TtvTest):
                     saved = self.write("saved", (banner + text).encode())
                     for query in (EVENTS, PROBLEMS):
                         self.assertEqual(self.rows(saved, query), self.rows(clean, query))
+
+
+class LineEnds(TtvTest):
+    def test_cr_alone_is_refused_with_the_cure(self):
+        for text in (SAMPLES, "# ========\n" + SAMPLES, logged([*BOOT, *DUMP]).decode().replace("\r", "")):
+            trace = self.write("old", text.replace("\n", "\r").encode())
+            self.assertIn("CR alone", self.refusal("info", trace, status=1))
 
 
 class Utf16(TtvTest):
