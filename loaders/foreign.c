@@ -12,6 +12,7 @@
 #define UFTRACE                                                                                 \
     "it is a recording of uftrace's; convert it with 'uftrace dump --chrome -d uftrace.data > " \
     "trace.json'"
+#define PPROF "it is a pprof profile, which has totals and no times; view it with 'go tool pprof'"
 #define PERF_FOLDER "it is a folder of perf record's; read it with 'perf script | ttv -'"
 #define TRACEFS                                                                                  \
     "it is a folder of tracefs; open the file 'trace' of tracefs, follow its 'trace_pipe' with " \
@@ -54,7 +55,7 @@ static bool is_pprof(struct bytes head)
     return count > 1 && (has_type || has_strings);
 }
 
-static bool is_other_json(struct text head)
+bool is_other_json(struct text head)
 {
     head = text_trim(text_without_bom(head));
     return SCAN(&head, "{") && !text_contains(head, TEXT("\"traceEvents\"")) &&
@@ -88,29 +89,30 @@ static bool is_v8_profile(struct bytes bytes)
 
 const char *foreign_file(struct bytes head)
 {
-    static const struct {
-        const char *magic;
+    const struct {
+        struct text magic;
         bool (*test)(struct bytes head); /* where there is no magic */
         const char *advice;
     } formats[] = {
-        {"Ftrace!", NULL, UFTRACE},
-        {"SIMPLEPERF\1", NULL,
+        {TEXT("Ftrace!"), NULL, UFTRACE},
+        {TEXT("SIMPLEPERF"), NULL,
          "it is simpleperf's protobuf; open the perf.data that it was made from, or convert that "
          "with simpleperf's 'report_sample.py -i perf.data > samples.txt'"},
-        {NULL, is_pprof,
-         "it is a pprof profile, which has totals and no times; view it with 'go tool pprof'"},
-        {NULL, is_firefox_profile,
+        {TEXT(""), is_pprof, PPROF},
+        {TEXT("heap profile: "), NULL, PPROF},
+        {TEXT("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"), NULL, PPROF}, /* of gperftools */
+        {TEXT(""), is_firefox_profile,
          "it is a profile of Firefox's or samply's; view it with 'samply load' or at "
          "profiler.firefox.com, or record with 'perf record -g'"},
-        {NULL, is_v8_profile, "it is a V8 CPU profile; view it in Chromium's developer tools"},
-        {"\x04\x22\x4d\x18", NULL, "it is packed with lz4; unpack it with 'lz4 -d'"},
-        {"7z\xbc\xaf\x27\x1c", NULL, "it is a 7-Zip archive; unpack it with '7z x'"},
-        {"070701", NULL, "it is a cpio archive; unpack it with 'cpio -id'"},
-        {"!<arch>\n", NULL, "it is an ar archive; unpack it with 'ar x'"},
+        {TEXT(""), is_v8_profile, "it is a V8 CPU profile; view it in Chromium's developer tools"},
+        {TEXT("\x04\x22\x4d\x18"), NULL, "it is packed with lz4; unpack it with 'lz4 -d'"},
+        {TEXT("7z\xbc\xaf\x27\x1c"), NULL, "it is a 7-Zip archive; unpack it with '7z x'"},
+        {TEXT("0707010"), NULL, "it is a cpio archive; unpack it with 'cpio -id'"},
+        {TEXT("!<arch>\n"), NULL, "it is an ar archive; unpack it with 'ar x'"},
     };
+    struct text start = bytes_as_text(head);
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (formats[i].test ? formats[i].test(head)
-                            : text_starts_with(bytes_as_text(head), formats[i].magic))
+        if (formats[i].test ? formats[i].test(head) : scan_text(&start, formats[i].magic))
             return formats[i].advice;
     return NULL;
 }

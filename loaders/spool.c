@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include "loaders/chrome_json/chrome_json.h"
+#include "loaders/foreign.h"
 #include "loaders/loaders.h"
 #include "loaders/unpack.h"
 
@@ -123,6 +125,13 @@ static void search_member(struct unpacker *unpacker, struct search *search)
         struct bytes start = unpacker_peek(unpacker, (size_t)search->offset + PROBE_SIZE);
         wants_next = search_step(
             search, text_as_bytes(text_skip(bytes_as_text(start), (size_t)search->offset)));
+    }
+    /* Any long object is tried as a trace, but its refusal would be that of its whole archive. */
+    if ((unpacker->path || unpacker->outer) && search->loader == &chrome_json_loader &&
+        is_other_json(buffer_text(&unpacker->pending))) {
+        struct bytes all = unpacker_peek(unpacker, MAX_SEARCHED);
+        if (all.size < MAX_SEARCHED && is_other_json(bytes_as_text(all)))
+            search->loader = NULL;
     }
     if (!search->loader && search->offset >= MAX_SEARCHED)
         error_set(&search->refusal,

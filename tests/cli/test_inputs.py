@@ -201,6 +201,13 @@ class Packings(TtvTest):
         self.assertEqual([events for _, events in self.files_in(archive)], [2, 1500])
         self.assertEqual(self.files_in(archive)[0][0], "traces/1.dat/trace.dat")
 
+    def test_other_json_in_an_archive_is_passed_over(self):
+        other = {"settings": "x" * 2_000_000}
+        trace = other | {"traceEvents": [{"ph": "i", "name": "a", "ts": 1, "pid": 1}]}
+        members = [json.dumps(document).encode() for document in (other, trace)]
+        for pack in (bytes, gzip.compress):
+            self.assertEqual(self.row(self.write("all", as_tar(*map(pack, members))), self.STATE), (1, None))
+
     def test_a_damaged_member_is_named_and_spares_the_others(self):
         plain = TWO_EVENTS.read_bytes()
         archive = self.write("all", as_tar(gzip.compress(plain)[:12], plain))
@@ -232,6 +239,7 @@ class OtherFormats(TtvTest):
                 (self.UFTRACE_INFO, "uftrace dump --chrome"),
                 (b"SIMPLEPERF\1\0" + bytes(4), "simpleperf.*report_sample.py"),
                 (self.PPROF, "pprof"),
+                (bytes(8) + b"\3" + bytes(15) + b"\x10\x27" + bytes(14), "pprof"),
                 (b"\x48\x99\1\x5a\4\x08\1\x10\2" + self.PPROF, "pprof"),
                 (json.dumps(self.FIREFOX).encode(), "Firefox.*samply"),
                 (json.dumps(self.FIREFOX | {"pages": ["x" * 99_999]}).encode(), "Firefox.*samply"),
