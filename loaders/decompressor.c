@@ -33,8 +33,8 @@ void decompressor_restart(struct decompressor *decompressor)
     decompressor->has_begun = decompressor->in_stream = decompressor->may_hold_output = false;
 }
 
-/* Both return how much of the room, which is STEP bytes, they have filled. */
-static size_t step_zlib(struct decompressor *decompressor, struct bytes *packed, char *room)
+/* Both return how many bytes they have put after the end of `out`: up to STEP. */
+static size_t step_zlib(struct decompressor *decompressor, struct bytes *packed, struct buffer *out)
 {
     if (!decompressor->zlib) {
         decompressor->zlib = NEW(z_stream);
@@ -45,7 +45,7 @@ static size_t step_zlib(struct decompressor *decompressor, struct bytes *packed,
     uInt given = (uInt)MIN(packed->size, STEP);
     stream->next_in = packed->data;
     stream->avail_in = given;
-    stream->next_out = (Bytef *)room;
+    stream->next_out = (Bytef *)buffer_reserve(out, STEP);
     stream->avail_out = STEP;
     int status = inflate(stream, Z_NO_FLUSH);
     *packed = (struct bytes){stream->next_in, packed->size - (given - stream->avail_in)};
@@ -71,7 +71,7 @@ static const char *zstd_fault(const struct decompressor *decompressor, size_t re
 }
 
 /* A block at a time, because a call that fails does not tell what it had unpacked. */
-static size_t step_zstd(struct decompressor *decompressor, struct bytes *packed, char *room)
+static size_t step_zstd(struct decompressor *decompressor, struct bytes *packed, struct buffer *out)
 {
     if (!decompressor->zstd) {
         decompressor->zstd = memory_require(ZSTD_createDCtx());
@@ -80,13 +80,13 @@ static size_t step_zstd(struct decompressor *decompressor, struct bytes *packed,
                                    ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
     }
     ZSTD_inBuffer in = {packed->data, MIN(packed->size, MAX(decompressor->wanted, 1)), 0};
-    ZSTD_outBuffer out = {room, STEP, 0};
-    decompressor->wanted = ZSTD_decompressStream(decompressor->zstd, &out, &in);
+    ZSTD_outBuffer room = {buffer_reserve(out, STEP), STEP, 0};
+    decompressor->wanted = ZSTD_decompressStream(decompressor->zstd, &room, &in);
     *packed = text_as_bytes(text_skip(bytes_as_text(*packed), in.pos));
     decompressor->in_stream = decompressor->wanted != 0;
     if (ZSTD_isError(decompressor->wanted))
         decompressor->fault = zstd_fault(decompressor, decompressor->wanted);
-    return out.pos;
+    return room.pos;
 }
 
 static bool is_padding(uint8_t byte)
@@ -115,9 +115,8 @@ bool decompressor_step(struct decompressor *decompressor, struct bytes *packed, 
     if (decompressor->has_begun && !decompressor->in_stream &&
         !find_next_stream(decompressor, packed))
         return false;
-    char *room = buffer_reserve(out, STEP);
-    size_t size = decompressor->codec == CODEC_ZSTD ? step_zstd(decompressor, packed, room)
-                                                    : step_zlib(decompressor, packed, room);
+    size_t size = decompressor->codec == CODEC_ZSTD ? step_zstd(decompressor, packed, out)
+                                                    : step_zlib(decompressor, packed, out);
     out->size += size;
     decompressor->has_begun = true;
     decompressor->may_hold_output = decompressor->in_stream && size == STEP;

@@ -9,6 +9,7 @@
 #include "base/scan.h"
 #include "loaders/perfetto/wire.h"
 
+#define UFTRACE_MAGIC "Ftrace!"
 #define UFTRACE                                                                                 \
     "it is a recording of uftrace's; convert it with 'uftrace dump --chrome -d uftrace.data > " \
     "trace.json'"
@@ -94,7 +95,7 @@ const char *foreign_file(struct bytes head)
         bool (*test)(struct bytes head); /* where there is no magic */
         const char *advice;
     } formats[] = {
-        {TEXT("Ftrace!"), NULL, UFTRACE},
+        {TEXT(UFTRACE_MAGIC), NULL, UFTRACE},
         {TEXT("SIMPLEPERF"), NULL,
          "it is simpleperf's protobuf; open the perf.data that it was made from, or convert that "
          "with simpleperf's 'report_sample.py -i perf.data > samples.txt'"},
@@ -117,6 +118,26 @@ const char *foreign_file(struct bytes head)
     return NULL;
 }
 
+static bool starts_uftrace(struct file folder, const char *path)
+{
+    struct file file = {
+        openat(folder.descriptor, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)};
+    struct buffer head = {0};
+    bool found = file.descriptor >= 0 &&
+                 file_read(file, 0, strlen(UFTRACE_MAGIC), &head, &(struct error){0}) &&
+                 text_is(buffer_text(&head), UFTRACE_MAGIC);
+    buffer_finish(&head);
+    file_close(&file);
+    return found;
+}
+
+static bool is_mount_point_of_tracefs(struct file folder)
+{
+    struct stat own, usual;
+    return fstat(folder.descriptor, &own) == 0 && stat("/sys/kernel/tracing", &usual) == 0 &&
+           own.st_dev == usual.st_dev && own.st_ino == usual.st_ino;
+}
+
 /* The files of tracefs are empty by their size, and a copy may have only some. */
 const char *foreign_folder(struct file folder)
 {
@@ -124,16 +145,22 @@ const char *foreign_folder(struct file folder)
         const char *path, *advice;
     } marks[] = {
         {"data.0", PERF_FOLDER},     {"kcore_dir/kcore", PERF_FOLDER},
-        {"task.txt", UFTRACE},       {"uftrace.data/info", UFTRACE},
         {"trace_pipe", TRACEFS},     {"tracing/trace_pipe", TRACEFS},
         {"trace_marker", TRACEFS},   {"tracing_on", TRACEFS},
+        {"trace_clock", TRACEFS},    {"saved_cmdlines", TRACEFS},
         {"current_tracer", TRACEFS}, {"available_events", TRACEFS},
         {"per_cpu", TRACEFS},        {"events/header_page", TRACEFS},
     };
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (fstatat(folder.descriptor, marks[i].path, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0)
             return marks[i].advice;
+    if (starts_uftrace(folder, "info") || starts_uftrace(folder, "uftrace.data/info"))
+        return UFTRACE;
     struct statfs system;
-    return fstatfs(folder.descriptor, &system) == 0 && system.f_type == TRACEFS_MAGIC ? TRACEFS
-                                                                                      : NULL;
+    if (fstatfs(folder.descriptor, &system) == 0 && system.f_type == TRACEFS_MAGIC)
+        return TRACEFS;
+    return is_mount_point_of_tracefs(folder)
+               ? "it is where tracefs belongs, which is not mounted; mount it with 'mount -t "
+                 "tracefs nodev /sys/kernel/tracing', and open its file 'trace'"
+               : NULL;
 }

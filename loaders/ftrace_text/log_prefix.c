@@ -102,8 +102,25 @@ static bool take_part(struct text *line, bool is_first)
     return found;
 }
 
+/* A quick test, which lines that start with a task or with a function graph's time seldom pass. */
+static bool may_have_prefix(struct text line)
+{
+    char first = line.data[0];
+    if (line.size < 4)
+        return !is_name_char(first);
+    if (first == '<')
+        return is_decimal_digit(line.data[1]);
+    if (!is_decimal_digit(first))
+        return !is_name_char(first) || line.data[3] == ' ' || SCAN(&line, "kern");
+    scan_digits(&line);
+    bool has_fraction = SCAN(&line, ".") && scan_digits(&line).size;
+    return has_fraction ? !SCAN(&line, " |") : scan_peek(line) != ')';
+}
+
 bool take_log_prefix(struct text *line)
 {
+    if (!may_have_prefix(*line))
+        return false;
     int count = 0;
     skip_noise(line);
     for (; count < MAX_PARTS && scan_peek(*line) != ' ' && take_part(line, count == 0); count++)

@@ -54,7 +54,7 @@ void fuzz_unpacking(struct bytes bytes)
 {
     struct error error = {"$TTV_CACHE_DIR must name a folder"};
     struct folder folder = {.path = getenv("TTV_CACHE_DIR")};
-    struct file file;
+    struct file file = NO_FILE;
     require(folder.path && file_create_temporary(folder, &file, &error) &&
                 file_write(file, 0, bytes, &error),
             &error);
