@@ -100,6 +100,10 @@ bool search_step(struct search *search, struct bytes window)
         }
         text_split(&rest, '\n');
     }
+    if (search->offset == 0 && text_contains(bytes_as_text(window), TEXT("Linux version ")))
+        error_set(&search->refusal, "not a trace that ttv can read: it looks like a kernel's log "
+                                    "with no dump of the ftrace buffer, which ftrace_dump_on_oops "
+                                    "or sysrq-z prints");
     if (text_contains(bytes_as_text(window), TEXT("(ftrace buffer empty)")))
         error_set(&search->refusal,
                   "it is a kernel's log whose dump of the ftrace buffer is empty");

@@ -117,7 +117,8 @@ static bool read_title(struct kernel_log *log, struct text line, struct events *
     return true;
 }
 
-/* Whether it has what is left of a trace's columns, as when a serial line loses characters. */
+/* Whether it has what is left of a trace's columns, as when a serial line loses characters, or
+ * zeros in their place. */
 static bool is_remnant(struct text line)
 {
     static const char *const marks[] = {
@@ -125,7 +126,7 @@ static bool is_remnant(struct text line)
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (text_contains(line, text_from(marks[i])))
             return true;
-    return false;
+    return memchr(line.data, 0, line.size);
 }
 
 static enum line_verdict judge_in_dump(struct kernel_log *log, const struct line *line,

@@ -32,11 +32,14 @@ static bool take_pattern(struct text *line, const char *pattern)
     return true;
 }
 
-/* Colours, and what a serial line adds as it is switched on or ends its lines with LF CR. */
+/* Colours, and what a serial line adds as it is switched on or ends its lines with LF CR. More
+ * zeros than a few stand where lines were, and are damage. */
 static void skip_noise(struct text *line)
 {
-    while (take_pattern(line, "\033[#m") || take_pattern(line, "\033[#;#m") ||
-           SCAN(line, "\033[m") || SCAN(line, "\033[K") || SCAN(line, "\r") || SCAN(line, "\0"))
+    while (
+        take_pattern(line, "\033[#m") || take_pattern(line, "\033[#;#m") || SCAN(line, "\033[m") ||
+        SCAN(line, "\033[K") || SCAN(line, "\r") ||
+        (!scan_text(&(struct text){line->data, line->size}, TEXT("\0\0\0\0")) && SCAN(line, "\0")))
         ;
 }
 

@@ -120,6 +120,12 @@ class Console(TtvTest):
     def test_a_mangled_line_is_damage(self):
         self.assert_calls(logged([*DUMP[:4], "      s 102us : lost <-caller", *DUMP[4:]]), [("bad_line", 1)])
 
+    def test_a_zero_is_noise_and_a_block_of_them_is_damage(self):
+        for prefix in ("", PREFIXES["dmesg"]):
+            before, after = logged(DUMP[:4], prefix), logged(DUMP[4:], prefix)
+            self.assert_calls(before + b"\0" + after)
+            self.assert_calls(before + bytes(4096) + b"\n" + after, [("bad_line", 1)])
+
     def test_a_dump_that_does_not_end_may_lack_its_latest_events(self):
         self.assert_calls(logged(DUMP[:-1]) + b"U-Boot\n", [("unended_dump", 1)])
 
@@ -147,7 +153,7 @@ class Console(TtvTest):
     def test_a_log_without_a_dump_is_no_trace(self):
         for name, prefix in PREFIXES.items():
             with self.subTest(name):
-                self.assertIn("not a trace", self.refusal("info", self.write("log", logged(BOOT, prefix)), status=1))
+                self.assertIn("with no dump", self.refusal("info", self.write("log", logged(BOOT, prefix)), status=1))
 
     def test_a_thread_may_be_named_like_a_prefix(self):
         trace = self.write("trace", b"       [1.5] app-7  [000] .... 1.000000: tick: n=1\n")
