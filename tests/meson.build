@@ -19,6 +19,7 @@ python_tests = {
     'inputs',
     'install',
     'kernel_events',
+    'kernel_text',
     'latency',
     'limits',
     'lttng',

@@ -11,6 +11,8 @@ enum {
 #define GAP_SLACK (50 * MICROSECOND)
 /* How much later than its end a call's exit is printed, unless something came between. */
 #define EXIT_DELAY (4 * MICROSECOND)
+/* A call's exit must be this late to show that its duration leaves out a sleep. */
+#define LEAST_SLEEP (50 * MICROSECOND)
 /* How long a line takes where neither times nor durations are printed. */
 #define UNTIMED_STEP MICROSECOND
 
@@ -25,8 +27,11 @@ struct open_call {
     nanos start, early_start; /* the second is its forerunner's, or NO_TIME */
     uint64_t number;          /* of its entry, in the outbox */
     uint64_t gaps;
+    nanos silence; /* the sum of the long pauses before its callees */
     uint32_t depth, name_at;
-    bool has_rival; /* an interrupt that was logged at its own depth */
+    bool was_switched; /* its thread left the CPU while it was the innermost */
+    bool holds_sleep;  /* which a callee's duration left out */
+    bool has_rival;    /* an interrupt that was logged at its own depth */
 };
 
 struct text_stack {
@@ -41,10 +46,14 @@ struct text_stack {
 /* The first two fields of an exit. */
 static const struct field calltime = {.size = 8}, rettime = {.offset = 8, .size = 8};
 
+static uint64_t key_of(const struct record *record)
+{
+    return map_key(record->tid ? (uint64_t)record->tid : ~(uint64_t)record->cpu, record->buffer);
+}
+
 static struct text_stack *stack_of(struct calls *calls, const struct record *record)
 {
-    uint64_t key =
-        map_key(record->tid ? (uint64_t)record->tid : ~(uint64_t)record->cpu, record->buffer);
+    uint64_t key = key_of(record);
     uint32_t id = map_get(&calls->stack_ids, key);
     if (id == NO_ID) {
         id = (uint32_t)calls->stacks.count;
@@ -68,6 +77,22 @@ void calls_make_up_time(struct calls *calls, const struct graph_line *line, stru
 static struct open_call *top_of(const struct text_stack *stack)
 {
     return stack->open.count ? array_last(&stack->open) : NULL;
+}
+
+void calls_note_thread(struct calls *calls, const struct record *record)
+{
+    if (record->cpu == NO_ID)
+        return;
+    array_cover(&calls->tids, record->cpu);
+    int64_t *tid = &calls->tids.items[record->cpu];
+    if (*tid == record->tid)
+        return;
+    struct record left = *record;
+    left.tid = *tid;
+    *tid = record->tid;
+    uint32_t id = map_get(&calls->stack_ids, key_of(&left));
+    if (id != NO_ID && top_of(&calls->stacks.items[id]))
+        top_of(&calls->stacks.items[id])->was_switched = true;
 }
 
 static struct text name_of_top(const struct text_stack *stack)
@@ -126,6 +151,9 @@ static struct open_call enter(struct calls *calls, struct text_stack *stack,
                              .number = calls->outbox->end,
                              .gaps = calls->gaps,
                              .depth = line->depth};
+    if (top_of(stack) && nanos_sub(record.ts, stack->clock) > LEAST_SLEEP)
+        top_of(stack)->silence =
+            nanos_add(top_of(stack)->silence, nanos_sub(record.ts, stack->clock));
     if (stack->forerunner.depth == line->depth)
         call.early_start = stack->forerunner.start;
     if (stack->forerunner.depth >= line->depth)
@@ -138,7 +166,11 @@ static struct open_call enter(struct calls *calls, struct text_stack *stack,
     event_builder_integer(&calls->builder, TEXT("depth"), line->depth);
     if (line->detail.size)
         event_builder_text(&calls->builder, TEXT("args"), line->detail);
-    event_builder_end(&calls->builder, "ftrace", TEXT("funcgraph_entry"), NULL, &record);
+    if (line->caller.size)
+        event_builder_text(&calls->builder, TEXT("retaddr"), line->caller);
+    event_builder_end(&calls->builder, "ftrace",
+                      line->caller.size ? TEXT("fgraph_retaddr_entry") : TEXT("funcgraph_entry"),
+                      NULL, &record);
     outbox_hold(calls->outbox, &record);
     return call;
 }
@@ -166,6 +198,20 @@ static void put_exit(struct calls *calls, struct text_stack *stack, const struct
     exit->time = time;
 }
 
+/* Without the option sleep-time, a duration leaves out the time off the CPU. That shows as an exit
+ * long after the call's `end`, when its thread was away or silent for as long. */
+static bool omits_sleep(const struct text_stack *stack, const struct open_call *call, nanos end,
+                        nanos ts)
+{
+    nanos lateness = nanos_sub(ts, end);
+    if (call->holds_sleep)
+        return lateness > 0;
+    if (lateness <= LEAST_SLEEP || call->has_rival)
+        return false;
+    return call->was_switched || (nanos_sub(stack->clock, end) > LEAST_SLEEP &&
+                                  nanos_sub(lateness, call->silence) <= LEAST_SLEEP);
+}
+
 /* Where a call lies. `entry` may be NULL, and `ts`, the time of its last line, NO_TIME. */
 static struct range place(struct calls *calls, struct text_stack *stack,
                           const struct open_call *entry, nanos dur, nanos ts)
@@ -177,6 +223,11 @@ static struct range place(struct calls *calls, struct text_stack *stack,
     bool is_early =
         entry->early_start != NO_TIME && nanos_add(entry->early_start, dur) >= entry->start;
     nanos start = is_early ? entry->early_start : entry->start, end = nanos_add(start, dur);
+    if (ts != NO_TIME && entry == top_of(stack) && omits_sleep(stack, entry, end, ts)) {
+        end = ts;
+        if (stack->open.count > 1)
+            top_of(stack)[-1].holds_sleep = true;
+    }
     /* If its exit was logged late, what came last was an interrupt, and no part of it. */
     bool holds_all = ts != NO_TIME && !entry->has_rival && nanos_sub(ts, end) < EXIT_DELAY;
     if (holds_all)
@@ -252,5 +303,6 @@ void calls_finish(struct calls *calls)
     }
     array_finish(&calls->stacks);
     map_finish(&calls->stack_ids);
+    array_finish(&calls->tids);
     event_builder_finish(&calls->builder);
 }

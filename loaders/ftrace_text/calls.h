@@ -2,7 +2,8 @@
  *
  * Durations are printed to the nanosecond, and times to the microsecond or not at all. So a call
  * starts at its line's time, but not before the one before it has ended, and callees that then
- * outlast their caller are moved back into it. No duration is changed. */
+ * outlast their caller are moved back into it. No duration is changed, unless it leaves out a
+ * sleep. */
 #pragma once
 
 #include "loaders/event_builder.h"
@@ -15,6 +16,7 @@ struct calls {
     struct event_builder builder;
     struct map stack_ids; /* by buffer and thread */
     ARRAY(struct text_stack) stacks;
+    ARRAY(int64_t) tids; /* by CPU: that of its latest line */
     size_t stack_bytes;
     nanos now;     /* the latest time that was made up */
     uint64_t gaps; /* to be counted up by whoever meets one */
@@ -22,6 +24,8 @@ struct calls {
 
 /* For a line without a time. Each thread has a clock of its own, which its calls move on. */
 void calls_make_up_time(struct calls *calls, const struct graph_line *line, struct record *record);
+/* For every line, so that switches are seen. */
+void calls_note_thread(struct calls *calls, const struct record *record);
 /* For an entry, a leaf or an exit. */
 void calls_add(struct calls *calls, const struct graph_line *line, struct record record,
                bool is_timed);

@@ -11,22 +11,22 @@ enum {
     /* Real-time kernels have a column more before the context, and one before the last. */
     REAL_TIME_FLAGS = 7,
     MOST_FLAGS = 8,
+    USUAL_FLAGS = 5,
 };
 
 static const uint8_t interrupt_flags[128] = {
     ['d'] = FLAG_IRQS_OFF,
     ['D'] = FLAG_IRQS_OFF | FLAG_BOTTOM_HALVES_OFF,
     ['b'] = FLAG_BOTTOM_HALVES_OFF,
-    ['X'] = FLAG_IRQS_UNKNOWN,
 };
 static const uint8_t resched_flags[128] = {
     ['n'] = FLAG_NEED_RESCHED,
     ['p'] = FLAG_PREEMPT_RESCHED,
     ['N'] = FLAG_NEED_RESCHED | FLAG_PREEMPT_RESCHED,
-    ['l'] = FLAG_IRQS_UNKNOWN,
-    ['L'] = FLAG_IRQS_UNKNOWN | FLAG_PREEMPT_RESCHED,
-    ['b'] = FLAG_IRQS_UNKNOWN | FLAG_NEED_RESCHED,
-    ['B'] = FLAG_IRQS_UNKNOWN | FLAG_NEED_RESCHED | FLAG_PREEMPT_RESCHED,
+    ['l'] = FLAG_LAZY_RESCHED,
+    ['L'] = FLAG_LAZY_RESCHED | FLAG_PREEMPT_RESCHED,
+    ['b'] = FLAG_LAZY_RESCHED | FLAG_NEED_RESCHED,
+    ['B'] = FLAG_LAZY_RESCHED | FLAG_NEED_RESCHED | FLAG_PREEMPT_RESCHED,
 };
 static const uint8_t context_flags[128] = {
     ['h'] = FLAG_HARDIRQ,
@@ -45,8 +45,11 @@ bool take_flags(struct text *rest, uint16_t *flags)
             break;
         word[size] = (uint8_t)rest->data[size];
     }
-    if (size < LEAST_FLAGS || (word[0] != '.' && !interrupt_flags[word[0]]))
+    if (size < LEAST_FLAGS || (word[0] != '.' && word[0] != 'X' && !interrupt_flags[word[0]]))
         return false;
+    /* trace-cmd leaves no space before a long count of ticks. */
+    if (size == MOST_FLAGS && is_decimal_digit(scan_peek(text_skip(*rest, size))))
+        size = USUAL_FLAGS;
     size_t extra = size >= REAL_TIME_FLAGS;
     int preempt_depth = hex_digit_value((char)word[3 + extra]),
         migrate_depth = hex_digit_value((char)word[4 + 2 * extra]);
@@ -125,7 +128,10 @@ static bool take_after_task(struct text *rest, struct columns *columns)
     if (!take_cpu(rest, &columns->cpu) || (bracketed && !SCAN(rest, "]")))
         return false;
     scan_spaces(rest);
-    if (!take_flags(rest, &columns->flags) && !bracketed)
+    uint64_t raw_flags;
+    if (SCAN(rest, "-0x") && scan_hex(rest, &raw_flags)) /* trace-cmd report -R */
+        columns->flags = (uint8_t)raw_flags;
+    else if (!take_flags(rest, &columns->flags) && !bracketed)
         return false;
     scan_spaces(rest);
     return take_stamp(rest, columns);
@@ -183,10 +189,30 @@ static bool take_parted_by(char separator, struct text *line, struct columns *co
     return false;
 }
 
+/* With the option blk_classic: "254,16   1    86.180563054   146 ". */
+static bool take_block_columns(struct text *line, struct columns *columns)
+{
+    struct text rest = *line;
+    *columns = NO_COLUMNS;
+    columns->base = TIME_ABSOLUTE;
+    scan_spaces(&rest);
+    struct text device = rest;
+    if (!scan_digits(&rest).size || !SCAN(&rest, ",") || !scan_digits(&rest).size)
+        return false;
+    device.size -= rest.size;
+    if (!scan_spaces(&rest) || !take_cpu(&rest, &columns->cpu) || !scan_spaces(&rest) ||
+        !take_time(&rest, SECOND, &columns->ts) || !scan_spaces(&rest) ||
+        !scan_count(&rest, &columns->tid) || scan_peek(rest) != ' ')
+        return false;
+    columns->device = device;
+    *line = rest;
+    return true;
+}
+
 bool take_columns(struct text *line, struct columns *columns)
 {
     if (!take_parted_by('-', line, columns) && !take_parted_by(' ', line, columns))
-        return false;
+        return take_block_columns(line, columns);
     scan_spaces(line);
     if (SCAN(line, "(+")) /* trace-cmd report --ts-diff */
         scan_word(line);

@@ -13,6 +13,7 @@ enum time_base {
 
 struct columns {
     struct text instance, task; /* either may be empty */
+    struct text device;         /* only with the option blk_classic */
     int64_t tid, tgid;          /* NO_NUMBER if not printed */
     cpu_id cpu;                 /* NO_ID if not printed */
     uint16_t flags;

@@ -4,7 +4,9 @@
 #include "loaders/ftrace_text/form.h"
 #include "loaders/ftrace_text/known_forms.h"
 #include "loaders/ftrace_text/pairs.h"
-#include "loaders/ftrace_text/tracer_lines.h"
+#include "loaders/ftrace_text/syscall_line.h"
+#include "loaders/ftrace_text/unlabelled.h"
+#include "loaders/ftrace_text/values.h"
 
 #define MARKER_WRITER "tracing_mark_write"
 
@@ -47,13 +49,18 @@ void event_parser_destroy(struct event_parser *parser)
     free(parser);
 }
 
+static bool has_same_name(uint32_t form, uint32_t first)
+{
+    return form < known_form_count && strcmp(known_forms[form].name, known_forms[first].name) == 0;
+}
+
 /* Tries the forms from `first` on that have its name. */
 static bool parse_known(struct event_parser *parser, uint32_t first, struct text name,
                         struct text body, struct record *record)
 {
     uint32_t at = first;
     while (!form_match(&parser->forms[at], body, &parser->values))
-        if (++at == known_form_count || strcmp(known_forms[at].name, known_forms[first].name) != 0)
+        if (!has_same_name(++at, first))
             return false;
     struct sink *sink = parser->builder.sink;
     uint64_t key = text_hash(name) + ((uint64_t)at << 56) + (uintptr_t)parser->values.states;
@@ -98,6 +105,18 @@ static bool parse_marker(struct event_parser *parser, struct text text, struct r
     return parse_as(parser, TEXT("print"), join(parser, TEXT(MARKER_WRITER ": "), text), record);
 }
 
+/* A known event, in none of its forms. False unless it has the fields of one all the same. */
+static bool parse_listed(struct event_parser *parser, uint32_t first, struct text name,
+                         struct text body, struct record *record)
+{
+    const struct form *like = NULL;
+    for (uint32_t at = first; !like && has_same_name(at, first); at++)
+        like = form_is_listed_in(&parser->forms[at], body) ? &parser->forms[at] : NULL;
+    pairs_build_event(&parser->builder, known_forms[first].system, name, body, like, record);
+    /* Brackets are no part of raw fields, but of a form that is cut. */
+    return like && !text_contains(body, TEXT(" ["));
+}
+
 static bool is_vector_event(struct text name, struct text body)
 {
     return SCAN(&body, "vector=") &&
@@ -109,16 +128,17 @@ bool event_parse(struct event_parser *parser, struct text name, struct text body
 {
     body = text_trim(body);
     uint32_t first = first_form(parser, is_vector_event(name, body) ? TEXT("vector") : name);
-    if (first != NO_ID && parse_known(parser, first, name, body, record))
-        return true;
+    if (first != NO_ID)
+        return parse_known(parser, first, name, body, record) ||
+               parse_listed(parser, first, name, body, record);
     /* The kernel prints a marker under its writer's name, which the oldest ones give as 0. */
     if ((text_is(name, MARKER_WRITER) || text_is(name, "0")) && parse_marker(parser, body, record))
         return true;
     if (text_starts_with(name, "sys_enter_") || text_starts_with(name, "sys_exit_"))
-        pairs_build_syscall(&parser->builder, name, body, record);
-    else
-        pairs_build_event(&parser->builder, name, body, record);
-    return first == NO_ID;
+        syscall_line_build(&parser->builder, name, body, record);
+    else if (!name.size || !unlabelled_build(&parser->builder, name, body, record))
+        pairs_build_event(&parser->builder, NULL, name, body, NULL, record);
+    return true;
 }
 
 /* "sys_read(fd: 3)" and "sys_read -> 0x20". */
@@ -130,39 +150,40 @@ static bool parse_syscall(struct event_parser *parser, struct text text, struct 
     bool is_exit = SCAN(&text, " -> ");
     if (!call.size || (!is_exit && !(SCAN(&text, "(") && scan_suffix(&text, TEXT(")")))))
         return false;
-    pairs_build_syscall(&parser->builder,
-                        join(parser, is_exit ? TEXT("sys_exit_") : TEXT("sys_enter_"), call), text,
-                        record);
+    syscall_line_build(&parser->builder,
+                       join(parser, is_exit ? TEXT("sys_exit_") : TEXT("sys_enter_"), call), text,
+                       record);
     return true;
 }
 
-/* Takes "name: ". A marker, and what trace_printk() wrote, has its writer's symbol there, which may
- * be as long as "step.part.0+0x1d/0x40 [module] <ffffffffc0a1001d>". */
+/* Takes "name: ". A marker, and what trace_printk() wrote, has its writer's symbol there. */
 static bool take_event_name(struct text *rest, struct text *name)
 {
     struct text after = *rest;
-    while (scan_name(&after).size && SCAN(&after, "."))
-        ;
-    *name = (struct text){rest->data, rest->size - after.size};
-    while (SCAN(&after, "+") || SCAN(&after, "/"))
-        scan_name(&after);
-    if ((SCAN(&after, " [") && !(scan_name(&after).size && SCAN(&after, "]"))) ||
-        (SCAN(&after, " <") && !(scan_name(&after).size && SCAN(&after, ">"))))
-        return false;
-    if (!name->size || !SCAN(&after, ":") || (after.size && after.data[0] != ' '))
+    if (!take_symbol(&after, name) || !SCAN(&after, ":") || (after.size && after.data[0] != ' '))
         return false;
     *rest = after;
     return true;
 }
 
-static bool is_function_call(struct text text)
+/* The two lines of the wake-up tracers. */
+static bool parse_scheduling(struct event_parser *parser, struct text text, struct record *record)
 {
-    struct text rest = text;
-    if (!is_name_char(scan_peek(text)))
-        return false;
-    scan_word(&rest);
-    return rest.size == 0 || SCAN(&rest, " [") || SCAN(&rest, " <") ||
-           text_contains(text, TEXT(") <-"));
+    return is_decimal_digit(scan_peek(text)) &&
+           (parse_as(parser, TEXT("context_switch"), text, record) ||
+            parse_as(parser, TEXT("wakeup"), text, record));
+}
+
+/* With the option `fields`, some kernels print no more of ftrace's own events than a number. Only
+ * the first few numbers are the same in all of them. */
+static struct text name_of_unknown(struct text text)
+{
+    static const char *const names[] = {"unnamed",      "function", "context_switch", "wakeup",
+                                        "kernel_stack", "print",    "bprint"};
+    uint64_t type;
+    bool is_known =
+        SCAN(&text, "UNKNOWN TYPE ") && scan_unsigned(&text, &type) && type < COUNT_OF(names);
+    return text_from(names[is_known ? type : 0]);
 }
 
 bool event_parse_line(struct event_parser *parser, struct text text, struct record *record)
@@ -170,17 +191,20 @@ bool event_parse_line(struct event_parser *parser, struct text text, struct reco
     struct text name;
     if (take_event_name(&text, &name))
         return event_parse(parser, name, text, record);
-    if (parse_syscall(parser, text, record) ||
-        (is_decimal_digit(scan_peek(text)) &&
-         (parse_as(parser, TEXT("context_switch"), text, record) ||
-          parse_as(parser, TEXT("wakeup"), text, record))))
+    if (parse_syscall(parser, text, record) || parse_scheduling(parser, text, record) ||
+        parse_as(parser,
+                 text_contains(text, TEXT(" (repeats: ")) ? TEXT("func_repeats") : TEXT("function"),
+                 text, record) ||
+        unlabelled_build(&parser->builder, TEXT(""), text, record))
         return true;
-    if (is_function_call(text) && parse_as(parser, TEXT("function"), text, record))
-        return true;
-    if (tracer_line_build(&parser->builder, text, record))
-        return true;
-    pairs_build_event(&parser->builder, TEXT("unnamed"), text, record);
+    pairs_build_event(&parser->builder, NULL, name_of_unknown(text), text, NULL, record);
     return false;
+}
+
+bool event_parse_block_line(struct event_parser *parser, struct text device, struct text text,
+                            struct record *record)
+{
+    return event_parse_line(parser, join(parser, device, text), record);
 }
 
 bool event_parse_comment(struct event_parser *parser, struct text text, struct record *record)
@@ -188,6 +212,7 @@ bool event_parse_comment(struct event_parser *parser, struct text text, struct r
     struct text name;
     if (take_event_name(&text, &name))
         return event_parse(parser, name, text, record);
-    return parse_syscall(parser, text, record) || parse_marker(parser, text, record) ||
-           event_parse(parser, TEXT("print"), text, record);
+    return parse_syscall(parser, text, record) || parse_scheduling(parser, text, record) ||
+           (scan_peek(text) == '#' && unlabelled_build(&parser->builder, TEXT(""), text, record)) ||
+           parse_marker(parser, text, record) || event_parse(parser, TEXT("print"), text, record);
 }

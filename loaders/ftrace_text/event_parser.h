@@ -17,5 +17,8 @@ bool event_parse(struct event_parser *parser, struct text name, struct text body
 /* The same for all that follows the columns of a line. It may have no name, as with the function
  * tracer, the latency tracers and system calls. */
 bool event_parse_line(struct event_parser *parser, struct text text, struct record *record);
+/* The same for a line of the blk tracer that has its device among the columns. */
+bool event_parse_block_line(struct event_parser *parser, struct text device, struct text text,
+                            struct record *record);
 /* The same for a comment among the calls of a function graph: an event, or else a marker. */
 bool event_parse_comment(struct event_parser *parser, struct text text, struct record *record);

@@ -11,6 +11,7 @@ void events_init(struct events *events, struct sink *sink, bool describes)
     *events = (struct events){.sink = sink,
                               .header = {.sink = sink, .describes = describes},
                               .last_type = NO_ID,
+                              .switch_cpu = NO_ID,
                               .parser = event_parser_create(sink),
                               .outbox = {.sink = sink},
                               .calls = {.outbox = &events->outbox, .builder = {.sink = sink}},
@@ -39,6 +40,8 @@ static void count_event(struct events *events, const struct columns *columns,
                         "set the option funcgraph-abstime to keep them");
     }
     suggest_name(events, columns->tid, columns->task);
+    if (events->calls.stacks.count)
+        calls_note_thread(&events->calls, record);
     cpus_reach(&events->cpus, record, &events->outbox);
 }
 
@@ -60,7 +63,9 @@ static enum line_verdict read_event(struct events *events, const struct columns 
     if (!in_graph && text.size == 0)
         return LINE_BAD;
     bool is_known = in_graph ? event_parse_comment(events->parser, text, &record)
-                             : event_parse_line(events->parser, text, &record);
+                    : columns->device.size
+                        ? event_parse_block_line(events->parser, columns->device, text, &record)
+                        : event_parse_line(events->parser, text, &record);
     if (may_be_cut && (!is_known || (!in_graph && is_cut_name(events, text, &record))))
         return LINE_BAD;
     events->last_type = record.event.type;
@@ -95,12 +100,21 @@ static enum line_verdict read_graph_line(struct events *events, struct columns c
     if (graph->step == GRAPH_SWITCH) {
         suggest_name(events, columns.tid, columns.task);
         suggest_name(events, graph->next_tid, graph->text);
+        if (events->lacks_cpus_and_threads && events->switch_cpu != NO_ID &&
+            events->switch_cpu != columns.cpu)
+            report_note(
+                events->sink, "unknown_thread",
+                "the function graph has several CPUs, and its lines name neither CPU nor thread, "
+                "so calls may be on the wrong thread; set the options context-info and "
+                "funcgraph-proc");
+        events->switch_cpu = columns.cpu;
         cpus_find(&events->cpus, 0, columns.cpu)->tid = graph->next_tid;
         cpus_find(&events->cpus, 0, NO_ID)->tid = graph->next_tid;
     }
     if (graph->step == GRAPH_SWITCH || graph->step == GRAPH_ARROW)
         return LINE_NO_EVENT;
     if (columns.tid == NO_NUMBER) {
+        events->lacks_cpus_and_threads = columns.cpu == NO_ID;
         struct text_cpu *cpu = cpus_find(&events->cpus, 0, columns.cpu);
         if (cpu->tid == NO_NUMBER && events->may_wait)
             return LINE_THREADLESS;
@@ -144,6 +158,8 @@ static enum line_verdict read_other(struct events *events, struct text line)
         events->calls.gaps++;
         return LINE_HEADER;
     }
+    if (report_extras_read(&events->extras, line))
+        return LINE_NO_EVENT;
     bool starts = text_header_starts_at(line);
     if (starts)
         events->dump = DUMP_NONE;
@@ -162,10 +178,10 @@ enum line_verdict events_read(struct events *events, struct text line, bool may_
     struct columns columns;
     struct graph_line graph;
     if (take_columns(&line, &columns)) {
-        /* Perfetto's converter adds this at time 0, far from all that was recorded. */
-        if (columns.ts == 0 && scan_suffix(&(struct text){line.data, line.size},
-                                           TEXT("trace_event_clock_sync: parent_ts=0")))
+        /* Systrace and Perfetto's converter add this at time 0, far from all that was recorded. */
+        if (columns.ts == 0 && text_contains(line, TEXT("trace_event_clock_sync: parent_ts=0")))
             return LINE_NO_EVENT;
+        report_extras_strip(&events->extras, &line);
         columns.ts = nanos_add(columns.ts, events->shift);
         struct record record =
             columns_record(&columns, text_header_buffer(&events->header, columns.instance));

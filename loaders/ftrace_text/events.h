@@ -5,6 +5,7 @@
 #include "loaders/ftrace_text/cpus.h"
 #include "loaders/ftrace_text/event_parser.h"
 #include "loaders/ftrace_text/process_dump.h"
+#include "loaders/ftrace_text/report_extras.h"
 #include "loaders/ftrace_text/stack_trace.h"
 #include "loaders/ftrace_text/text_header.h"
 
@@ -25,12 +26,15 @@ struct events {
     struct calls calls;
     struct text_cpus cpus;
     struct stack_trace stack;
+    struct report_extras extras;
     struct map named; /* the tids that have been given their task column as a name */
     enum dump_part dump;
     type_id last_type; /* of the latest event that is no call of a graph */
     nanos shift;       /* added to the times that are printed */
     uint64_t count;
-    bool may_wait; /* whether a line can be LINE_THREADLESS */
+    cpu_id switch_cpu;           /* of a function graph's latest switch; NO_ID before the first */
+    bool lacks_cpus_and_threads; /* its lines do */
+    bool may_wait;               /* whether a line can be LINE_THREADLESS */
 };
 
 /* It must not move afterwards. */

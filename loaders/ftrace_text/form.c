@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/scan.h"
+#include "loaders/ftrace_text/values.h"
 #include "loaders/kernel_labels.h"
 #include "loaders/payload.h"
 #include "schema/made_type.h"
@@ -25,6 +26,7 @@ static const struct kind {
     {'S', FIELD_SIGNED, 4, "%s"},     {'P', FIELD_SIGNED, 4, "%s"},
     {'v', FIELD_UNSIGNED, 4, "%u"},   {'=', FIELD_UNSIGNED, 0, "%s"},
     {'h', FIELD_SIGNED, 4, "%s"},     {'a', FIELD_ARRAY, 0, "%lx, %lx, %lx, %lx, %lx, %lx"},
+    {'y', FIELD_STRING, 0, "%s"},
 };
 
 static const struct field_label outcomes[] = {{0, 0, "unhandled"}, {1, 1, "handled"}};
@@ -83,8 +85,9 @@ static bool take_state(char kind, struct text *rest, struct form_values *values,
 
 static bool take_arguments(struct text *rest, uint64_t *arguments)
 {
+    bool is_raw = take_longs(rest, SYSCALL_ARGUMENTS, arguments);
     for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++) {
-        if ((i && !SCAN(rest, ", ")) || !scan_hex(rest, &arguments[i]))
+        if (!is_raw && ((i && !SCAN(rest, ", ")) || !scan_hex(rest, &arguments[i])))
             return false;
         arguments[i] = htole64(arguments[i]);
     }
@@ -130,9 +133,10 @@ static bool match_from(const struct form *form, size_t at, struct text rest,
         const struct form_step *step = &form->steps[at];
         if (!scan_text(&rest, step->before))
             return false;
-        if (step->field.kind == FIELD_STRING)
+        if (step->field.kind == FIELD_STRING && step->kind != 'y')
             break;
-        if (!take_value(step->kind, &rest, values, &values->numbers[at]))
+        if (step->kind == 'y' ? !take_symbol(&rest, &values->texts[at])
+                              : !take_value(step->kind, &rest, values, &values->numbers[at]))
             return false;
     }
     if (at == form->count)
@@ -157,6 +161,26 @@ bool form_match(const struct form *form, struct text body, struct form_values *v
 {
     values->states = NULL;
     return match_from(form, 0, body, values);
+}
+
+char form_kind_of(const struct form *form, struct text field)
+{
+    for (size_t i = 0; form && i < form->count; i++)
+        if (text_is(field, form->steps[i].field.name))
+            return form->steps[i].kind;
+    return '\0';
+}
+
+bool form_is_listed_in(const struct form *form, struct text body)
+{
+    for (size_t i = 0; i < form->count; i++) {
+        struct text rest = body;
+        do
+            if (!scan_past(&rest, form->steps[i].field.name))
+                return false;
+        while (!SCAN(&rest, "=") || rest.size == 0);
+    }
+    return true;
 }
 
 bool form_write(const struct form *form, const struct form_values *values, struct buffer *payload)

@@ -7,7 +7,8 @@
  *   s  a string: the rest, or up to 64 bytes   f  a string up to the length of a path
  *   S  a task's state                          P  the same, from libtraceevent's plugin
  *   v  a softirq's number                      =  the word for the field before
- *   h  "handled" or "unhandled"                a  the six arguments of a system call */
+ *   h  "handled" or "unhandled"                a  the six arguments of a system call
+ *   y  a function, without offset or address */
 #pragma once
 
 #include "base/arena.h"
@@ -43,6 +44,10 @@ struct form_values {
 /* The pattern must be static and well formed. */
 void form_compile(struct form *form, const char *pattern, struct arena *arena);
 bool form_match(const struct form *form, struct text body, struct form_values *values);
+/* The letter of a field; NUL if there is none, or `form` is NULL. */
+char form_kind_of(const struct form *form, struct text field);
+/* Whether the body has "name=" for each of the form's fields, as raw fields do. */
+bool form_is_listed_in(const struct form *form, struct text body);
 /* False if a string had to be cut. */
 bool form_write(const struct form *form, const struct form_values *values, struct buffer *payload);
 struct event_type *form_make_type(const struct form *form, const char *system, struct text name,

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scan.h"
+#include "loaders/ftrace_text/values.h"
 
 enum {
     MAX_TASK_COLUMN = 48,
@@ -116,6 +117,10 @@ static int64_t returned_value(struct text comment)
     int64_t value;
     if (SCAN(&comment, "0x"))
         return scan_hex(&comment, &bits) ? (int64_t)bits : NO_NUMBER;
+    if (text_starts_with(comment, "true") || text_starts_with(comment, "false"))
+        return scan_peek(comment) == 't';
+    if (scan_unsigned(&comment, &bits))
+        return (int64_t)bits;
     return scan_signed(&comment, &value) ? value : NO_NUMBER;
 }
 
@@ -136,7 +141,7 @@ static bool parse_exit(struct text rest, struct graph_line *graph)
     graph->text = take_function(&rest);
     if (scan_peek(rest) == '=')
         graph->text.size = 0;
-    return scan_suffix(&rest, TEXT("*/"));
+    return scan_past(&rest, "*/") && (rest.size == 0 || SCAN(&rest, " ("));
 }
 
 /* "name [module](arguments)", then ";" or " {", and perhaps a comment. */
@@ -150,10 +155,14 @@ static bool parse_entry(struct text rest, struct graph_line *graph)
     for (size_t at = 0; at < rest.size; at++) {
         struct text after = text_skip(rest, at);
         bool is_leaf = SCAN(&after, ");");
-        if (is_leaf || SCAN(&after, ") {")) {
+        if (is_leaf || SCAN(&after, ") {") ||
+            (text_starts_with(after, ") /* <-") && SCAN(&after, ")"))) {
             graph->step = is_leaf ? GRAPH_LEAF : GRAPH_ENTRY;
             graph->detail = (struct text){rest.data, at};
             graph->retval = returned_value(after);
+            struct text comment = after;
+            if (after.size && scan_past(&comment, "/* <-"))
+                take_symbol(&comment, &graph->caller);
             return after.size == 0 || after.data[0] == ' ';
         }
     }

@@ -19,6 +19,7 @@ struct graph_line {
     nanos dur;          /* NO_TIME if not printed */
     struct text text;   /* the function, which an exit need not name; or the task switched to */
     struct text detail; /* the arguments */
+    struct text caller; /* with the option funcgraph-retaddr */
     int64_t retval;     /* NO_NUMBER if not printed */
     int64_t next_tid;
 };

@@ -19,10 +19,12 @@
     WORK(name, " ", ": function {function:f} [{module:s}]"), \
     WORK(name, " ", ": function {function:s}")
 #define SOFTIRQ(name) {"irq", name, "vec={vec:v} [action={vec:=}]"}
-#define LATENCY(name, sign) \
+#define LATENCY(name, sign, tool_sign) \
     {"ftrace", name, "{prev_pid}:{prev_prio}:{prev_state:s} " sign \
-                     " [{next_cpu:3}] {next_pid}:{next_prio}:{next_state:s} {next_comm:s}"}
-#define RETURN "<-- {func:s} ({depth}) (start: {calltime:x}  end: {rettime:x}) over: {overrun}"
+                     " [{next_cpu:3}] {next_pid}:{next_prio}:{next_state:s} {next_comm:s}"}, \
+    {"ftrace", name, "{prev_pid}:{prev_prio}:{prev_state}  " tool_sign \
+                     " {next_pid}:{next_prio}:{next_state} [{next_cpu:3}]"}
+#define RETURN "<-- {func:y} ({depth}) (start: {calltime:x}  end: {rettime:x}) over: {overrun}"
 
 const struct known_form known_forms[] = {
     {"sched", "sched_switch",
@@ -61,6 +63,7 @@ const struct known_form known_forms[] = {
     {"power", "cpu_idle", "state={state:u} cpu_id={cpu_id:u}"},
     {"power", "cpu_frequency", "state={state:u} cpu_id={cpu_id:u}"},
     {"raw_syscalls", "sys_enter", "NR {id:l} ({args:a})"},
+    {"raw_syscalls", "sys_enter", "id={id:l} args={args:a}"},
     {"raw_syscalls", "sys_exit", "NR {id:l} = {ret:l}"},
 
     EXECUTE("workqueue_execute_start"),
@@ -71,20 +74,31 @@ const struct known_form known_forms[] = {
     WORK("workqueue_queue_work", "=",
          " function={function:f} workqueue={workqueue:s} req_cpu={req_cpu} cpu={cpu}"),
 
-    {"ftrace", "print", "ip={ip:s} buf={buf:s}"},
+    {"ftrace", "print", "ip={ip:y} buf={buf:s}"},
+    {"ftrace", "print", "{ip:y}: {buf:s}"},
     {"ftrace", "print", "{ip:f}: {buf:s}"},
-    {"ftrace", "function", "{ip:f} <-- {parent_ip:s}"},
-    {"ftrace", "function", "{ip:f} <-{parent_ip:s}"},
-    {"ftrace", "function", "ip={ip:f} parent_ip={parent_ip:s}"},
-    {"ftrace", "function", "{ip:s}"},
-    {"ftrace", "funcgraph_entry", "--> {func:f} ({depth})"},
+    {"ftrace", "function", "{ip:y} <-- {parent_ip:y}"},
+    {"ftrace", "function", "{ip:y} <-{parent_ip:y}"},
+    {"ftrace", "function", "{ip:y}"},
+    {"ftrace", "function", "{ip:y}({args:f}) <-- {parent_ip:y}"},
+    {"ftrace", "function", "{ip:y}({args:f}) <-{parent_ip:y}"},
+    {"ftrace", "function", "{ip:y}({args:s})"},
+    {"ftrace", "function", "ip={ip:y} parent_ip={parent_ip:y}"},
+    {"ftrace", "function", "ip={ip:y} parent_ip={parent_ip:y} args={args:s}"},
+    {"ftrace", "function", "ip={ip:y} parent_ip={parent_ip:y} args="},
+    {"ftrace", "func_repeats", "{ip:y} <-{parent_ip:y} (repeats: {count}, last_ts:{last_ts:s})"},
+    {"ftrace", "func_repeats", "{ip:y} (repeats: {count}, last_ts:{last_ts:s})"},
+    {"ftrace", "func_repeats", "{ip:y} <-{parent_ip:y}\t(repeats:{count}  delta: -{delta:l})"},
+    {"ftrace", "func_repeats", "ip={ip:y} parent_ip={parent_ip:y} count={count}"},
+    {"ftrace", "funcgraph_entry", "--> {func:y} ({depth})"},
     {"ftrace", "funcgraph_entry", "func=0x{func:x} depth={depth}"},
-    {"ftrace", "funcgraph_exit", "func=0x{func:x} calltime=0x{calltime:x} rettime=0x{rettime:x}"
-                                 " overrun=0x{overrun:x} depth={depth}"},
+    {"ftrace", "fgraph_retaddr_entry", "--> {func:y} ({depth}) <- {retaddr:y}"},
     {"ftrace", "funcgraph_exit", RETURN},
     {"ftrace", "funcgraph_exit", RETURN " retval: {retval:x}"},
-    LATENCY("context_switch", "==>"),
-    LATENCY("wakeup", "  +"),
+    {"ftrace", "funcgraph_exit", "func=0x{func:x} calltime=0x{calltime:x} rettime=0x{rettime:x}"
+                                 " overrun=0x{overrun:x} depth={depth}"},
+    LATENCY("context_switch", "==>", "==>"),
+    LATENCY("wakeup", "  +", "==+"),
 };
 /* clang-format on */
 

@@ -1,7 +1,40 @@
 #include "loaders/ftrace_text/stack_trace.h"
 
 #include "base/scan.h"
+#include "loaders/ftrace_text/values.h"
 #include "loaders/payload.h"
+
+enum {
+    FIXED_FRAMES = 8, /* as the format declares them */
+    MAX_RAW_FRAMES = 256
+};
+
+static void add_address(struct buffer *frames, uint64_t address)
+{
+    if (address)
+        buffer_printf(frames, "%s0x%llx", frames->size ? ";" : "", (unsigned long long)address);
+}
+
+/* "size=4 caller=ARRAY[...]", or the same with a tgid. */
+static void add_raw_frames(struct stack_trace *stack, struct text rest)
+{
+    uint64_t frames[MAX_RAW_FRAMES];
+    int64_t count = FIXED_FRAMES, tgid;
+    scan_spaces(&rest);
+    if (SCAN(&rest, "size=") && scan_count(&rest, &count))
+        event_builder_integer(&stack->builder, TEXT("size"), count);
+    else if (SCAN(&rest, "tgid=") && scan_count(&rest, &tgid))
+        event_builder_integer(&stack->builder, TEXT("tgid"), tgid);
+    if (!SCAN(&rest, " caller="))
+        return;
+    size_t used = (size_t)MIN(count, MAX_RAW_FRAMES);
+    if (take_longs(&rest, FIXED_FRAMES, frames))
+        used = MIN(used, FIXED_FRAMES);
+    else if (!take_longs(&rest, used, frames))
+        return;
+    for (size_t i = 0; i < used; i++)
+        add_address(&stack->frames, frames[i]);
+}
 
 bool stack_trace_begin(struct stack_trace *stack, const struct record *record, struct text text)
 {
@@ -13,7 +46,8 @@ bool stack_trace_begin(struct stack_trace *stack, const struct record *record, s
         return false;
     stack->record = *record;
     stack->frames.size = 0;
-    stack_trace_add(stack, text);
+    if (!stack_trace_add(stack, text))
+        add_raw_frames(stack, text);
     return true;
 }
 
@@ -26,14 +60,13 @@ static void add_frame(struct buffer *frames, struct text text)
     bool is_in_file = scan_peek(text) == '/'; /* "/bin/sh[+0x1a2b]", with the option sym-userobj */
     struct text word = is_in_file ? text : scan_word(&text),
                 name = is_in_file ? word : text_split(&word, '+');
-    if (is_address && (!scan_hex(&name, &address) || address == 0))
+    if (is_address) {
+        add_address(frames, scan_hex(&name, &address) ? address : 0);
         return;
+    }
     if (frames->size)
         buffer_add_char(frames, ';');
-    if (is_address)
-        buffer_printf(frames, "0x%llx", (unsigned long long)address);
-    else
-        buffer_add(frames, name);
+    buffer_add(frames, name);
 }
 
 bool stack_trace_add(struct stack_trace *stack, struct text line)

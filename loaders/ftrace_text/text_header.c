@@ -3,9 +3,13 @@
 #include "base/memory.h"
 #include "base/scan.h"
 
-enum {
-    X86_64_EXECVE = 59,
-    GENERIC_EXECVE = 221 /* arm64, RISC-V and later architectures share their numbers */
+/* Common system calls. arm64, RISC-V and later architectures share their numbers. */
+static const struct {
+    const char *name;
+    int64_t x86_64, generic;
+} calls[] = {
+    {"execve", 59, 221}, {"read", 0, 63},     {"write", 1, 64}, {"close", 3, 57},
+    {"futex", 202, 98},  {"openat", 257, 56}, {"mmap", 9, 222}, {"ioctl", 16, 29},
 };
 
 /* A fact lies between `after` and `until`. */
@@ -67,28 +71,63 @@ void text_header_read(struct text_header *header, struct text line)
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         read_fact(header, i, line);
     read_totals(header, line);
-    header->is_graph |= text_contains(line, TEXT("FUNCTION CALLS"));
+    header->is_graph |=
+        text_contains(line, TEXT("FUNCTION CALLS")) || text_is(line, "# tracer: function_graph");
     int64_t cpus;
     if ((SCAN(&line, "cpus=") || scan_past(&line, "#P:")) && scan_count(&line, &cpus) &&
         cpus <= MAX_CPUS)
         header->cpus = (uint32_t)cpus;
 }
 
-/* Text does not name the architecture, but the call that returns after an exec is execve. */
-static void observe_exec(struct text_header *header, int64_t tid, struct text text)
+static void learn_architecture(struct text_header *header, struct text call, int64_t number)
+{
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        if (!text_is(call, calls[i].name) ||
+            (number != calls[i].x86_64 && number != calls[i].generic))
+            continue;
+        header->architecture = number == calls[i].x86_64 ? "x86_64" : "aarch64";
+        header->sink->add_fact(header->sink, "system calls as on", text_from(header->architecture));
+        text_header_describe(header);
+    }
+}
+
+/* "NR 59", or as a raw field "id=59" or "id=0x3b (59)". */
+static int64_t call_number(struct text rest)
 {
     int64_t number;
-    if (SCAN(&text, "sched_process_exec:"))
+    scan_spaces(&rest);
+    if (SCAN(&rest, "id=0x"))
+        text_split(&rest, '(');
+    else if (!SCAN(&rest, "NR "))
+        SCAN(&rest, "id=");
+    return scan_count(&rest, &number) ? number : NO_NUMBER;
+}
+
+/* Text does not name the architecture. But the call around an exec is execve, and a call's own
+ * event follows its raw one. */
+static void observe_call(struct text_header *header, int64_t tid, struct text text)
+{
+    bool is_caller = tid && tid == header->caller_tid;
+    if (SCAN(&text, "sched_process_exec:")) {
         header->exec_tid = tid;
-    if (!tid || tid != header->exec_tid || !SCAN(&text, "sys_exit:"))
+        if (is_caller)
+            learn_architecture(header, TEXT("execve"), header->call);
+    } else if (!SCAN(&text, "sys_")) {
         return;
-    header->exec_tid = 0;
-    if (!scan_past(&text, "NR ") || !scan_count(&text, &number) ||
-        (number != X86_64_EXECVE && number != GENERIC_EXECVE))
-        return;
-    header->architecture = number == X86_64_EXECVE ? "x86_64" : "aarch64";
-    header->sink->add_fact(header->sink, "system calls as on", text_from(header->architecture));
-    text_header_describe(header);
+    } else if (SCAN(&text, "enter:")) {
+        header->caller_tid = tid;
+        header->call = call_number(text);
+    } else if (SCAN(&text, "exit:")) {
+        if (tid && tid == header->exec_tid) {
+            header->exec_tid = 0;
+            learn_architecture(header, TEXT("execve"), call_number(text));
+        }
+        header->caller_tid = is_caller ? 0 : header->caller_tid;
+    } else if (is_caller) {
+        header->caller_tid = 0;
+        SCAN(&text, "enter_");
+        learn_architecture(header, scan_name(&text), header->call);
+    }
 }
 
 /* atrace writes the time of day, in milliseconds, as it starts. */
@@ -109,7 +148,7 @@ void text_header_observe(struct text_header *header, const struct columns *colum
     if (!header->describes)
         return;
     if (!header->architecture)
-        observe_exec(header, columns->tid, text);
+        observe_call(header, columns->tid, text);
     if (!header->has_realtime && columns->base == TIME_ABSOLUTE)
         observe_clock(header, columns->ts, text);
 }

@@ -14,7 +14,8 @@ struct text_header {
     uint32_t cpus;
     enum time_base base;
     const char *architecture;
-    int64_t exec_tid; /* of the thread whose next system call to return is execve; else 0 */
+    int64_t exec_tid;         /* of the thread whose next system call to return is execve; else 0 */
+    int64_t caller_tid, call; /* the latest raw system call, while it is open; else tid 0 */
     struct text instances[MAX_BUFFERS];
     size_t instance_count; /* besides the main buffer, which is the first */
     struct arena arena;

@@ -18,7 +18,7 @@ enum {
 /* The context of an event: the kernel's common_flags, with its preempt count above them. */
 enum event_flags {
     FLAG_IRQS_OFF = 0x01,
-    FLAG_IRQS_UNKNOWN = 0x02, /* in recent kernels, a lazy need to reschedule */
+    FLAG_LAZY_RESCHED = 0x02,
     FLAG_NEED_RESCHED = 0x04,
     FLAG_HARDIRQ = 0x08,
     FLAG_SOFTIRQ = 0x10,

@@ -331,7 +331,10 @@ static NEVER_INLINE void restore_sleep(struct function_graph *graph, struct call
 {
     nanos offset = call_clock_offset(&graph->clock), start = nanos_sub(entered, offset);
     nanos drift = nanos_sub(call->time.end, start) / 1024;
-    nanos slack = offset && !graph->omits_sleep ? nanos_add(WRITE_DELAY, drift) : 0;
+    bool is_exact = offset == 0 && entered % MICROSECOND; /* text may round its times */
+    nanos slack = is_exact                        ? 0
+                  : offset && !graph->omits_sleep ? nanos_add(WRITE_DELAY, drift)
+                                                  : ENTRY_DELAY;
     if (nanos_sub(call->time.start, start) <= slack)
         return;
     call->time.start = start;

@@ -133,9 +133,11 @@ static char flag_letter(int64_t flags, enum event_flags first, enum event_flags 
 struct label event_flags_label(int64_t flags)
 {
     static const char counts[] = ".123456789abcdef";
+    /* A uprobe's event has all flags set, also where the kernel has no lazy one. */
+    bool is_lazy = flags & FLAG_LAZY_RESCHED && (flags & UINT8_MAX) != UINT8_MAX;
     struct label label = {{
         flag_letter(flags, FLAG_IRQS_OFF, FLAG_BOTTOM_HALVES_OFF, ".dbD"),
-        flag_letter(flags, FLAG_NEED_RESCHED, FLAG_PREEMPT_RESCHED, ".npN"),
+        flag_letter(flags, FLAG_NEED_RESCHED, FLAG_PREEMPT_RESCHED, is_lazy ? "lbLB" : ".npN"),
         flag_letter(flags, FLAG_HARDIRQ, FLAG_SOFTIRQ, flags & FLAG_NMI ? "zZzZ" : ".hsH"),
         counts[flags >> PREEMPT_COUNT_SHIFT & 15],
         counts[flags >> (PREEMPT_COUNT_SHIFT + 4) & 15],
