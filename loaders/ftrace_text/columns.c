@@ -61,18 +61,32 @@ bool take_flags(struct text *rest, uint16_t *flags)
     return true;
 }
 
+/* Takes what follows a number of `whole` units. */
+static ALWAYS_INLINE bool take_fraction(struct text *rest, int64_t whole, nanos unit, nanos *time)
+{
+    nanos sum;
+    if (__builtin_mul_overflow(whole, unit, &sum) || sum >= NANOS_MAX - unit)
+        return false;
+    size_t size = 0;
+    uint64_t fraction = 0, scale = 1;
+    for (bool has_point = SCAN(rest, ".");
+         has_point && size < rest->size && is_decimal_digit(rest->data[size]); size++) {
+        if (scale < (uint64_t)unit) {
+            fraction = fraction * 10 + (uint64_t)(rest->data[size] - '0');
+            scale *= 10;
+        }
+    }
+    scan_take(rest, size);
+    *time = sum + (nanos)(fraction * ((uint64_t)unit / scale));
+    return true;
+}
+
 bool take_time(struct text *rest, nanos unit, nanos *time)
 {
     struct text after = *rest;
     int64_t whole;
-    if (!scan_count(&after, &whole) || __builtin_mul_overflow(whole, unit, time) ||
-        *time >= NANOS_MAX - unit)
+    if (!scan_count(&after, &whole) || !take_fraction(&after, whole, unit, time))
         return false;
-    struct text digits = SCAN(&after, ".") ? scan_digits(&after) : TEXT("");
-    uint64_t fraction = 0, scale = 1;
-    for (size_t i = 0; i < digits.size && scale < (uint64_t)unit; i++, scale *= 10)
-        fraction = fraction * 10 + (uint64_t)(digits.data[i] - '0');
-    *time += (nanos)(fraction * ((uint64_t)unit / scale));
     *rest = after;
     return true;
 }
@@ -108,7 +122,8 @@ static bool take_stamp(struct text *rest, struct columns *columns)
     columns->base = TIME_TICKS;
     if (scan_peek(after) == '.') {
         columns->base = TIME_ABSOLUTE;
-        return take_time(rest, SECOND, &columns->ts) && SCAN(rest, ":");
+        *rest = after;
+        return take_fraction(rest, columns->ts, SECOND, &columns->ts) && SCAN(rest, ":");
     }
     if (SCAN(&after, "us")) {
         columns->base = TIME_RELATIVE;
@@ -211,7 +226,8 @@ static bool take_block_columns(struct text *line, struct columns *columns)
 
 bool take_columns(struct text *line, struct columns *columns)
 {
-    if (!take_parted_by('-', line, columns) && !take_parted_by(' ', line, columns))
+    if (!take_parted_by('-', line, columns) &&
+        !(memchr(line->data, '[', line->size) && take_parted_by(' ', line, columns)))
         return take_block_columns(line, columns);
     scan_spaces(line);
     if (SCAN(line, "(+")) /* trace-cmd report --ts-diff */

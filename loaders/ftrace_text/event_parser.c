@@ -160,7 +160,8 @@ static bool parse_syscall(struct event_parser *parser, struct text text, struct 
 static bool take_event_name(struct text *rest, struct text *name)
 {
     struct text after = *rest;
-    if (!take_symbol(&after, name) || !SCAN(&after, ":") || (after.size && after.data[0] != ' '))
+    if (!memchr(rest->data, ':', rest->size) || !take_symbol(&after, name) || !SCAN(&after, ":") ||
+        (after.size && after.data[0] != ' '))
         return false;
     *rest = after;
     return true;
@@ -192,9 +193,8 @@ bool event_parse_line(struct event_parser *parser, struct text text, struct reco
     if (take_event_name(&text, &name))
         return event_parse(parser, name, text, record);
     if (parse_syscall(parser, text, record) || parse_scheduling(parser, text, record) ||
-        parse_as(parser,
-                 text_contains(text, TEXT(" (repeats: ")) ? TEXT("func_repeats") : TEXT("function"),
-                 text, record) ||
+        parse_as(parser, TEXT("function"), text, record) ||
+        parse_as(parser, TEXT("func_repeats"), text, record) ||
         unlabelled_build(&parser->builder, TEXT(""), text, record))
         return true;
     pairs_build_event(&parser->builder, NULL, name_of_unknown(text), text, NULL, record);

@@ -133,11 +133,14 @@ static bool match_from(const struct form *form, size_t at, struct text rest,
         const struct form_step *step = &form->steps[at];
         if (!scan_text(&rest, step->before))
             return false;
-        if (step->field.kind == FIELD_STRING && step->kind != 'y')
+        if (step->field.kind != FIELD_STRING) {
+            if (!take_value(step->kind, &rest, values, &values->numbers[at]))
+                return false;
+        } else if (step->kind != 'y') {
             break;
-        if (step->kind == 'y' ? !take_symbol(&rest, &values->texts[at])
-                              : !take_value(step->kind, &rest, values, &values->numbers[at]))
+        } else if (!take_symbol(&rest, &values->texts[at])) {
             return false;
+        }
     }
     if (at == form->count)
         return scan_text(&rest, form->end) && rest.size == 0;
@@ -147,9 +150,9 @@ static bool match_from(const struct form *form, size_t at, struct text rest,
     }
     size_t limit = MIN(rest.size, form->steps[at].kind == 'f' ? PATH_MAX : MAX_INNER_STRING);
     char follower = form->steps[at + 1].before.data[0];
-    for (size_t size = 0; size < limit; size++) {
-        if (rest.data[size] == follower &&
-            match_from(form, at + 1, text_skip(rest, size), values)) {
+    const struct text head = {rest.data, limit};
+    for (size_t size = 0; (size = find_byte(head, size, follower)) < limit; size++) {
+        if (match_from(form, at + 1, text_skip(rest, size), values)) {
             values->texts[at] = (struct text){rest.data, size};
             return true;
         }

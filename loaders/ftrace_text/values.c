@@ -30,7 +30,7 @@ bool take_symbol(struct text *rest, struct text *name)
     bool has_offset = scan_peek(*rest) == '+';
     while (SCAN(rest, "+0x") || SCAN(rest, "/0x"))
         scan_name(rest);
-    if (scan_peek(*rest) != ' ')
+    if (scan_peek(*rest) != ' ' || text_starts_with(*rest, " <-"))
         return true;
     skip_enclosed(rest, TEXT(" ["), TEXT("]"));
     skip_enclosed(rest, TEXT(" <"), TEXT(">"));

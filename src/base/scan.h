@@ -11,7 +11,9 @@ static inline bool is_decimal_digit(char c)
 
 static inline bool is_name_char(char c)
 {
-    return ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c == '_' || is_decimal_digit(c);
+    static const bool is_in_names[UINT8_MAX + 1] = {
+        ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['a' ... 'z'] = true, ['_'] = true};
+    return is_in_names[(uint8_t)c];
 }
 
 /* Its first place from `from` on, or the text's size. */

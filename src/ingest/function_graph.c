@@ -343,7 +343,7 @@ static NEVER_INLINE void restore_sleep(struct function_graph *graph, struct call
 
 static ALWAYS_INLINE void mind_sleep(struct function_graph *graph, struct call *call, nanos entered)
 {
-    if (call->time.start > nanos_sub(entered, call_clock_offset(&graph->clock)))
+    if (call->time.start > (nanos)((uint64_t)entered - (uint64_t)call_clock_offset(&graph->clock)))
         restore_sleep(graph, call, entered);
 }
 

@@ -178,7 +178,8 @@ class OtherKernels(TtvTest):
     def test_events_that_do_not_name_their_fields(self):
         extent = dict(dev=8 << 20 | 16, rwbs="WS", sector=264, nr_sector=8)
         self.assert_events({
-            "block_rq_issue: 8,16 WS 4096 () 264 + 8 [a [b]]": ("block_rq_issue", dict(extent, bytes=4096, comm="a [b]")),
+            "block_rq_issue: 8,16 WS 4096 () 264 + 8 [a [b]]":
+                ("block_rq_issue", dict(extent, bytes=4096, comm="a [b]")),
             "block_rq_complete: 8,16 WS () 264 + 8 be,0,4 [-5]": ("block_rq_complete", dict(extent, error=-5)),
             "block_bio_queue: 8,16 WS 264 + 8 [dd]": ("block_bio_queue", dict(extent, comm="dd")),
             "signal_deliver: sig=2 errno=0 code=0 sa_handler=4010 sa_flags=10":
