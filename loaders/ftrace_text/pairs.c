@@ -73,15 +73,12 @@ static void add_integer(struct pairs *pairs, struct text name, int64_t number)
 /* The option `fields` prints a number in both ways, and so does not say which is meant. */
 static void add_listed_number(struct pairs *pairs, struct text name, uint64_t bits, int64_t number)
 {
-    bool is_small = bits <= UINT32_MAX && (number == (int64_t)bits || number == (int32_t)bits);
-    if (is_small && form_kind_of(pairs->like, name) == 'u')
-        add_integer(pairs, name, (int64_t)bits);
-    else if (is_small || (number < 0 && number >= LEAST_ERROR && number == (int64_t)bits))
-        add_integer(pairs, name, number);
-    else if ((int64_t)bits < 0)
+    bool is_int =
+        bits <= UINT32_MAX && number == (int32_t)bits && form_kind_of(pairs->like, name) != 'u';
+    if ((int64_t)bits < LEAST_ERROR)
         event_builder_pointer(pairs->builder, name, bits);
     else
-        add_integer(pairs, name, (int64_t)bits);
+        add_integer(pairs, name, is_int ? number : (int64_t)bits);
 }
 
 /* These return false if the value is not of their kind. They clear `is_exact` unless the field

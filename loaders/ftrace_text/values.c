@@ -76,10 +76,10 @@ static bool is_sign_byte(uint8_t byte)
 bool take_longs(struct text *rest, size_t count, uint64_t *longs)
 {
     struct text after = *rest;
-    uint8_t bytes[MAX_ARRAY_BYTES];
-    size_t size = 0;
     if (!SCAN(&after, "ARRAY["))
         return false;
+    uint8_t bytes[MAX_ARRAY_BYTES] = {0};
+    size_t size = 0;
     for (uint64_t byte; size < sizeof bytes && scan_hex(&after, &byte); SCAN(&after, ", "))
         bytes[size++] = (uint8_t)byte;
     size_t width = size == count * 4 ? 4 : 8;

@@ -20,6 +20,8 @@ enum {
 #define MAX_SHIFT (10 * MILLISECOND)
 /* How much later than its calltime an entry may be logged. */
 #define ENTRY_DELAY (2 * MICROSECOND)
+/* More than the offset between two clocks can be misjudged by. */
+#define CERTAIN_SLEEP MILLISECOND
 
 struct open_call {
     uint64_t function;
@@ -333,7 +335,7 @@ static NEVER_INLINE void restore_sleep(struct function_graph *graph, struct call
     nanos drift = nanos_sub(call->time.end, start) / 1024;
     bool is_exact = offset == 0 && entered % MICROSECOND; /* text may round its times */
     nanos slack = is_exact                        ? 0
-                  : offset && !graph->omits_sleep ? nanos_add(WRITE_DELAY, drift)
+                  : offset && !graph->omits_sleep ? nanos_add(CERTAIN_SLEEP, drift)
                                                   : ENTRY_DELAY;
     if (nanos_sub(call->time.start, start) <= slack)
         return;

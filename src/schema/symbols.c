@@ -107,7 +107,7 @@ static void sort_entries(struct entry *entries, size_t count)
     free(rest);
 }
 
-static ALWAYS_INLINE void reverse_aliases(struct entry *entries, size_t count)
+static void reverse_aliases(struct entry *entries, size_t count)
 {
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && entries[end].start == entries[first].start)

@@ -174,6 +174,12 @@ class FunctionGraph(TtvTest):
                 self.assertEqual(self.rows(trace, SLICES),
                                  [("outer", 1, 5 + slept, 0), ("inner", 2, 1, 0), ("schedule", 4, 1 + slept, 0)])
 
+    def test_an_exit_that_is_logged_late_is_no_sleep(self):
+        writer = GraphWriter()
+        pages = writer.pages([(1, OUTER, 0), (100, OUTER, 0, 91)], clock_offset=-90_000)
+        self.assertEqual(self.column(self.write("trace.dat", writer.trace(pages, KALLSYMS)), "SELECT dur FROM slice"),
+                         [9000])
+
     def test_a_persistent_buffer_has_the_addresses_of_the_last_boot(self):
         def calls(start, *addresses):
             return writer.pages([record for at, address in enumerate(addresses)
