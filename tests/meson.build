@@ -40,6 +40,7 @@ python_tests = {
     'sql_pushdown',
     'sql_tables',
     'stats',
+    'stray_bytes',
     'symbols',
     'threads',
     'unknown_time',

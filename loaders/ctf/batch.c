@@ -64,6 +64,16 @@ static int64_t tid_of(const struct ctf_folder *folder, const struct ctf_event_pl
                             is_early ? folder->first_threads.items[cpu].tid : NO_NUMBER);
 }
 
+static void tell_of_stream(struct ctf_batch *batch, nanos ts)
+{
+    struct record *thread = ctf_batch_add(batch, RECORD_THREAD, ts);
+    thread->tid = batch->stream_tid;
+    thread->cpu = NO_ID;
+    thread->thread.uid = NO_NUMBER;
+    copy_data(batch, thread, text_from(batch->stream_name));
+    batch->is_stream_told = true;
+}
+
 void ctf_batch_add_event(struct ctf_batch *batch, const struct ctf_event_plan *plan, type_id type,
                          nanos ts, struct bytes payload)
 {
@@ -79,6 +89,11 @@ void ctf_batch_add_event(struct ctf_batch *batch, const struct ctf_event_plan *p
         thread->pid = pid;
         thread->cpu = cpu;
         tell_of_thread(batch, plan, payload, thread);
+    } else if (tid == NO_NUMBER && cpu == NO_ID) {
+        tid = batch->stream_tid;
+        pid = NO_NUMBER;
+        if (!batch->is_stream_told)
+            tell_of_stream(batch, ts);
     }
     struct record *event = ctf_batch_add(batch, RECORD_EVENT, ts);
     event->data = payload;

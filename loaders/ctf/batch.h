@@ -12,7 +12,7 @@ struct told_thread {
     uint64_t mark; /* a hash of its pid, uid and name */
 };
 
-/* Zero all but `folder`. */
+/* Zero all but `folder`, and the stream's name and tid. */
 struct ctf_batch {
     struct ctf_folder *folder;
     ARRAY(struct record) records;
@@ -20,6 +20,10 @@ struct ctf_batch {
     struct told_thread told[TOLD_THREADS]; /* lately, in this batch */
     cpu_id cpu;                            /* of the current packet */
     uint8_t buffer;
+    /* The stream itself stands in for the thread of events that have neither one nor a CPU. */
+    const char *stream_name;
+    int64_t stream_tid;
+    bool is_stream_told;
 };
 
 void ctf_batch_begin(struct ctf_batch *batch);

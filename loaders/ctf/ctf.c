@@ -49,6 +49,7 @@ static bool merge_streams(struct ctf_folder *folder, struct error *error)
     array_sort(&streams, compare_paths);
     struct stream **bases = NEW_ARRAY(struct stream *, sharers);
     for (size_t i = 0; i < streams.count; i++) {
+        streams.items[i].number = (uint32_t)i;
         ctf_find_first_thread(&streams.items[i]);
         bases[i] = &streams.items[i].stream;
     }

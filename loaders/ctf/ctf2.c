@@ -202,9 +202,11 @@ enum metadata_state ctf2_read(struct ctf_trace *trace, struct text text, struct 
         parser.line = line;
         parser.failed = false;
         line += count_lines(fragment.data, fragment.size);
-        fragment = bytes_as_string(text_as_bytes(fragment));
-        if (text_trim(fragment).size)
-            read_fragment(&parser, fragment);
+        struct text json = bytes_as_string(text_as_bytes(fragment));
+        if (text_trim(json).size)
+            read_fragment(&parser, json);
+        if (json.size + 1 < fragment.size && !parser.failed) /* a NUL may end it */
+            ctf2_fail(&parser, "there are zeros in place of text");
         if (parser.failed && state == METADATA_WHOLE) {
             state = ctf_state_at_fault(trace);
             *error = parser.fault;

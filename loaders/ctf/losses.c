@@ -4,6 +4,8 @@ static void add_gap(struct ctf_batch *batch, enum record_kind kind, struct range
                     int64_t count)
 {
     struct record *record = ctf_batch_add(batch, kind, range.start);
+    if (batch->is_stream_told && batch->cpu == NO_ID)
+        record->tid = batch->stream_tid;
     record->gap.end = MAX(range.start, range.end);
     record->gap.count = count;
 }

@@ -4,13 +4,15 @@
 
 #include "loaders/ctf/losses.h"
 #include "loaders/ctf/traces.h"
+#include "loaders/stray_bytes.h"
 
 /* Some tracers log an event a little after its packet's end. Any later, and its time is damaged. */
 #define LONGEST_OVERRUN SECOND
 
 enum {
     WINDOW_BYTES_PER_RECORD = 256,
-    RECENT_CLASSES = 64
+    RECENT_CLASSES = 64,
+    ZEROS_AFTER_EVENT = 32
 };
 
 struct stream_state {
@@ -19,10 +21,11 @@ struct stream_state {
     struct ctf_batch batch;
     const struct ctf_event_class *recent[RECENT_CLASSES]; /* in this packet, by their ids */
     bool in_packet;
-    uint64_t next_offset; /* of the next packet */
-    uint64_t reached;     /* how far the file has been read */
-    nanos now;            /* of the latest event or packet; NO_TIME before the first */
-    nanos latest;         /* that an event of this packet can have */
+    bool follows_own_packet; /* the one before was of this file, and was read */
+    uint64_t next_offset;    /* of the next packet */
+    uint64_t reached;        /* how far the file has been read */
+    nanos now;               /* of the latest event or packet; NO_TIME before the first */
+    nanos latest;            /* that an event of this packet can have */
 };
 
 static void report(struct stream_state *state, const char *kind, uint64_t offset, const char *why)
@@ -37,7 +40,15 @@ static void enter_packet(struct stream_state *state)
     const struct ctf_reader *reader = &state->reader;
     const struct ctf_packet *packet = &reader->packet;
     state->next_offset = packet->offset + packet->bits / 8;
-    if (ctf_is_repeated(&state->losses, reader))
+    /* The files of two snapshots may overlap, but no file repeats itself. */
+    bool is_repeated = ctf_is_repeated(&state->losses, reader);
+    if (is_repeated && state->follows_own_packet)
+        ctf_report(reader->folder, "trailing_data", reader->file->member->path,
+                   "at byte %" PRIu64 ": packets go back in time and in number here, as if another "
+                   "stream were appended, and are left out",
+                   packet->offset);
+    state->follows_own_packet = !is_repeated;
+    if (is_repeated)
         return;
     state->in_packet = true;
     memset(state->recent, 0, sizeof state->recent);
@@ -84,13 +95,27 @@ static const struct ctf_event_class *class_of(struct stream_state *state, uint64
     return *recent = class && class->plan->plan ? class : NULL;
 }
 
+/* Zeros read as events of class 0, at a time whose low bits are all 0. A real one may be so too,
+ * but hardly with more zeros after it, unless the clock has yet to start. `start` is where the
+ * event just decoded began. */
+static bool is_zeroed(const struct ctf_reader *reader, uint64_t start, bool has_clock_started)
+{
+    const struct ctf_decoder *decoder = &reader->decoder;
+    uint64_t first = (start + 7) / 8, after = (decoder->at + 7) / 8, last = decoder->end / 8;
+    uint64_t end = has_clock_started ? MIN(after + ZEROS_AFTER_EVENT, last) : after + ZEROED_BLOCK;
+    return after < end && end <= last &&
+           reader->packet.class->plan->event_header->roles & ROLE_BIT(ROLE_TIME) &&
+           bytes_are_zero(
+               (struct bytes){decoder->data + (first - decoder->start / 8), (size_t)(end - first)});
+}
+
 /* DECODE_REFUSED leaves its reason in `error`. */
 static enum ctf_outcome read_event(struct stream_state *state, struct error *error)
 {
     struct ctf_reader *reader = &state->reader;
     struct ctf_decoder *decoder = &reader->decoder;
     const struct ctf_stream_plan *stream = reader->packet.class->plan;
-    uint64_t start = decoder->at;
+    uint64_t start = decoder->at, cycles_before = decoder->clock;
     enum ctf_outcome outcome = usual_header_read(&stream->usual_header, decoder)
                                    ? DECODED
                                    : ctf_decode(decoder, stream->event_header);
@@ -107,6 +132,10 @@ static enum ctf_outcome read_event(struct stream_state *state, struct error *err
     outcome = ctf_decode_payload(decoder, class->plan->plan, &payload);
     if (outcome != DECODED)
         return outcome;
+    if (!(uint8_t)cycles && is_zeroed(reader, start, cycles_before != 0)) {
+        error_set(error, "has zeros in its place");
+        return DECODE_REFUSED;
+    }
     type_id type = class->plan->type == NO_ID || decoder->output->options.count
                        ? ctf_type_of(reader->folder, reader->trace, class)
                        : class->plan->type;
@@ -201,17 +230,21 @@ static void open_file(struct ctf_stream *stream)
     close_file(&state->reader);
     state->reader.file = stream->file;
     state->reader.trace = trace;
+    state->follows_own_packet = false;
     state->next_offset = state->reached = state->reader.sound_offset = 0;
 }
 
 static void start(struct ctf_stream *stream)
 {
     struct ctf_folder *folder = stream->folder;
+    const char *path = stream->file->member->path;
     stream->state = NEW(struct stream_state);
     *stream->state = (struct stream_state){
         .reader = {folder, .decoder = {.output = &folder->output},
                    .window_size = folder->window_size},
-        .batch = {folder, .cpu = NO_ID},
+        .batch = {folder, .cpu = NO_ID,
+                  .stream_name = folder->slots.count > 1 ? path : basename(path),
+                  .stream_tid = -2 - (int64_t)stream->number},
         .now = NO_TIME,
     };
     open_file(stream);

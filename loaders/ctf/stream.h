@@ -9,6 +9,7 @@ struct ctf_stream {
     struct ctf_folder *folder;
     const struct ctf_file *file, *end; /* those that are left */
     struct record opening;             /* the watermark that makes it wait */
+    uint32_t number;                   /* in the order of the paths */
     bool is_announced;
     struct stream_state *state;
 };

@@ -100,7 +100,8 @@ static void read_first_packet(struct survey *survey, struct ctf_file file)
     bool opened = ctf_open_packet(&reader, 0, &error);
     bool is_foreign =
         (reader.trace->header_plan->roles & ROLE_BIT(ROLE_MAGIC)) && reader.window.size >= 4 &&
-        !ctf_is_packet_magic(buffer_bytes(&reader.window).data) && !reader.packet.class;
+        !ctf_is_packet_magic(buffer_bytes(&reader.window).data) && !reader.packet.class &&
+        !bytes_are_zero((struct bytes){buffer_bytes(&reader.window).data, 4});
     if (opened || ctf_find_packet(&reader, 1)) {
         add_file(survey, file, &reader);
     } else if (is_foreign) {

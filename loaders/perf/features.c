@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "loaders/perf/attrs.h"
+#include "loaders/stray_bytes.h"
 
 enum {
     BUILD_ID_FIELD_SIZE = 24,
@@ -74,6 +75,12 @@ static void read_event_names(struct session *session, struct byte_cursor *cursor
     }
 }
 
+static void read_release(struct session *session, struct text release)
+{
+    add_fact(session, "kernel", release);
+    symbolizer_set_release(session->symbolizer, release);
+}
+
 static void read_clock(struct session *session, struct byte_cursor *cursor)
 {
     uint64_t version = cursor_unsigned(cursor, 4), clock = cursor_unsigned(cursor, 4);
@@ -85,6 +92,21 @@ static void read_clock(struct session *session, struct byte_cursor *cursor)
 static void note_unread(struct session *session, const char *detail)
 {
     report_note(session->sink, "unread_data", detail);
+}
+
+void feature_check_zeros(struct session *session, uint64_t feature, struct bytes bytes,
+                         uint64_t offset)
+{
+    /* These hold arrays of numbers or code, or may be unknown. The others are mostly text. */
+    const uint32_t unchecked = 1U << FEATURE_CPU_TOPOLOGY | 1U << FEATURE_AUXTRACE |
+                               1U << FEATURE_SAMPLE_TIME | 1U << FEATURE_MEM_TOPOLOGY |
+                               1U << FEATURE_BPF_PROG_INFO | 1U << FEATURE_BPF_BTF;
+    if (unchecked >> feature & 1)
+        return;
+    size_t zeros = find_zeroed_block(bytes);
+    if (zeros < bytes.size || (bytes.size > sizeof(uint64_t) && bytes_are_zero(bytes)))
+        report_damage(session->sink, "zeroed_data", offset + (zeros < bytes.size ? zeros : 0),
+                      "there are zeros in place of header feature %u", (unsigned)feature);
 }
 
 void feature_apply(struct session *session, uint64_t feature, struct bytes bytes, uint64_t offset)
@@ -103,7 +125,7 @@ void feature_apply(struct session *session, uint64_t feature, struct bytes bytes
         symbolizer_set_host(session->symbolizer, session->host);
         break;
     case FEATURE_OSRELEASE:
-        add_fact(session, "kernel", take_string(&cursor));
+        read_release(session, take_string(&cursor));
         break;
     case FEATURE_VERSION:
         add_fact(session, "perf version", take_string(&cursor));
@@ -138,6 +160,7 @@ void feature_apply(struct session *session, uint64_t feature, struct bytes bytes
     default:
         break;
     }
+    feature_check_zeros(session, feature, bytes, offset);
     if (cursor.overrun)
         report_damage(session->sink, "bad_section", offset, "header feature %u breaks off",
                       (unsigned)feature);

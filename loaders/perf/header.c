@@ -5,6 +5,7 @@
 #include "loaders/perf/attrs.h"
 #include "loaders/perf/features.h"
 #include "loaders/perf/tracing_data.h"
+#include "loaders/stray_bytes.h"
 
 enum {
     PIPE_HEADER_SIZE = 16,
@@ -34,10 +35,11 @@ bool section_read(const struct session *session, uint64_t offset, uint64_t size,
     return read;
 }
 
-static struct section take_section(struct byte_cursor *cursor)
+static struct section take_section(struct session *session, struct byte_cursor *cursor)
 {
-    uint64_t offset = cursor_unsigned(cursor, 8);
-    return (struct section){offset, cursor_unsigned(cursor, 8)};
+    uint64_t offset = cursor_unsigned(cursor, 8), size = cursor_unsigned(cursor, 8);
+    session->sections_end = MAX(session->sections_end, offset + MIN(size, UINT64_MAX - offset));
+    return (struct section){offset, size};
 }
 
 static bool read_attrs(struct session *session, struct section section, uint64_t entry_size,
@@ -57,7 +59,7 @@ static bool read_attrs(struct session *session, struct section section, uint64_t
     struct byte_cursor cursor = {.bytes = buffer_bytes(&entries), .order = session->order};
     for (uint64_t budget = MAX_SECTION_SIZE; read && cursor_left(&cursor) >= entry_size;) {
         struct bytes attr = cursor_take(&cursor, entry_size - SECTION_SIZE);
-        struct section list = take_section(&cursor);
+        struct section list = take_section(session, &cursor);
         ids.size = 0;
         if (list.size > budget || !section_read(session, list.offset, list.size, &ids))
             report_damage(session->sink, "bad_section", section.offset + cursor.at - SECTION_SIZE,
@@ -83,41 +85,61 @@ static bool has_feature(struct bytes bitmap, enum byte_order order, unsigned fea
            1;
 }
 
-static void read_features(struct session *session, struct bytes bitmap)
+static void read_feature(struct session *session, unsigned feature, struct section section,
+                         uint64_t entry)
 {
-    struct buffer entry = {0}, content = {0};
+    struct buffer content = {0};
+    if (feature == FEATURE_TRACING_DATA)
+        tracing_data_read(session, section.offset, section.size);
+    else if (section_read(session, section.offset, section.size, &content))
+        feature_apply(session, feature, buffer_bytes(&content), section.offset);
+    else
+        report_damage(session->sink, "bad_section", entry,
+                      "header feature %u should be %" PRIu64 " bytes at byte %" PRIu64
+                      ", which the file does not hold",
+                      feature, section.size, section.offset);
+    buffer_finish(&content);
+}
+
+/* False if their table is not whole. */
+static bool read_features(struct session *session, struct bytes bitmap)
+{
+    struct buffer entry = {0};
     uint64_t at = session->data_end;
-    for (unsigned feature = 0; feature < KNOWN_FEATURES; feature++) {
+    bool is_whole = true;
+    for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
         if (!has_feature(bitmap, session->order, feature))
             continue;
         if (!section_read(session, at, SECTION_SIZE, &entry)) {
             report_damage(session->sink, "cut_short", at,
                           "the file ends before its build ids, event names and formats");
+            is_whole = false;
             break;
         }
         struct section section = take_section(
-            &(struct byte_cursor){.bytes = buffer_bytes(&entry), .order = session->order});
-        if (feature == FEATURE_TRACING_DATA)
-            tracing_data_read(session, section.offset, section.size);
-        else if (section_read(session, section.offset, section.size, &content))
-            feature_apply(session, feature, buffer_bytes(&content), section.offset);
-        else
-            report_damage(session->sink, "bad_section", at,
-                          "header feature %u should be %" PRIu64 " bytes at byte %" PRIu64
-                          ", which the file does not hold",
-                          feature, section.size, section.offset);
+            session, &(struct byte_cursor){.bytes = buffer_bytes(&entry), .order = session->order});
+        if (section.offset == 0 && is_whole)
+            report_damage(session->sink, "zeroed_data", at,
+                          "there are zeros in the table of its build ids, event names and formats");
+        is_whole &= section.offset != 0;
+        if (section.offset && feature < KNOWN_FEATURES)
+            read_feature(session, feature, section, at);
+        else if (section.size > session->source.size - MIN(section.offset, session->source.size))
+            report_damage(session->sink, "cut_short", session->source.size,
+                          "the file ends before header feature %u does", feature);
         at += SECTION_SIZE;
     }
+    session->sections_end = MAX(session->sections_end, at);
     buffer_finish(&entry);
-    buffer_finish(&content);
+    return is_whole;
 }
 
 static bool read_sections(struct session *session, struct byte_cursor *cursor, uint64_t size,
                           struct error *error)
 {
     uint64_t entry_size = cursor_unsigned(cursor, 8);
-    struct section attrs = take_section(cursor), data = take_section(cursor);
-    take_section(cursor);
+    struct section attrs = take_section(session, cursor), data = take_section(session, cursor);
+    take_section(session, cursor);
     struct bytes bitmap = cursor_take(cursor, size < HEADER_SIZE ? 0 : FEATURE_BITS / 8);
     if (cursor->overrun)
         return FAIL(error, "it is cut short in its header");
@@ -140,8 +162,11 @@ static bool read_sections(struct session *session, struct byte_cursor *cursor, u
                       data.size);
     else
         session->data_end = data.offset + data.size;
-    if (session->data_end != UINT64_MAX && bitmap.size)
-        read_features(session, bitmap);
+    if (session->data_end != UINT64_MAX && (!bitmap.size || read_features(session, bitmap)) &&
+        session->sections_end < session->source.size)
+        report_damage(
+            session->sink, "trailing_data", session->sections_end, "%s",
+            describe_trailing(&session->source, session->sections_end, TEXT("PERFILE2")).text);
     return true;
 }
 

@@ -67,6 +67,10 @@ static void on_sample(struct interpreter *interpreter, const struct decoded *rec
     struct record event = record_at(RECORD_EVENT, moment_of(record));
     bool is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT &&
                          make_tracepoint(interpreter, attr, record->rest, &event);
+    if (has_no_row(event.pid, event.tid, event.cpu)) {
+        event.tid = narrator_stand_in(narrator, event.tid == 0 ? TEXT("swapper") : TEXT(""));
+        event.pid = NO_NUMBER;
+    }
     if (is_tracepoint && !(attr->sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_CGROUP))) {
         narrate_record(narrator, &event);
         return;

@@ -23,6 +23,7 @@ void narrator_finish(struct narrator *narrator)
     sample_builder_finish(&narrator->samples);
     array_finish(&narrator->tasks);
     map_finish(&narrator->task_of);
+    map_finish(&narrator->stand_ins);
     array_finish(&narrator->running);
     array_finish(&narrator->records);
     buffer_finish(&narrator->data);
@@ -138,6 +139,23 @@ void narrate_sighting(struct narrator *narrator, struct moment thread, struct te
     name.size = MIN(name.size, TASK_NAME_SIZE - 1);
     if (name.size && !is_placeholder && !text_is(name, task_for(narrator, thread.tid)->name))
         narrate_name(narrator, thread, name);
+}
+
+int64_t narrator_stand_in(struct narrator *narrator, struct text name)
+{
+    uint32_t index = map_get(&narrator->stand_ins, text_hash(name));
+    if (index != NO_ID)
+        return -2 - (int64_t)index;
+    index = (uint32_t)narrator->stand_ins.count;
+    if (index == 0)
+        report_note(
+            narrator->sink, "unknown_thread",
+            "samples have no thread, so those of one name share a row, with a negative tid");
+    map_put(&narrator->stand_ins, text_hash(name), index);
+    int64_t tid = -2 - (int64_t)index;
+    narrator->sink->suggest_name(narrator->sink, tid,
+                                 name.size && !text_is(name, ":-1") ? name : TEXT("(unknown)"));
+    return tid;
 }
 
 void narrate_exit(struct narrator *narrator, struct moment thread)

@@ -28,6 +28,7 @@ struct narrator {
 
     ARRAY(struct task) tasks;
     struct map task_of;           /* by tid */
+    struct map stand_ins;         /* by a thread's name */
     ARRAY(struct moment) running; /* by CPU, the last switch to a thread */
 
     ARRAY(struct record) records;
@@ -57,6 +58,14 @@ void narrate_fork(struct narrator *narrator, struct moment parent, int64_t pid, 
 void narrate_name(struct narrator *narrator, struct moment thread, struct text name);
 /* The name that perf script prints beside an event, which is mostly no news. */
 void narrate_sighting(struct narrator *narrator, struct moment thread, struct text name);
+/* Whether an event would be on no row: tid 0 is the idle thread of its CPU. */
+static inline bool has_no_row(int64_t pid, int64_t tid, cpu_id cpu)
+{
+    return cpu == NO_ID && (tid == 0 || (tid == NO_NUMBER && pid == NO_NUMBER));
+}
+
+/* For samples without tids: those of one name share a number that no real thread has. */
+int64_t narrator_stand_in(struct narrator *narrator, struct text name);
 void narrate_exit(struct narrator *narrator, struct moment thread);
 
 enum switch_kind {

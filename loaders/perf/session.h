@@ -73,6 +73,7 @@ struct session {
     struct arena arena;
     enum byte_order order;
     uint64_t data_start, data_end; /* the end is UINT64_MAX if only the file's end tells */
+    uint64_t sections_end;         /* of the last that the header lists */
 
     ARRAY(struct attr) attrs;
     bool has_backward_attr; /* as with --overwrite, whose rounds promise no order */

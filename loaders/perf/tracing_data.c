@@ -1,5 +1,6 @@
 #include "loaders/perf/tracing_data.h"
 
+#include "loaders/perf/features.h"
 #include "loaders/perf/header.h"
 
 #define MAGIC "\x17\x08\x44tracing"
@@ -38,6 +39,7 @@ void tracing_data_read(struct session *session, uint64_t offset, uint64_t size)
         size = MIN(size, session->source.size - MIN(offset, session->source.size));
     section_read(session, offset, size, &session->tracing_data);
     struct byte_cursor cursor = {.bytes = buffer_bytes(&session->tracing_data)};
+    feature_check_zeros(session, FEATURE_TRACING_DATA, cursor.bytes, offset);
     if (!read_head(&cursor, &session->formats.abi)) {
         report_damage(session->sink, "bad_section", offset,
                       "the formats of tracepoints should be here, in at most %d MiB",

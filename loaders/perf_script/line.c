@@ -1,51 +1,21 @@
 #include "loaders/perf_script/line.h"
 
+#include <time.h>
+
+#include "loaders/perf_script/words.h"
+
 enum {
-    MAX_NAME_WORDS = 8
+    MAX_NAME_WORDS = 8,
+    LONGEST_HEX_NAME = 4,
+    /* Of columns, with the space before them. */
+    LATENCY_CPU_WIDTH = 4,
+    LEAST_TID_WIDTH = 6,
+    PERIOD_WIDTH = 11
 };
-
-#define DIGITS "0123456789"
-#define HEX_DIGITS "0123456789abcdef"
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t';
-}
-
-static struct text next_word(struct text rest)
-{
-    while (rest.size && is_blank(rest.data[0]))
-        rest = (struct text){rest.data + 1, rest.size - 1};
-    size_t size = 0;
-    while (size < rest.size && !is_blank(rest.data[size]))
-        size++;
-    return (struct text){rest.data, size};
-}
-
-/* Moves past the word, and returns the one after it. */
-static struct text pass(struct text *rest, struct text word)
-{
-    size_t used = (size_t)(word.data - rest->data) + word.size;
-    *rest = (struct text){rest->data + used, rest->size - used};
-    return next_word(*rest);
-}
-
-static bool is_made_of(struct text text, const char *characters)
-{
-    for (size_t i = 0; i < text.size; i++)
-        if (!text.data[i] || !strchr(characters, text.data[i]))
-            return false;
-    return text.size > 0;
-}
-
-static bool ends_with(struct text text, char last)
-{
-    return text.size && text.data[text.size - 1] == last;
-}
 
 static bool parse_decimal(struct text text, int64_t *value)
 {
-    return is_made_of(text, DIGITS) && text_to_integer(text, value);
+    return scan_count(&text, value) && text.size == 0;
 }
 
 static bool parse_id(struct text text, int64_t *id)
@@ -62,6 +32,13 @@ static bool parse_ids(struct text word, struct moment *moment)
     return parse_id(word, &moment->tid);
 }
 
+static nanos with_fraction(int64_t seconds, int64_t fraction, size_t digits)
+{
+    for (; digits < 9; digits++)
+        fraction *= 10;
+    return nanos_add(nanos_times(seconds, SECOND), fraction);
+}
+
 /* "51.700615:" */
 static bool parse_stamp(struct text word, nanos *time)
 {
@@ -72,9 +49,7 @@ static bool parse_stamp(struct text word, nanos *time)
     if (!parse_decimal(text_split(&word, '.'), &seconds) || word.size > 9 ||
         !parse_decimal(word, &fraction))
         return false;
-    for (size_t digits = word.size; digits < 9; digits++)
-        fraction *= 10;
-    *time = nanos_add(nanos_times(seconds, SECOND), fraction);
+    *time = with_fraction(seconds, fraction, word.size);
     return true;
 }
 
@@ -85,7 +60,7 @@ static bool parse_cpu(struct text word, cpu_id *cpu)
         return false;
     word = (struct text){word.data + 1, word.size - 2};
     *cpu = parse_decimal(word, &number) ? (cpu_id)MIN(number, NO_ID) : NO_ID;
-    return is_made_of(word, "-" DIGITS);
+    return is_made_of(word, "-0123456789");
 }
 
 /* "sched:sched_switch" is one, and "cycles:ppp", "cpu/event=0x3c/:u" and "mem:0x1000:w" are not. */
@@ -103,106 +78,135 @@ static bool is_event(struct text word)
            !parse_stamp(word, &(nanos){0});
 }
 
-/* From the thread's ids on. */
-static bool parse_columns(struct text rest, bool needs_time, struct heading *heading)
+/* "2024-05-17 11:20:51.184700", from -F +tod. It is in a time zone that is not told. */
+static bool take_time_of_day(struct word *word, nanos *time)
 {
-    *heading = (struct heading){.moment = {.ts = NO_TIME, .cpu = NO_ID}, .period = 1};
-    struct text word = next_word(rest);
-    if (!parse_ids(word, &heading->moment))
+    char text[sizeof "2024-05-17 11:20:51"] = "";
+    struct tm parts = {0};
+    if (word->text.size != strlen("2024-05-17") || word->text.data[4] != '-')
         return false;
-    word = pass(&rest, word);
-    if (parse_cpu(word, &heading->moment.cpu))
-        word = pass(&rest, word);
-    if (is_made_of(word, "KUHGgMESp")) /* -F +misc */
-        word = pass(&rest, word);
-    if (parse_stamp(word, &heading->moment.ts))
-        word = pass(&rest, word);
-    else if (needs_time)
+    struct word clock = next_word(*word);
+    struct text fraction = clock.text, whole = text_split(&fraction, '.');
+    int64_t part;
+    if (whole.size != strlen("11:20:51") || fraction.size > 9 || !parse_decimal(fraction, &part))
         return false;
-
-    /* An address can look like a period, but has a symbol after it. */
-    struct text ahead = rest, following = pass(&ahead, word);
-    if ((!following.size || is_event(following) || is_made_of(following, HEX_DIGITS)) &&
-        parse_decimal(word, &heading->period))
-        word = pass(&rest, word);
-    if (is_event(word)) {
-        name_event((struct text){word.data, word.size - 1}, heading);
-        pass(&rest, word);
-    }
-    heading->rest = text_trim(rest);
-    return needs_time || heading->event.size;
+    memcpy(mempcpy(text, word->text.data, word->text.size + 1), whole.data, whole.size);
+    if (!strptime(text, "%Y-%m-%d %H:%M:%S", &parts))
+        return false;
+    *time = with_fraction(timegm(&parts), part, fraction.size);
+    *word = next_word(clock);
+    return true;
 }
 
-/* A name may hold spaces and numbers, so each word is tried as the first column after it. */
-static bool find_columns(struct text line, bool needs_time, struct heading *heading)
+/* Without a time between them, only their widths tell a tid from a period or an address. */
+static bool take_ids(struct word *word, bool is_first, struct layout layout, struct moment *moment)
 {
-    struct text rest = line, word = next_word(rest);
-    for (int words = 0; words <= MAX_NAME_WORDS && word.size; words++) {
-        if ((words || needs_time) && parse_columns(rest, needs_time, heading)) {
-            heading->name = text_trim((struct text){line.data, line.size - rest.size});
+    struct word next = next_word(*word);
+    size_t width = word_width(*word);
+    if (!layout.has_time && !is_first && !memchr(word->text.data, '/', word->text.size) &&
+        width >= PERIOD_WIDTH && !(word_width(next) == PERIOD_WIDTH && is_hex(next.text)))
+        return false;
+    int64_t cpu;
+    if (!parse_ids(word->text, moment))
+        return false;
+    *word = next;
+    if (layout.has_time && width >= LEAST_TID_WIDTH && word_width(next) == LATENCY_CPU_WIDTH &&
+        parse_decimal(next.text, &cpu)) { /* perf script -L */
+        moment->cpu = (cpu_id)cpu;
+        *word = next_word(next);
+    }
+    return true;
+}
+
+/* An address can look like a period, but is wider, or has a symbol after it. */
+static bool is_period(struct word word)
+{
+    struct word next = next_word(word);
+    return is_event(next.text) ||
+           (word_width(word) < ADDRESS_WIDTH &&
+            (!next.text.size || is_number(next) || word_width(word) == PERIOD_WIDTH));
+}
+
+/* From the first column after the thread's name. */
+static bool parse_columns(struct word word, bool is_first, struct layout layout,
+                          struct heading *heading)
+{
+    *heading = (struct heading){.moment = {NO_TIME, NO_NUMBER, NO_NUMBER, NO_ID}, .period = 1};
+    if (layout.has_ids && !take_ids(&word, is_first, layout, &heading->moment))
+        return false;
+    if (parse_cpu(word.text, &heading->moment.cpu))
+        word = next_word(word);
+    if (is_made_of(word.text, "KUHGgMESp")) /* -F +misc */
+        word = next_word(word);
+    take_time_of_day(&word, &heading->moment.ts);
+    if (parse_stamp(word.text, &heading->moment.ts))
+        word = next_word(word);
+    if (layout.has_time != (heading->moment.ts != NO_TIME))
+        return false;
+    int64_t period;
+    heading->has_period = parse_decimal(word.text, &period) && is_period(word);
+    if (heading->has_period) {
+        heading->period = period;
+        word = next_word(word);
+    }
+    if (is_event(word.text)) {
+        name_event((struct text){word.text.data, word.text.size - 1}, heading);
+        if (heading->is_tracepoint || !text_starts_with(next_word(word).text, "0x"))
+            word = next_word(word);
+        else /* "fd: 0x3" is a field, in a text without -F event */
+            heading->event.size = 0;
+    }
+    heading->rest = from_word(word);
+    if (layout.has_time || heading->event.size || heading_is_notice(heading))
+        return true;
+    /* What is left to show that the name is over. One such as "dd" is like an address. */
+    struct word next = next_word(word);
+    if (is_first && layout_is_bare(layout) && word.text.size <= LONGEST_HEX_NAME &&
+        !is_decimal_digit(scan_peek(word.text)) &&
+        (!next.text.size || is_number(next) || parse_cpu(next.text, &(cpu_id){0})))
+        return false;
+    return !layout.has_event &&
+           (!word.text.size || is_number(word) || heading->moment.cpu != NO_ID);
+}
+
+/* "VM: 4242 VCPU:001", before a guest's sample. */
+static struct word pass_guest(struct word word)
+{
+    if (text_starts_with(word.text, "VM:"))
+        word = next_word(word.text.size == strlen("VM:") ? next_word(word) : word);
+    return text_starts_with(word.text, "VCPU:") ? next_word(word) : word;
+}
+
+/* A name may hold spaces and numbers, so each word is tried as the first column after it. A line
+ * that has neither a time nor an event needs a name or a CPU, or else any frame would pass. */
+bool heading_parse(struct text line, struct layout layout, struct heading *heading)
+{
+    struct word word = pass_guest(first_word(line));
+    line = from_word(word);
+    bool needs_name = layout.has_ids && !layout.has_time && !layout.has_event &&
+                      !parse_cpu(next_word(word).text, &(cpu_id){0});
+    for (int words = 0; words <= MAX_NAME_WORDS; words++, word = next_word(word)) {
+        if ((words || !needs_name) && parse_columns(word, words == 0, layout, heading)) {
+            heading->name = text_trim(up_to(line, word.text.data));
             return true;
         }
-        if (parse_stamp(word, &(nanos){0}))
+        if (!word.text.size || parse_stamp(word.text, &(nanos){0}) ||
+            (!layout.has_time && word.text.size > 4 && parse_cpu(word.text, &(cpu_id){0})))
             break;
-        word = pass(&rest, word);
     }
     return false;
-}
-
-bool heading_parse(struct text line, struct heading *heading)
-{
-    return find_columns(line, true, heading) || find_columns(line, false, heading);
 }
 
 bool heading_remains(struct text line)
 {
-    for (struct text word = next_word(line); word.size; word = pass(&line, word))
-        if (parse_stamp(word, &(nanos){0}) || (word.size > 4 && parse_cpu(word, &(cpu_id){0})))
+    for (struct word word = first_word(line); word.text.size; word = next_word(word))
+        if (parse_stamp(word.text, &(nanos){0}) ||
+            (word.text.size > 4 && parse_cpu(word.text, &(cpu_id){0})))
             return true;
     return false;
 }
 
-/* Takes " (/lib/libc.so.6 (deleted))" off the end. */
-static struct text take_file(struct text *text)
+bool heading_is_notice(const struct heading *heading)
 {
-    size_t depth = 0, at = text->size;
-    while (ends_with(*text, ')') && at-- > 0) {
-        depth += text->data[at] == ')';
-        if (text->data[at] != '(' || --depth > 0)
-            continue;
-        if (at > 0 && text->data[at - 1] != ' ')
-            break;
-        struct text file = {text->data + at + 1, text->size - at - 2};
-        *text = text_trim((struct text){text->data, at});
-        return file;
-    }
-    return TEXT("");
-}
-
-static struct text without_offset(struct text symbol)
-{
-    const char *plus = symbol.size ? memrchr(symbol.data, '+', symbol.size) : NULL;
-    struct text offset = plus ? text_skip(symbol, (size_t)(plus - symbol.data)) : TEXT("");
-    if (text_starts_with(offset, "+0x") && is_made_of(text_skip(offset, 3), HEX_DIGITS))
-        symbol.size -= offset.size;
-    return symbol;
-}
-
-static struct text known(struct text text)
-{
-    return text_is(text, "[unknown]") ? TEXT("") : text;
-}
-
-bool frame_parse(struct text line, struct frame *frame)
-{
-    frame->address = next_word(line);
-    if (frame->address.size > 16 || !is_made_of(frame->address, HEX_DIGITS))
-        return false;
-    pass(&line, frame->address);
-    line = text_trim(line);
-    struct text file = take_file(&line);
-    frame->has_file = file.size;
-    frame->file = known(file);
-    frame->symbol = known(without_offset(line));
-    return true;
+    return !heading->event.size && text_starts_with(first_word(heading->rest).text, "PERF_RECORD_");
 }

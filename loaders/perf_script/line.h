@@ -1,28 +1,33 @@
-/* The two kinds of line that perf script prints, with whichever of their columns -F has chosen:
+/* The start of a sample's line, with whichever of its columns -F has chosen:
  *
  *     encoder w1  169/176 [002]    51.700615216:    2004008 cpu-clock:  THE REST
- *         55d0c2a011c9 motion_search+0x20 (/opt/app/encoder)
  */
 #pragma once
 
 #include "loaders/perf/narrator.h"
+
+/* What every heading of a text has. Any other column is taken where it is found. */
+struct layout {
+    bool has_time, has_ids;
+    bool has_event; /* if false, it may still have one */
+};
 
 struct heading {
     struct text name;     /* of the thread */
     struct moment moment; /* its time is NO_TIME if the line has none */
     int64_t period;       /* 1 if the line has none */
     struct text event;    /* without the system of a tracepoint; may be empty */
-    bool is_tracepoint;
-    struct text rest; /* a tracepoint's body, a frame, or a PERF_RECORD_... */
+    bool is_tracepoint, has_period;
+    struct text rest; /* with its padding: a tracepoint's body, a frame, or a PERF_RECORD_... */
 };
 
-bool heading_parse(struct text line, struct heading *heading);
+bool heading_parse(struct text line, struct layout layout, struct heading *heading);
 /* Whether a line that is no heading still has the time or the CPU of one. */
 bool heading_remains(struct text line);
+/* Whether it is one of perf's own records, and no sample. */
+bool heading_is_notice(const struct heading *heading);
 
-struct frame {
-    struct text address, symbol, file; /* the last two are empty if unknown */
-    bool has_file;                     /* if only an unknown one */
-};
-
-bool frame_parse(struct text line, struct frame *frame);
+static inline bool layout_is_bare(struct layout layout)
+{
+    return !layout.has_time && !layout.has_ids && !layout.has_event;
+}

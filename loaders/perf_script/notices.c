@@ -42,7 +42,7 @@ static bool narrate_comm(struct narrator *narrator, struct text text, nanos ts)
 
 bool notice_narrate(struct narrator *narrator, const struct heading *heading, nanos since)
 {
-    struct text text = text_skip(heading->rest, strlen("PERF_RECORD_"));
+    struct text text = text_skip(text_trim(heading->rest), strlen("PERF_RECORD_"));
     struct moment moment = heading->moment;
     nanos ts = moment.ts > 0 ? moment.ts : NO_TIME; /* perf's own records have time 0 */
     if (text_starts_with(text, "FORK") || text_starts_with(text, "EXIT"))

@@ -2,12 +2,15 @@
 
 #include <inttypes.h>
 
-#include "base/scan.h"
 #include "loaders/cpu_limit.h"
 #include "loaders/ftrace_text/event_parser.h"
+#include "loaders/ftrace_text/ftrace_text.h"
 #include "loaders/lines.h"
 #include "loaders/perf/cpu_times.h"
+#include "loaders/perf_script/frames.h"
+#include "loaders/perf_script/layout.h"
 #include "loaders/perf_script/notices.h"
+#include "loaders/perf_script/words.h"
 #include "loaders/reader.h"
 #include "loaders/symbols/demangle.h"
 
@@ -18,13 +21,16 @@ enum {
 /* A heading that may yet be followed by frames. */
 struct pending {
     struct record event; /* complete if it is a tracepoint's */
-    struct buffer name;
+    struct buffer name, cgroup;
+    struct buffer leaf; /* from its own line; above a stack, that is a data address instead */
     int64_t period;
-    bool is_open, is_tracepoint;
+    bool is_open, is_tracepoint, has_leaf;
+    bool has_symbols; /* its stack's frames are more than addresses */
 };
 
 struct script {
     struct sink *sink;
+    struct survey survey;
     struct narrator narrator;
     struct preamble preamble;
     struct event_parser *parser;
@@ -33,68 +39,40 @@ struct script {
     struct cpu_times cpu_times;
     nanos made_up; /* the last time that was given to a line without one */
     nanos latest;
-    bool has_begun, has_times;
-    bool has_files; /* the last frame named one */
+    bool has_begun;
+    bool has_events; /* the last heading named one */
+    bool has_files;  /* the last frame named one */
     bool is_followed;
     bool has_stacks, ends_in_blank, ends_in_symbol;
     uint64_t headings;
 };
 
-static bool is_comment(struct text line)
+/* Without times or ids, a line of the kernel's text may pass for one of these. */
+static bool finds_samples(struct text head, int lines)
 {
-    return text_is(line, "#") || text_starts_with(line, "# ");
-}
-
-/* Without a time, a line is too much like prose to go by alone. */
-static bool starts_samples(struct text line, struct text ahead)
-{
-    struct heading heading;
-    if (is_comment(line) || !heading_parse(line, &heading))
-        return false;
-    struct text next = text_split(&ahead, '\n');
-    if (text_trim(next).size == 0)
-        next = text_split(&ahead, '\n');
-    struct frame frame;
-    bool has_frame =
-        text_starts_with(next, "\t") && frame_parse(next, &frame) && frame.address.size > 2;
-    return has_frame || (heading.moment.ts != NO_TIME &&
-                         (heading.event.size || text_starts_with(heading.rest, "PERF_RECORD_") ||
-                          (frame_parse(heading.rest, &frame) && frame.address.size > 2)));
-}
-
-static bool starts_at(struct text lines)
-{
-    struct text line = text_trim(text_split(&lines, '\n'));
-    return starts_samples(line, lines);
+    struct survey survey;
+    return survey_text(head, lines, &survey) &&
+           ((survey.layout.has_time && survey.layout.has_ids) ||
+            !ftrace_text_loader.probe(text_as_bytes(head)));
 }
 
 static bool probe(struct bytes head)
 {
-    struct text rest = text_without_bom(bytes_as_text(head));
-    for (int strays = 0; rest.size && strays < MAX_STRAY_LINES;) {
-        struct text line = text_trim(text_split(&rest, '\n'));
-        if (starts_samples(line, rest))
-            return true;
-        strays += line.size && !is_comment(line);
-    }
-    return false;
+    return finds_samples(bytes_as_text(head), MAX_STRAY_LINES);
 }
 
-/* A line such as "Ubuntu 24 release: ..." has the form of a sample without a time. So the first
- * sample is one that looks sure, or that has a period and is followed by an empty line. */
-static bool is_banner(struct text line, struct text ahead)
+static bool starts_at(struct text lines)
 {
-    struct heading heading;
-    return heading_parse(line, &heading) && heading.moment.ts == NO_TIME &&
-           !starts_samples(line, ahead) &&
-           (heading.period == 1 || text_trim(text_split(&ahead, '\n')).size);
+    struct text rest = lines, first = text_trim(text_split(&rest, '\n'));
+    return first.size && !line_is_comment(first) && finds_samples(lines, 1);
 }
 
-static void add_frame(struct script *script, struct frame frame)
+/* Valid until the next call. False for the 0 that ends a chain. */
+static bool name_frame(struct script *script, struct frame frame, struct text *result)
 {
     struct buffer *name = &script->frame;
-    if (text_is(frame.address, "0") && !frame.symbol.size) /* where a chain ends */
-        return;
+    if (text_is(frame.address, "0") && !frame.symbol.size)
+        return false;
     name->size = 0;
     buffer_add(name, frame.symbol);
     if (text_starts_with(frame.symbol, "_") && frame.symbol.size <= MAX_FUNCTION_NAME &&
@@ -102,19 +80,24 @@ static void add_frame(struct script *script, struct frame frame)
         name = &script->readable;
     } else if (!frame.symbol.size && frame.file.size) {
         struct text file = last_part_of(frame.file, '/');
-        buffer_printf(name, "%.*s+0x%.*s", TEXT_ARGS(file), TEXT_ARGS(frame.address));
+        struct text offset = frame.file_offset.size ? frame.file_offset : frame.address;
+        buffer_printf(name, "%.*s+0x%.*s", TEXT_ARGS(file), TEXT_ARGS(offset));
     }
-    sample_add_frame(&script->narrator.samples, buffer_text(name));
+    *result = buffer_text(name);
+    return true;
 }
 
 static void close_pending(struct script *script)
 {
     struct narrator *narrator = &script->narrator;
     struct pending *pending = &script->pending;
-    struct sample_facts facts = {buffer_text(&pending->name), TEXT(""), pending->period};
+    struct sample_facts facts = {buffer_text(&pending->name), buffer_text(&pending->cgroup),
+                                 pending->period};
     if (!pending->is_open)
         return;
     pending->is_open = false;
+    if (pending->has_leaf)
+        sample_add_frame(&narrator->samples, buffer_text(&pending->leaf));
     if (!pending->is_tracepoint) {
         sample_add_fields(&narrator->samples, facts.period, &narrator->events);
         event_builder_end(&narrator->events, "sample", facts.event, NULL, &pending->event);
@@ -132,14 +115,15 @@ static void report_line(struct script *script, const struct line *line, const ch
 }
 
 /* The last line is cut if it lacks the file that the frames before it had. */
-static void add_whole_frame(struct script *script, const struct line *line, struct frame frame)
+static bool name_whole_frame(struct script *script, const struct line *line, struct frame frame,
+                             struct text *name)
 {
-    if (line->unended && script->has_files && !frame.has_file)
+    bool is_cut = line->unended && script->has_files && !frame.has_file;
+    if (is_cut)
         report_line(script, line, "");
-    else
-        add_frame(script, frame);
     script->ends_in_symbol = line->unended && !script->has_files && !frame.has_file;
     script->has_files = frame.has_file;
+    return !is_cut && name_frame(script, frame, name);
 }
 
 /* Returns the time of the line before on the same CPU. */
@@ -159,75 +143,172 @@ static nanos settle_time(struct script *script, struct moment *moment)
     return cpu_times_pass(&script->cpu_times, moment->cpu, moment->ts);
 }
 
-static void add_heading(struct script *script, const struct line *line, struct heading *heading)
+static void open_pending(struct script *script, struct heading *heading)
+{
+    struct pending *pending = &script->pending;
+    script->headings++;
+    bool has_ids = script->survey.layout.has_ids;
+    if (has_ids)
+        narrate_sighting(&script->narrator, heading->moment, heading->name);
+    if (has_no_row(heading->moment.pid, heading->moment.tid, heading->moment.cpu) ||
+        (!has_ids && !heading->is_tracepoint)) {
+        heading->moment.pid = NO_NUMBER;
+        heading->moment.tid = narrator_stand_in(&script->narrator, heading->name);
+    }
+    pending->event = record_at(RECORD_EVENT, heading->moment);
+    pending->name.size = pending->cgroup.size = pending->leaf.size = 0;
+    pending->period = heading->period;
+    pending->is_open = true;
+    pending->is_tracepoint = heading->is_tracepoint;
+    pending->has_leaf = pending->has_symbols = false;
+    buffer_add(&pending->name, heading->event.size ? heading->event : TEXT("sample"));
+}
+
+static void add_body(struct script *script, const struct line *line, const struct heading *heading)
+{
+    struct text body = body_without_columns(heading->rest);
+    if (event_parse(script->parser, heading->event, body, &script->pending.event))
+        return;
+    if (body.size || line->unended)
+        report_line(script, line, "does not have the fields of its event");
+    else
+        report_note(script->sink, "unknown_form",
+                    "tracepoints lack their fields, so no tracker uses them; print them with "
+                    "-F +trace");
+}
+
+static void add_leaf(struct script *script, const struct line *line, const struct heading *heading)
 {
     struct pending *pending = &script->pending;
     struct frame frame;
-    close_pending(script);
-    if (heading->moment.ts == NO_TIME && script->has_times) {
-        report_line(script, line, "is neither a sample nor a frame");
+    struct text cgroup = TEXT(""), name;
+    pending->has_leaf =
+        frame_find(heading->rest, &frame, &cgroup) && name_whole_frame(script, line, frame, &name);
+    if (pending->has_leaf)
+        buffer_add(&pending->leaf, name);
+    buffer_add(&pending->cgroup, cgroup);
+}
+
+/* Without -F event, fields still show a tracepoint; but of those that trackers use, only a switch
+ * has fields like no other's. */
+static void name_by_body(struct script *script, struct heading *heading)
+{
+    struct text first = first_word(heading->rest).text;
+    if (heading->event.size || heading->has_period || !first.size || is_hex(first) ||
+        scan_peek(first) == '/')
         return;
-    }
+    heading->is_tracepoint = true;
+    bool is_switch = text_starts_with(first, "prev_comm=");
+    heading->event = is_switch ? TEXT("sched_switch") : TEXT("tracepoint");
+    if (!is_switch)
+        report_note(script->sink, "unknown_form",
+                    "tracepoints lack their names, so no tracker uses them; print them with "
+                    "-F +event");
+}
+
+static void add_heading(struct script *script, const struct line *line, struct heading *heading)
+{
+    close_pending(script);
+    if (text_is(heading->event, "metric")) /* -F +metric repeats the heading */
+        return;
     script->has_begun = true;
-    script->has_times = heading->moment.ts != NO_TIME;
     heading->moment.cpu = cpu_within_limit(script->sink, heading->moment.cpu);
     nanos before = settle_time(script, &heading->moment);
-    if (!heading->event.size && text_starts_with(heading->rest, "PERF_RECORD_")) {
+    if (heading_is_notice(heading)) {
         if (!notice_narrate(&script->narrator, heading, before))
             report_line(script, line, "is not as perf prints such a record");
         return;
     }
-    if (line->unended && !heading->event.size) {
+    if (line->unended && !heading->event.size && (script->has_events || !script->headings)) {
         report_line(script, line, "");
         return;
     }
-    script->headings++;
-    narrate_sighting(&script->narrator, heading->moment, heading->name);
-    *pending = (struct pending){record_at(RECORD_EVENT, heading->moment), pending->name,
-                                heading->period, true, heading->is_tracepoint};
-    pending->name.size = 0;
-    buffer_add(&pending->name, heading->event.size ? heading->event : TEXT("sample"));
-    if (!heading->is_tracepoint) {
-        if (frame_parse(heading->rest, &frame))
-            add_whole_frame(script, line, frame);
-    } else if (!event_parse(script->parser, heading->event, heading->rest, &pending->event)) {
-        report_line(script, line, "does not have the fields of its event");
-    }
+    script->has_events = heading->event.size;
+    name_by_body(script, heading);
+    open_pending(script, heading);
+    if (heading->is_tracepoint)
+        add_body(script, line, heading);
+    else
+        add_leaf(script, line, heading);
 }
 
-/* A heading is indented too, unless frames follow it. -F can add other lines, which are passed. */
-static void add_indented(struct script *script, const struct line *line)
+/* Pasting may have taken a frame's tab, and then a word such as "add" is no address. Below a stack,
+ * a number alone is a physical address. */
+static bool parse_stack_line(const struct script *script, struct text text, struct frame *frame)
 {
+    if (!frame_parse(text, frame))
+        return false;
+    struct word address = first_word(text), next = next_word(address);
+    if (frame->has_file && !is_decimal_digit(scan_peek(frame->file)) && scan_peek(text) == '\t')
+        return true;
+    if (heading_remains(text) || line_is_added(text))
+        return false;
+    struct frame alone;
+    if (frame_find(text, &alone, &(struct text){0}) && !alone.has_symbol && !alone.has_file)
+        return is_number(address) && !next.text.size && !script->pending.has_symbols &&
+               !script->pending.has_leaf;
+    return frame->has_file || frame->has_offset || address.gap ||
+           !is_made_of(address.text, "abcdef") || is_number(address);
+}
+
+static void add_stack_line(struct script *script, const struct line *line, struct frame frame)
+{
+    struct text name;
+    if (!script->pending.is_open && layout_is_bare(script->survey.layout)) {
+        struct heading none = {.moment = {NO_TIME, NO_NUMBER, NO_NUMBER, NO_ID}, .period = 1};
+        settle_time(script, &none.moment);
+        open_pending(script, &none);
+    }
+    if (!script->pending.is_open)
+        return;
+    script->has_stacks = true;
+    script->pending.has_leaf = false;
+    script->pending.has_symbols |= frame.has_symbol || frame.has_file;
+    if (name_whole_frame(script, line, frame, &name))
+        sample_add_frame(&script->narrator.samples, name);
+}
+
+/* Indentation says little, since pasting changes it. Other lines that have some are passed. */
+static void add_text(struct script *script, const struct line *line)
+{
+    const struct survey *survey = &script->survey;
+    struct text text = line->text;
+    struct heading heading;
     struct frame frame;
-    if (line->text.data[0] != '\t' && heading_remains(line->text)) {
+    bool is_bare = layout_is_bare(survey->layout);
+    bool is_frame_first =
+        is_bare ? survey->has_stacks : scan_peek(text) == '\t' && !survey->is_tabulated;
+    bool is_frame = is_frame_first && parse_stack_line(script, text, &frame);
+    if (!is_frame && survey_parse_heading(survey, text, &heading)) {
+        /* "Ubuntu 24 release: ..." has the form of a sample without a time. */
+        bool is_banner = line->offset + text.size < survey->start && !survey->layout.has_time &&
+                         !(heading.has_period && heading.event.size && survey->layout.has_ids);
+        if (!is_banner)
+            add_heading(script, line, &heading);
+    } else if (is_frame || (script->has_begun && parse_stack_line(script, text, &frame))) {
+        add_stack_line(script, line, frame);
+    } else if (script->has_begun && !line_is_added(text) &&
+               (heading_remains(text) || (!first_word(text).gap && !is_number(first_word(text)) &&
+                                          !text_starts_with(text, "PERF_RECORD_")))) {
         close_pending(script);
         report_line(script, line, "is neither a sample nor a frame");
-    } else if (script->pending.is_open && frame_parse(line->text, &frame)) {
-        script->has_stacks = true;
-        add_whole_frame(script, line, frame);
     }
 }
 
 static void add_line(struct script *script, const struct line *line)
 {
-    struct text text = line->text, trimmed = text_trim(text);
-    struct heading heading;
-    bool is_indented = text_starts_with(text, "\t") || text_starts_with(text, " ");
+    struct text trimmed = text_trim(line->text);
     script->ends_in_blank = trimmed.size == 0 && !line->unended;
     if (line->too_long) {
         report_line(script, line, "is over 1 MiB long, and is left out");
     } else if (trimmed.size == 0) {
-        if (script->is_followed) /* else the next heading will do, and lines may be spaced out */
+        /* Else the next heading will do, and lines may be spaced out. */
+        if (script->is_followed || layout_is_bare(script->survey.layout))
             close_pending(script);
-    } else if (is_comment(text)) {
-        preamble_add(&script->preamble, text);
-    } else if (!text_starts_with(text, "\t") && heading_parse(text, &heading)) {
-        add_heading(script, line, &heading);
-    } else if (script->has_begun && is_indented) {
-        add_indented(script, line);
-    } else if (script->has_begun && !text_starts_with(text, "PERF_RECORD_")) {
-        close_pending(script);
-        report_line(script, line, "is neither a sample nor a frame");
+    } else if (line_is_comment(trimmed)) {
+        preamble_add(&script->preamble, trimmed);
+    } else {
+        add_text(script, line);
     }
     if (narrator_is_ready(&script->narrator, 1))
         narrator_put(&script->narrator, false);
@@ -238,10 +319,21 @@ static bool may_be_cut(const struct script *script, bool is_unended)
 {
     if (!script->pending.is_open || script->ends_in_blank)
         return false;
-    if (script->narrator.samples.frames.size)
+    if (script->narrator.samples.frames.size || script->pending.has_leaf)
         return script->ends_in_symbol;
     return is_unended ||
            (!script->pending.is_tracepoint && (script->has_stacks || script->headings == 1));
+}
+
+static struct survey survey_source(const struct source *source)
+{
+    struct survey survey;
+    struct buffer head = {0};
+    file_read(source->file, source->start, PROBE_SIZE, &head, &(struct error){0});
+    survey_text(buffer_text(&head), MAX_STRAY_LINES, &survey);
+    survey.start += source->start;
+    buffer_finish(&head);
+    return survey;
 }
 
 static bool load(struct source source, struct sink *sink, struct error *error)
@@ -259,17 +351,16 @@ static bool load(struct source source, struct sink *sink, struct error *error)
     struct line line;
     narrator_init(&script.narrator, sink);
     preamble_describe(&script.preamble);
+    script.survey = survey_source(&source);
     for (struct text piece; (piece = bytes_as_text(reader_peek(&reader, 1))).size;) {
         reader_skip(&reader, piece.size);
         while (lines_next(&lines, &piece, &line))
-            if (script.has_begun || !piece.size || is_comment(line.text) ||
-                !is_banner(line.text, piece))
-                add_line(&script, &line);
+            add_line(&script, &line);
     }
     bool is_unended = lines_last(&lines, &line);
     if (is_unended)
         add_line(&script, &line);
-    if (may_be_cut(&script, is_unended))
+    if (may_be_cut(&script, is_unended && text_trim(line.text).size))
         report_note(sink, "unended_line",
                     "the last sample does not end as perf ends one, so it may be cut");
     close_pending(&script);
@@ -281,6 +372,8 @@ static bool load(struct source source, struct sink *sink, struct error *error)
     preamble_finish(&script.preamble);
     narrator_finish(&script.narrator);
     buffer_finish(&script.pending.name);
+    buffer_finish(&script.pending.cgroup);
+    buffer_finish(&script.pending.leaf);
     buffer_finish(&script.frame);
     buffer_finish(&script.readable);
     cpu_times_finish(&script.cpu_times);

@@ -1,6 +1,7 @@
 #include "loaders/symbols/functions.h"
 
 #include "base/bisect.h"
+#include "base/heap.h"
 #include "loaders/symbols/demangle.h"
 
 static int compare_functions(const void *left, const void *right)
@@ -68,6 +69,48 @@ static bool take_hexadecimal(struct text *line, uint64_t *value)
     return *end == '\0';
 }
 
+static uint64_t end_of(const struct function *function)
+{
+    return function->start + MIN(function->size, UINT64_MAX - function->start);
+}
+
+static bool outranks(const struct function *a, const struct function *b)
+{
+    return a->rank > b->rank;
+}
+
+/* Cuts them into pieces that do not overlap: each address goes to the highest that covers it. */
+static void separate(struct functions *functions)
+{
+    ARRAY(struct function) covering = {0};
+    __typeof__(functions->list) whole = functions->list;
+    functions->list = (__typeof__(whole)){0};
+    array_sort(&whole, compare_functions);
+    size_t next = 0;
+    for (uint64_t at = 0; next < whole.count || covering.count;) {
+        at = covering.count ? at : whole.items[next].start;
+        while (next < whole.count && whole.items[next].start == at) {
+            array_push(&covering, whole.items[next]);
+            next++;
+            heap_admit_last(&covering, outranks);
+        }
+        struct function piece = covering.items[0];
+        if (end_of(&piece) <= at) {
+            covering.items[0] = covering.items[--covering.count];
+            heap_sift_down(&covering, 0, outranks);
+            continue;
+        }
+        uint64_t end =
+            MIN(end_of(&piece), next < whole.count ? whole.items[next].start : UINT64_MAX);
+        piece.start = at;
+        piece.size = (uint32_t)(end - at);
+        array_push(&functions->list, piece);
+        at = end;
+    }
+    array_finish(&whole);
+    array_finish(&covering);
+}
+
 void functions_read_jit_map(struct functions *functions, struct text map)
 {
     map = text_without_bom(map);
@@ -85,7 +128,7 @@ void functions_read_jit_map(struct functions *functions, struct text map)
         buffer_add(&functions->names, text_trim(line));
         buffer_add_char(&functions->names, '\0');
     }
-    functions_sort(functions);
+    separate(functions);
 }
 
 size_t functions_memory(const struct functions *functions)

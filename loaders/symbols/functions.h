@@ -22,7 +22,8 @@ struct functions {
 void functions_sort(struct functions *functions);
 /* The name is valid until the next call. */
 bool functions_find(struct functions *functions, uint64_t address, struct text *name);
-/* From a JIT compiler's perf-PID.map: lines of "START SIZE name". */
+/* From a JIT compiler's perf-PID.map: lines of "START SIZE name". Where they overlap, the later
+ * line holds. */
 void functions_read_jit_map(struct functions *functions, struct text map);
 size_t functions_memory(const struct functions *functions);
 void functions_finish(struct functions *functions);

@@ -52,6 +52,16 @@ static bool is_running(const struct build_id *id, struct buffer *notes)
            memmem(notes->data, notes->size, id->bytes, id->size);
 }
 
+bool kernel_is_running(const struct wanted_kernel *wanted)
+{
+    struct buffer notes = {0};
+    bool runs = wanted->build_id.size && shelf_read_text("/sys/kernel/notes", &notes)
+                    ? is_running(&wanted->build_id, &notes)
+                    : wanted->is_local && !wanted->is_other_release;
+    buffer_finish(&notes);
+    return runs;
+}
+
 /* To a mere user they all read as zeros. The whole list would take long to read. */
 static bool running_kernel_shows_addresses(struct buffer *text)
 {
@@ -99,7 +109,7 @@ static bool read_found_kallsyms(struct kernel_symbols *kernel, const struct want
 static bool read_vmlinux(struct kernel_symbols *kernel, struct shelf *shelf,
                          const struct wanted_kernel *wanted, struct error *error)
 {
-    struct wanted_file file = {"vmlinux", wanted->build_id, 0};
+    struct wanted_file file = {"vmlinux", .build_id = wanted->build_id};
     if (!shelf_read_elf(shelf, &file, wanted->anchor, &kernel->vmlinux, error))
         return false;
     if (!kernel->vmlinux.anchor) {

@@ -8,6 +8,7 @@ struct wanted_kernel {
     const char *anchor;      /* a symbol, such as _text, */
     uint64_t anchor_address; /* and where it was; 0 if that is unknown */
     bool is_local;           /* it was recorded on a host of this one's name */
+    bool is_other_release;   /* than runs here */
 };
 
 /* A zeroed one has none. */
@@ -25,4 +26,6 @@ void kernel_symbols_survey(const struct symbol_search *search, struct search_res
 /* `module` is the one that is mapped there, as in "virtio_ring", or empty. */
 bool kernel_symbols_find(struct kernel_symbols *kernel, uint64_t address, struct text module,
                          struct text *name);
+/* By its build id; without one, by its host and its release. */
+bool kernel_is_running(const struct wanted_kernel *wanted);
 void kernel_symbols_finish(struct kernel_symbols *kernel);

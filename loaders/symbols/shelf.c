@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "loaders/members.h"
+#include "loaders/symbols/vdso.h"
 #include "loaders/unpack.h"
 
 enum {
@@ -247,12 +248,30 @@ static void look_among_given(const struct shelf *shelf, struct search *search)
 {
     const char *path = search->wanted.path;
     const struct build_id *id = &search->wanted.build_id;
+    bool is_vdso = strcmp(path, VDSO_PATH) == 0;
     array_each(given, &shelf->given)
-        if (is_named(given->path, basename(path)) ||
+        if (is_named(given->path, basename(path)) || (is_vdso && is_named(given->path, "vdso")) ||
             (id->size && build_id_equal(id, &given->elf.build_id))) {
             consider(search, given->file, given->path, true);
             given->is_used = true;
         }
+}
+
+/* perf lists no build id for it with -z or --buildid-mmap. */
+static void look_at_own_vdso(struct search *search)
+{
+    if (strcmp(search->wanted.path, VDSO_PATH) != 0)
+        return;
+    /* That it is another build is no news. */
+    struct error ignored, *error = search->error;
+    bool saw_other_build = search->saw_other_build;
+    struct file copy = vdso_copy();
+    search->error = &ignored;
+    if (copy.descriptor >= 0)
+        consider(search, copy, VDSO_PATH, search->wanted.is_own_vdso);
+    search->error = error;
+    search->saw_other_build = saw_other_build;
+    file_close(&copy);
 }
 
 static void look_elsewhere(struct search *search, const char *symfs, bool is_unchanged)
@@ -265,8 +284,8 @@ static void look_elsewhere(struct search *search, const char *symfs, bool is_unc
         consider_path(search, string_printf("%s", path), is_unchanged);
     if (id->size == 0)
         return;
-    consider_path(
-        search, shelf_cached_path(id, text_is(text_from(path), "[vdso]") ? "vdso" : "elf"), false);
+    consider_path(search, shelf_cached_path(id, strcmp(path, VDSO_PATH) == 0 ? "vdso" : "elf"),
+                  false);
     consider_path(search, shelf_cached_path(id, "debug"), false);
     if (symfs)
         consider_debug_files(search, symfs);
@@ -279,7 +298,7 @@ void shelf_survey_elf(const struct symbol_search *search, const struct symbol_fi
                       struct search_result *result)
 {
     struct error ignored;
-    struct search survey = {.wanted = {search->path, search->build_id, 0},
+    struct search survey = {.wanted = {search->path, .build_id = search->build_id},
                             .symbols = NO_FILE,
                             .error = &ignored,
                             .survey = result};
@@ -314,6 +333,7 @@ bool shelf_read_elf(struct shelf *shelf, const struct wanted_file *wanted, const
     const struct symbol_files *files = &shelf->source->symbols;
     look_among_given(shelf, &search);
     bool is_given = search.has_code;
+    look_at_own_vdso(&search);
     look_elsewhere(&search, files->symfs, is_still_there(shelf, wanted));
     /* Without a build id, a file beneath --symfs is believed, so it may turn out to be wrong. */
     struct symbol_search repeated = {SEARCH_ELF, wanted->path, wanted->build_id,

@@ -10,7 +10,8 @@
 struct wanted_file {
     const char *path;
     struct build_id build_id;
-    uint64_t inode; /* 0 if unknown */
+    uint64_t inode;   /* 0 if unknown */
+    bool is_own_vdso; /* it is from the kernel that runs here, for programs of ttv's own kind */
 };
 
 struct given_file {

@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "loaders/symbols/address_spaces.h"
 #include "loaders/symbols/kernel.h"
+#include "loaders/symbols/vdso.h"
 
 enum {
     MAX_BINARIES = 1 << 17,
@@ -19,6 +20,7 @@ struct binary {
     struct wanted_file wanted;
     bool is_anonymous; /* memory that a JIT compiler may have filled */
     bool is_function;
+    bool is_native_vdso; /* for programs with addresses as wide as ttv's */
     bool is_sought, is_reported;
     struct elf_symbols *symbols; /* NULL if there are none */
 };
@@ -77,6 +79,12 @@ void symbolizer_set_host(struct symbolizer *symbolizer, struct text host)
     symbolizer->wanted_kernel.is_local = uname(&here) == 0 && text_is(host, here.nodename);
 }
 
+void symbolizer_set_release(struct symbolizer *symbolizer, struct text release)
+{
+    struct utsname here;
+    symbolizer->wanted_kernel.is_other_release = uname(&here) || !text_is(release, here.release);
+}
+
 void symbolizer_identify_path(struct symbolizer *symbolizer, struct text path,
                               struct bytes build_id)
 {
@@ -121,9 +129,10 @@ static uint32_t binary_for(struct symbolizer *symbolizer, struct text path, stru
     index = (uint32_t)symbolizer->binaries.count;
     map_put(&symbolizer->binary_of, key, index);
     symbolizer->paths_size += path.size;
-    array_push(&symbolizer->binaries,
-               (struct binary){.wanted = {arena_copy(&symbolizer->arena, path).data, id, inode},
-                               .is_anonymous = is_anonymous(path)});
+    array_push(
+        &symbolizer->binaries,
+        (struct binary){.wanted = {arena_copy(&symbolizer->arena, path).data, id, .inode = inode},
+                        .is_anonymous = is_anonymous(path)});
     return index;
 }
 
@@ -172,8 +181,15 @@ void symbolizer_map(struct symbolizer *symbolizer, int64_t pid, const struct map
     };
     /* perf maps "[kernel.kallsyms]_text", with that symbol's address for an offset. */
     bool is_kernel = pid == KERNEL_PID && text_starts_with(file->path, KERNEL_PATH);
+    /* Programs of 32 and of 64 bits each have a vdso, and only its address tells them apart. Old
+     * kernels give that for its offset. */
+    bool is_vdso = text_is(file->path, VDSO_PATH), is_wide = file->start > UINT32_MAX;
+    mapping.offset = is_vdso ? 0 : mapping.offset;
     mapping.binary = binary_for(symbolizer, is_kernel ? TEXT(KERNEL_PATH) : file->path,
-                                file->build_id, file->inode);
+                                file->build_id, is_vdso ? is_wide : file->inode);
+    if (is_vdso && mapping.binary != NO_ID)
+        symbolizer->binaries.items[mapping.binary].is_native_vdso =
+            is_wide == (UINTPTR_MAX > UINT32_MAX);
     struct wanted_kernel *kernel = &symbolizer->wanted_kernel;
     if (is_kernel && mapping.binary != NO_ID && !kernel->anchor) {
         kernel->build_id = symbolizer->binaries.items[mapping.binary].wanted.build_id;
@@ -250,14 +266,17 @@ static bool find_in_binary(struct symbolizer *symbolizer, struct binary *binary,
     if (!binary->is_sought) {
         struct error error;
         binary->is_sought = true;
+        binary->wanted.is_own_vdso =
+            binary->is_native_vdso && kernel_is_running(&symbolizer->wanted_kernel);
         binary->symbols = ARENA_NEW(&symbolizer->arena, struct elf_symbols, 1);
         binary->is_reported =
             !shelf_read_elf(&symbolizer->shelf, wanted, NULL, binary->symbols, &error);
         if (binary->is_reported)
             report_missing(symbolizer, binary->symbols->saw_other_build, wanted->path,
                            &wanted->build_id, error.text,
-                           wanted->build_id.size
-                               ? "--binary FILE or --symfs DIR"
+                           wanted->build_id.size ? "--binary FILE or --symfs DIR"
+                           : strcmp(wanted->path, VDSO_PATH) == 0
+                               ? "--binary with a copy named vdso, as perf keeps in ~/.debug"
                                : "--symfs DIR, or --binary with a file of that name");
     }
     uint64_t address;

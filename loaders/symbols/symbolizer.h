@@ -43,6 +43,7 @@ void symbolizer_forget(struct symbolizer *symbolizer, int64_t pid);
 
 /* The recording's host name. If it is this machine's, then /tmp/perf-PID.map is believed. */
 void symbolizer_set_host(struct symbolizer *symbolizer, struct text host);
+void symbolizer_set_release(struct symbolizer *symbolizer, struct text release);
 
 /* Adds the function's name, demangled and without parameters, or else "file+0xOFFSET". False, with
  * nothing added, if nothing is mapped there. */

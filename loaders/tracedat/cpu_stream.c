@@ -1,5 +1,6 @@
 #include "loaders/tracedat/cpu_stream.h"
 
+#include "loaders/stray_bytes.h"
 #include "loaders/tracedat/check/inspect.h"
 
 /* The product is taken in halves, as the kernel and trace-cmd do, so that it rounds as theirs. */
@@ -68,6 +69,25 @@ static bool has_stray_time(const struct cpu_stream *stream, struct bytes followi
     return next >= stream->last_time && (own > next || own < nanos_sub(stream->last_time, SECOND));
 }
 
+/* The kernel gives even an empty page its time. A recorder that copies every page into one buffer
+ * leaves the records of the page before in an empty one. */
+static void check_empty_page(struct cpu_stream *stream, uint64_t start, bool follows_zeros)
+{
+    const struct page *page = &stream->page;
+    stream->in_zeros = page->time == 0;
+    if (!stream->in_zeros && (start == 0 || start == stream->last_start))
+        return;
+    stream->extents.after_damage = true;
+    if (stream->is_explained || (stream->in_zeros && follows_zeros))
+        return;
+    fault_report(stream->extents.dat,
+                 (struct fault){"zeroed_data", site_of(stream, page->bytes.data),
+                                "a timestamp, the size of the page's records, and the records",
+                                .slip = SLIP_ZEROED},
+                 stream->in_zeros ? "there are zeros in place of this page, and perhaps of the next"
+                                  : "the page has records, and its commit word is 0");
+}
+
 static void open_page(struct cpu_stream *stream)
 {
     struct byte_cursor rest = {.bytes = buffer_bytes(&stream->extents.pages),
@@ -83,7 +103,16 @@ static void open_page(struct cpu_stream *stream)
         inspection && inspect_page(inspection, site_of(stream, bytes.data), stream->layout, bytes);
     if (!page_open(&stream->page, &stream->layout, bytes, &error))
         report(stream, "bad_page", bytes.data + 8, error.text);
-    if (stream->page.at == stream->page.end && !stream->page.after_loss)
+    bool is_empty = stream->page.at == stream->page.end && !stream->page.after_loss;
+    bool follows_zeros = stream->in_zeros;
+    uint64_t start = bytes_hold(bytes, stream->page.at, sizeof start)
+                         ? load_u64(bytes.data + stream->page.at, stream->page.order)
+                         : 0;
+    stream->in_zeros = false;
+    if (is_empty && stream->page.commit == 0)
+        check_empty_page(stream, start, follows_zeros);
+    stream->last_start = start;
+    if (is_empty)
         return;
     if (has_stray_time(stream, cursor_take(&rest, cursor_left(&rest)))) {
         report_stray_time(stream);

@@ -16,6 +16,8 @@ struct cpu_stream {
     size_t next_page; /* offset in the current extent */
     struct page page;
     int64_t pages_opened;
+    uint64_t last_start;    /* the first bytes of the records of the page before */
+    bool in_zeros;          /* the page before was zeroed */
     bool is_explained;      /* what is wrong with the page's records has been reported */
     nanos last_time;        /* of the last record; NO_TIME before the first */
     struct record *records; /* RUN_RECORDS of them, while the stream has data */

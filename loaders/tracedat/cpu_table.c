@@ -165,6 +165,23 @@ static void separate(struct dat *dat, struct owned_place owned, const struct dat
     place->size = room;
 }
 
+/* An entry of zeros says that a CPU has no data, so its pages show only as lying between others'.
+ */
+static void check_unlisted(struct dat *dat, const struct dat_buffer *buffer, uint64_t from,
+                           uint64_t to)
+{
+    from = dat_align(dat, MAX(from, buffer->data_start));
+    if (from < to && to - from >= MIN_PAGE_SIZE && !dat->damage_reports &&
+        file_unsigned(&(struct file_cursor){dat, from + 8, false},
+                      8)) /* a commit, or a chunk's size */
+        fault_report(dat,
+                     (struct fault){"unlisted_data", cpu_site(buffer, NO_ID, from),
+                                    "padding, or an entry for this data in the table of CPUs",
+                                    .slip = "a CPU's entry is missing or zeroed, or its size is "
+                                            "too small"},
+                     "the data from here to byte %" PRIu64 " is no CPU's, and is left out", to);
+}
+
 void cpu_table_check(struct dat *dat)
 {
     ARRAY(struct owned_place) places = {0};
@@ -177,7 +194,17 @@ void cpu_table_check(struct dat *dat)
     array_sort(&places, by_offset);
     for (size_t i = 1; i < places.count; i++)
         separate(dat, places.items[i - 1], places.items[i].place);
-    array_each(owned, &places)
+    uint64_t end = 0;
+    array_each(owned, &places) {
         check_alignment(dat, *owned);
+        check_unlisted(dat, owned->buffer, end, owned->place->offset);
+        end = owned->place->offset + owned->place->size;
+    }
+    array_each(buffer, &dat->buffers) {
+        end = 0;
+        array_each(place, &buffer->cpus)
+            end = MAX(end, place->offset + place->size);
+        check_unlisted(dat, buffer, end, buffer->data_end);
+    }
     array_finish(&places);
 }

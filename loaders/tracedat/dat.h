@@ -73,7 +73,8 @@ struct dat {
     struct inspection *inspection; /* while pages are read for an inspector */
 
     int version;
-    uint64_t header_size; /* up to the first section; in version 6, up to the options */
+    uint64_t header_size;  /* up to the first section; in version 6, up to the options */
+    uint64_t sections_end; /* of the last that an offset leads to */
     enum codec codec;
     struct page_layout page; /* of the main buffer */
     uint32_t alignment;      /* of each CPU's data: the machine's page size */

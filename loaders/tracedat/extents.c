@@ -3,11 +3,18 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "loaders/stray_bytes.h"
 #include "loaders/tracedat/fault.h"
 #include "loaders/tracedat/file_cursor.h"
 
+#define ZSTD_MAGIC 0xfd2fb528
+
 enum {
+    COUNT_SIZE = 4,
     CHUNK_HEADER_SIZE = 8,
+    CHUNK_START_SIZE = CHUNK_HEADER_SIZE + 4, /* with its codec's magic number */
+    ZLIB_METHOD = 0x78,
+    SEARCH_SIZE = 4096,
     PLAIN_EXTENT_SIZE = 32 * 1024,
     /* What all CPUs together may hold unpacked: this, and so many times the file's size. */
     LEAST_ALLOWANCE = 96 << 20,
@@ -59,18 +66,76 @@ static bool locate_pages(struct cpu_extents *extents)
     return true;
 }
 
+static uint64_t end_of_chunks(const struct cpu_extents *extents)
+{
+    uint64_t start = MIN(extents->place.offset, extents->dat->source.size);
+    return start + MIN(extents->place.size, extents->dat->source.size - start);
+}
+
+/* Whether whole pages start at these bytes, which are `room` before the end of the CPU's data. */
+static bool starts_chunk(const struct cpu_extents *extents, const uint8_t *at, uint64_t room)
+{
+    enum byte_order order = extents->dat->page.abi.order;
+    uint32_t stored_size = load_u32(at, order), size = load_u32(at + 4, order);
+    const uint8_t *data = at + CHUNK_HEADER_SIZE;
+    return (extents->buffer->codec == CODEC_ZSTD
+                ? load_u32(data, ORDER_LITTLE) == ZSTD_MAGIC
+                : data[0] == ZLIB_METHOD && load_u16(data, ORDER_BIG) % 31 == 0) &&
+           stored_size && stored_size < room && size && size % extents->buffer->page_size == 0;
+}
+
+/* Goes on at the first chunk from `offset` on, if the CPU has another. */
+static void find_chunk(struct cpu_extents *extents, uint64_t offset)
+{
+    uint64_t end = end_of_chunks(extents);
+    extents->after_damage = true;
+    extents->chunks_left = UINT64_MAX;
+    for (extents->next = offset; extents->next + CHUNK_START_SIZE <= end;) {
+        struct file_cursor cursor = {extents->dat, extents->next, false};
+        struct bytes window = file_take(&cursor, MIN(end - extents->next, SEARCH_SIZE));
+        if (cursor.overrun)
+            break;
+        for (size_t at = 0; at + CHUNK_START_SIZE <= window.size; at++, extents->next++)
+            if (starts_chunk(extents, window.data + at, end - extents->next))
+                return;
+    }
+    extents->ended = true;
+}
+
 /* The chunks are counted, because recorders differ on whether the table's size includes the count.
  */
+static bool are_chunks_over(struct cpu_extents *extents)
+{
+    uint64_t used = extents->next - extents->place.offset;
+    if (extents->chunks_left == UINT64_MAX)
+        return used >= extents->place.size;
+    if (extents->chunks_left)
+        return used >= extents->place.size + COUNT_SIZE;
+    if (extents->next + CHUNK_START_SIZE > end_of_chunks(extents))
+        return true;
+    struct file_cursor cursor = {extents->dat, extents->next, false};
+    bool is_first = used == COUNT_SIZE, has_zeros = file_unsigned(&cursor, 8) == 0;
+    if (has_zeros && !is_first)
+        return true;
+    fault_report(
+        extents->dat,
+        (struct fault){has_zeros ? "zeroed_data" : "bad_chunk",
+                       cpu_site(extents->buffer, extents->place.cpu, extents->place.offset),
+                       "the number of the CPU's chunks",
+                       .slip = has_zeros ? SLIP_ZEROED : "the number is too small"},
+        "CPU %u's data has %" PRIu64 " bytes, and the chunks that it counts have %" PRIu64,
+        extents->place.cpu, extents->place.size, used - COUNT_SIZE);
+    find_chunk(extents, extents->next);
+    return extents->ended;
+}
+
+/* False if the chunks have ended, or if it has only passed damage. */
 static bool locate_chunk(struct cpu_extents *extents)
 {
-    struct file_cursor cursor = {extents->dat, extents->next, false};
-    if (!extents->started)
-        extents->chunks_left = file_unsigned(&cursor, 4);
-    if (!cursor.overrun && (extents->chunks_left == 0 ||
-                            cursor.at - extents->place.offset >= extents->place.size + 4)) {
-        extents->ended = true;
+    extents->ended = are_chunks_over(extents);
+    if (extents->ended)
         return false;
-    }
+    struct file_cursor cursor = {extents->dat, extents->next, false};
     struct byte_cursor sizes = {.bytes = file_take(&cursor, CHUNK_HEADER_SIZE),
                                 .order = extents->dat->page.abi.order};
     uint32_t stored_size = (uint32_t)cursor_unsigned(&sizes, 4),
@@ -78,26 +143,41 @@ static bool locate_chunk(struct cpu_extents *extents)
     extents->extent =
         (struct extent){cursor.at, stored_size, size, .codec = extents->buffer->codec};
     file_skip(&cursor, stored_size);
-    if (cursor.overrun && extents->extent.offset < extents->buffer->data_end) {
+    if (!cursor.overrun && stored_size) {
+        extents->chunks_left -= extents->chunks_left != UINT64_MAX;
+        extents->next = cursor.at;
+        return true;
+    }
+    if (cursor.overrun && extents->extent.offset >= extents->buffer->data_end) {
+        end_cut_short(extents);
+        return false;
+    }
+    if (cursor.overrun)
         fault_report(extents->dat,
-                     chunk_fault(extents, extents->extent.offset - CHUNK_HEADER_SIZE,
+                     chunk_fault(extents, extents->next,
                                  "this size is wrong, or that of the chunk before; or the CPU's "
                                  "data does not start with the number of its chunks"),
                      "the chunk is said to have %u bytes, which pass the file's end", stored_size);
-        extents->ended = extents->after_damage = true;
-    } else if (cursor.overrun) {
-        end_cut_short(extents);
-    } else if (stored_size == 0) {
-        fault_report(
-            extents->dat,
-            chunk_fault(extents, cursor.at - CHUNK_HEADER_SIZE,
-                        "the number of chunks, at the start of the CPU's data, is too large"),
-            "the chunk is empty, and %" PRIu64 " more should follow", extents->chunks_left - 1);
-        extents->ended = extents->after_damage = true;
-    }
-    extents->chunks_left--;
+    else
+        fault_report(extents->dat,
+                     chunk_fault(extents, extents->next,
+                                 SLIP_ZEROED "; or the number of chunks, at the start of the CPU's "
+                                             "data, is too large"),
+                     "there are zeros in place of a chunk's size");
+    find_chunk(extents, extents->next + 1);
+    return false;
+}
+
+static void start(struct cpu_extents *extents)
+{
+    struct file_cursor cursor = {extents->dat, extents->place.offset, false};
+    extents->started = true;
+    extents->ended = extents->after_damage = extents->place.is_misplaced;
+    if (!extents->ended && extents->buffer->codec != CODEC_NONE)
+        extents->chunks_left = file_unsigned(&cursor, COUNT_SIZE);
     extents->next = cursor.at;
-    return !extents->ended;
+    if (cursor.overrun)
+        end_cut_short(extents);
 }
 
 /* Each CPU keeps an extent in memory, so a small file could otherwise claim any amount of it. */
@@ -119,14 +199,12 @@ static bool read_extent(struct cpu_extents *extents, struct error *error)
 
 bool cpu_extents_next(struct cpu_extents *extents)
 {
-    if (!extents->started) {
-        extents->next = extents->place.offset;
-        extents->ended = extents->after_damage = extents->place.is_misplaced;
-    }
-    bool located =
-        !extents->ended &&
-        (extents->buffer->codec == CODEC_NONE ? locate_pages(extents) : locate_chunk(extents));
-    extents->started = true;
+    if (!extents->started)
+        start(extents);
+    bool located = false;
+    while (!located && !extents->ended)
+        located =
+            extents->buffer->codec == CODEC_NONE ? locate_pages(extents) : locate_chunk(extents);
     struct error error;
     extents->dat->unpacked_bytes -= extents->pages.size;
     if (located && read_extent(extents, &error)) {

@@ -8,7 +8,7 @@ struct cpu_extents {
     const struct dat_buffer *buffer;
     struct dat_cpu place;
     uint64_t next;        /* offset in the file */
-    uint64_t chunks_left; /* once started */
+    uint64_t chunks_left; /* once started; UINT64_MAX if only the size tells */
     bool started, ended;
 
     struct extent extent; /* the current one */

@@ -117,15 +117,18 @@ static void read_buffer(struct dat *dat, size_t index, uint32_t cpus)
         place.size = file_unsigned(&cursor, 8);
         dat_add_cpu(dat, buffer, cpu, place);
     }
-    buffer->data_start = cursor.at;
     if (cursor.overrun)
         fault_report(dat,
                      (struct fault){"cut_short", cpu_site(buffer, NO_ID, dat->source.size),
                                     .slip = SLIP_CUT_SHORT},
                      "the file ends in its table of CPUs");
-    if (dat->has_clock_after_table)
-        buffer->clock =
-            chosen_clock(dat, bytes_as_string(file_take(&cursor, file_unsigned(&cursor, 8))));
+    buffer->data_start = cursor.at;
+    if (!dat->has_clock_after_table)
+        return;
+    struct bytes clocks = file_take(&cursor, file_unsigned(&cursor, 8));
+    buffer->clock = chosen_clock(dat, bytes_as_string(clocks));
+    if (buffer->clock.size)
+        buffer->data_start = cursor.at;
 }
 
 bool layout_read_v6(struct file_cursor *cursor, struct error *error)

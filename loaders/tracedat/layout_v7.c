@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "loaders/stray_bytes.h"
 #include "loaders/tracedat/file_cursor.h"
 #include "loaders/tracedat/header.h"
 #include "loaders/tracedat/layout.h"
@@ -158,6 +159,11 @@ static bool read_options(struct dat *dat, struct section options, struct section
         struct section section;
         if (cursor.overrun) {
             report_break(dat, options, option, size, left);
+            break;
+        }
+        if (option.id == OPTION_DONE && size == 0 && cursor_left(&cursor)) {
+            fault_report(dat, (struct fault){"zeroed_data", option.site, .slip = SLIP_ZEROED},
+                         "there are zeros in place of an option");
             break;
         }
         done = option.id == OPTION_DONE;

@@ -98,6 +98,8 @@ bool section_find(struct dat *dat, struct section_pointer pointer, struct sectio
 {
     bool is_there = section_open(dat, pointer.offset, section);
     bool matches = is_there && section->id == pointer.id;
+    if (matches && section_is_whole(dat, *section))
+        dat->sections_end = MAX(dat->sections_end, section->body + section->size);
     /* Any two zeroes pass for the ID of the options. */
     if (matches && (pointer.id != SECTION_OPTIONS || section_is_whole(dat, *section)))
         return true;

@@ -3,6 +3,7 @@
 #include "loaders/export_notes.h"
 #include "loaders/ftrace_text/text_reader.h"
 #include "loaders/tracedat/check/inspect.h"
+#include "loaders/tracedat/coverage.h"
 #include "loaders/tracedat/cpu_stream.h"
 #include "loaders/tracedat/cpu_table.h"
 #include "loaders/tracedat/file_cursor.h"
@@ -108,6 +109,7 @@ static bool load(struct source source, struct sink *sink, struct error *error)
         error_set(error, "%s; 'ttv check' shows where", phrase("%s", error->text).text);
     if (loaded) {
         cpu_table_check(&dat);
+        coverage_check(&dat);
         dat.page = metadata_page_layout(&dat);
         find_buffers_of_texts(&dat);
         metadata_describe(&dat);

@@ -56,6 +56,11 @@ static inline bool bytes_hold(struct bytes bytes, uint64_t offset, uint64_t size
     return offset <= bytes.size && size <= bytes.size - offset;
 }
 
+static inline bool bytes_are_zero(struct bytes bytes)
+{
+    return !bytes.size || (!bytes.data[0] && !memcmp(bytes.data, bytes.data + 1, bytes.size - 1));
+}
+
 static inline struct text bytes_as_text(struct bytes bytes)
 {
     return (struct text){(const char *)bytes.data, bytes.size};

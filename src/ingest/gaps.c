@@ -37,6 +37,14 @@ void gaps_add(struct ingest *ingest, const struct record *record)
     FOR_EACH_TRACKER(lose_cpu, ingest, record->cpu, record->buffer, ingest->now);
 }
 
+void gaps_add_to_thread(struct ingest *ingest, const struct record *record)
+{
+    thread_id thread = threads_actor(ingest, record);
+    nanos end = record->gap.end == NANOS_MAX ? ingest->now : record->gap.end;
+    if (thread != NO_ID)
+        write_gap(ingest, thread_of(ingest, thread)->lanes, (struct range){record->ts, end});
+}
+
 static struct gap_list gaps_of(const struct gaps *gaps, cpu_id cpu, uint8_t buffer)
 {
     bool any = cpu < gaps->cpus.count && buffer < gaps->cpus.items[cpu].buffers.count;

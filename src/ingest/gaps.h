@@ -29,6 +29,8 @@ struct gaps {
 };
 
 void gaps_add(struct ingest *ingest, const struct record *record);
+/* For a gap that has no CPU, in a stream that is one thread's. */
+void gaps_add_to_thread(struct ingest *ingest, const struct record *record);
 
 void gaps_check_sight(struct ingest *ingest, thread_id thread, cpu_id cpu, uint8_t buffer);
 

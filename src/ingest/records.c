@@ -105,6 +105,8 @@ static void add_gap(struct ingest *ingest, const struct record *record)
         advance_time(ingest, record);
     if (record->cpu != NO_ID)
         gaps_add(ingest, record);
+    else if (record->tid != NO_NUMBER)
+        gaps_add_to_thread(ingest, record);
     if (record->kind == RECORD_GAP) {
         bool leading = record->ts == NO_TIME;
         problems_list(ingest, &(struct problem_report){

@@ -178,7 +178,7 @@ class Slips(CheckTest):
 
     def test_what_only_other_readers_need(self):
         w = Writer()
-        whole = bytes(w.file([[sound_page(w, 1), bytes(4096)]]))
+        whole = bytes(w.file([[sound_page(w, 1), w.page([], 0x100)]]))
         entry, start, count = w.at["entry", 0], w.at["cpu", 0], w.at["options"] + 16
         shifted = (whole[:start] + bytes(8) + whole[start:start + 8184] + whole[start + 8192:entry]
                    + w.pack("QQ", start + 8, 4096) + whole[entry + 16:])

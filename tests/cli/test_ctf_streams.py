@@ -114,3 +114,33 @@ class Streams(TtvTest):
         self.assertEqual(self.rows("t", """SELECT pid, tid, text, field(id, 'ip') FROM event
                                            JOIN thread USING (utid) JOIN process USING (upid)"""),
                          [(pid, pid + 1000, f"n={pid} context.ip=5", 5) for pid in range(1, 101)])
+
+
+class Firmware(TtvTest):
+    """barectf and Zephyr record neither a CPU nor a thread."""
+
+    METADATA = """/* CTF 1.8 */
+        typealias integer { size = 8; } := u8;
+        typealias integer { size = 32; } := u32;
+        trace { byte_order = le; };
+        stream {
+            packet.context := struct { u32 timestamp_begin, timestamp_end, packet_size, events_discarded; };
+            event.header := struct { u32 timestamp; u8 id; };
+        };
+        event { name = button; id = 0; fields := struct { u8 pin; }; };
+        event { name = packet_sent; id = 1; fields := struct { u8 size; }; };
+    """
+
+    def packet(self, id, times, end, discarded=0):
+        return (struct.pack("<4I", times[0], end, 8 * (16 + 6 * len(times)), discarded)
+                + b"".join(struct.pack("<IBB", ts, id, 3) for ts in times))
+
+    def test_each_stream_has_a_row_with_its_events_and_its_gaps(self):
+        trace = write_trace(self.folder / "t", self.METADATA, keys=self.packet(0, [1000, 900000], 900000),
+                            radio=self.packet(1, [2000, 300000], 600000, 4) + self.packet(1, [700000], 700000, 4))
+        self.assertEqual(self.rows(trace, """SELECT thread.name, tid, event.name, count(*)
+                                             FROM event JOIN thread USING (utid) GROUP BY 1"""),
+                         [("keys", -2, "button", 2), ("radio", -3, "packet_sent", 3)])
+        screen = "\n".join(self.render(trace)[3:5])
+        self.assertRegex(screen, "(?m)keys[^╱]*?╷button[^╱\n]*$")
+        self.assertRegex(screen, "radio.*╷packet_sent.*╱")

@@ -1,6 +1,8 @@
 """The text of perf script, against the perf.data that it was printed from."""
 
 import ctypes
+import random
+import re
 
 from harness import TtvTest
 from perf_data import KALLSYMS, RECORDINGS, WORK, recording, unpacked
@@ -121,3 +123,113 @@ class Written(TtvTest):
         trace = self.text("t", STACKS[:STACKS.index("run(int")])
         self.assertEqual(self.column(trace, "SELECT stack FROM sample"), ["do_fault"])
         self.assertEqual(self.column(trace, "SELECT kind FROM problem"), ["cut_short"])
+
+
+SOURCE = " |OP LOAD|LVL L1 or L2 hit|SNP None|TLB N/A|LCK No|BLK  N/A"
+# What each column adds, in the order and with the padding of perf's builtin-script.c.
+BEFORE_FRAME = dict(flags=" " * 24, addr=f"{0x7f0000001000:16x} table+0x8 (/bin/app)",
+                    data_src=f"{0x68100142:16x}{SOURCE}", weight=f"{31:16}", ins_lat=f"{7:16}", cgroup=" /web.slice")
+AFTER_FRAME = dict(uregs=" ABI:2    SP:0x7ffc0000    IP:0x400570 ",
+                   brstack=" 0x400560 (/bin/app)/0x400570 (/bin/app)/P/-/-/3/COND/- ",
+                   brstacksym="main+0x5 (/bin/app)/spin+0x0 (/bin/app)/M/-/-/0/ ",
+                   insnlen=" ilen: 3", insn=" insn: 48 01 c2", disasm="\t\taddq %rax, %rdx",
+                   phys_addr=f"{0x1a2b3000:16x}", page_size=" 4K N/A", ipc=" \t IPC: 0.50 (5/10) ")
+USUAL = "comm tid cpu time period event symoff dso".split()
+OTHER = "pid misc tod dsoff srcline srccode metric brstackinsn vcpu".split()
+THREADS = [("dd", 41, ["add", "main"]), ("Web Content", 7001, ["operator new", "f", "start"]),
+           ("cc1", 52, ["JS:*run /app/a.js:1", "main"])]
+PASTINGS = [str, str.expandtabs, lambda text: re.sub(r"(?m)^[ \t]+", "", text),
+            lambda text: re.sub(r"(?m)^", "    ", text), lambda text: re.sub(r"(?m)^", "\t", text)]
+
+
+def chosen(columns, **texts):
+    return "".join(text for name, text in texts.items() if name in columns)
+
+
+def start_of_line(columns, second, name, tid, width=16):
+    return chosen(columns, vcpu="VM: 4242 VCPU:001 ", comm=f"{name:>{width}} ",
+                  tid=f"{40:7}/{tid:<7} " if "pid" in columns else f"{tid:7} ", cpu="[002] ", misc="U     ",
+                  tod=f"1970-01-01 00:00:{second:02}.000000 ", time=f"{second:5}.000000: ")
+
+
+def print_samples(columns, has_stacks):
+    def frame(symbol):
+        return (f"{0xc0570:16x} {symbol}" + chosen(columns, symoff="+0x5")
+                + chosen(columns, dso=f" (/bin/app{chosen(columns, dsoff='+0x570')})", srcline="\n  app.c:12"))
+    before = BEFORE_FRAME if "dso" in columns else BEFORE_FRAME | dict(addr=f"{0x7f0000001000:16x}")
+    text = ""
+    for second, (name, tid, stack) in enumerate(THREADS, 1):
+        start = start_of_line(columns, second, name, tid, 0 if has_stacks else 16)
+        text += start + chosen(columns, period=f"{250000:10} ", event="cpu-clock: ") + chosen(columns, **before)
+        text += "\n" + "".join(f"\t{frame(each)}\n" for each in stack) if has_stacks else " " + frame(stack[0])
+        text += chosen(columns, **AFTER_FRAME) + "\n"
+        text += chosen(columns, brstackinsn=f"\tmain+5:\n\t{0x400560:016x}\tinsn: 75 0e\t# PRED\n",
+                       srccode="|12       sum += 1 << n;\n", metric=f"{start}\tmetric:    0.50  insn per cycle\n")
+    return text
+
+
+class Columns(TtvTest):
+    def read(self, text, query):
+        trace = self.write(f"t{len(list(self.folder.iterdir()))}", text.encode())
+        return self.rows(trace, f"""SELECT *, (SELECT group_concat(detail) FROM problem WHERE kind NOT IN
+                                    ('made_up_times', 'unknown_thread', 'missing_switch')) FROM ({query})""")
+
+    def assert_samples(self, columns, has_stacks, paste=str):
+        text = paste(print_samples(columns, has_stacks))
+        rows = self.read(text, """SELECT ts, cpu, max(tid, -1), thread.name, event, period, cgroup, stack
+                                  FROM sample JOIN thread USING (utid) ORDER BY ts""")
+        self.assertEqual(rows, [
+            (second * (10**9 if {"time", "tod"} & columns else 1000), 2 if "cpu" in columns else None,
+             tid if "tid" in columns else -1,
+             name if "comm" in columns else None if "tid" in columns else "(unknown)",
+             "cpu-clock" if "event" in columns else "sample", 250000 if "period" in columns else 1,
+             "/web.slice" if "cgroup" in columns else None, ";".join(stack[::-1] if has_stacks else stack[:1]), None)
+            for second, (name, tid, stack) in enumerate(THREADS, 1)], text)
+
+    def test_with_or_without_each_column(self):
+        for column in [*USUAL, *BEFORE_FRAME, *AFTER_FRAME, *OTHER]:
+            for has_stacks in False, True:
+                with self.subTest(column, has_stacks=has_stacks):
+                    self.assert_samples(set(USUAL) ^ {column}, has_stacks)
+
+    def test_random_columns_pasted_in_any_way(self):
+        for seed in range(150):
+            chance = random.Random(seed)
+            columns = set(USUAL) - set(chance.sample(USUAL[:6], chance.randrange(3)))
+            columns |= set(chance.sample([*BEFORE_FRAME, *AFTER_FRAME, *OTHER], chance.randrange(6)))
+            columns -= {"brstacksym"} if "brstack" in columns else set()
+            columns -= set() if {"tid", "time"} <= columns else {"pid", "metric"}
+            with self.subTest(seed=seed):
+                self.assert_samples(columns, seed % 2, PASTINGS[seed % 5])
+
+    def test_little_but_frames(self):
+        for columns in "symoff dso", "comm dso", "comm tid", "event dso", "comm period event", "time":
+            for has_stacks in False, True:
+                with self.subTest(columns, has_stacks=has_stacks):
+                    self.assert_samples(set(columns.split()), has_stacks)
+
+    def test_columns_after_a_tracepoint_are_not_its_fields(self):
+        body = "prev_comm=dd prev_pid=41 prev_prio=120 prev_state=S ==> next_comm=sh next_pid=9 next_prio=110"
+        tails = [BEFORE_FRAME[name] for name in ("addr", "data_src", "weight", "cgroup")]
+        tails += [AFTER_FRAME[name] for name in ("uregs", "insnlen", "phys_addr", "page_size")]
+        tails += [" ffffffff81000010", " ffffffff81000010 __schedule+0x10 ([kernel.kallsyms])", f" {0x400570:16x} spin"]
+        for event in "sched:sched_switch: ", "":
+            text = "".join(f"{start_of_line(USUAL, second, 'dd', 41)}{event}{body}{tail}\n"
+                           for second, tail in enumerate(tails, 1))
+            self.assertEqual(self.read(text, "SELECT name, text, field(id, 'next_prio') FROM event"),
+                             [("sched_switch", body, 110, None)] * len(tails))
+
+    def test_an_offset_in_the_file_stands_for_an_unknown_name(self):
+        text = "app 7 1.000000: cycles:     7f0000001234 [unknown] (/lib/libc.so.6+0x1234)\n"
+        self.assertEqual(self.read(text, "SELECT leaf FROM sample"), [("libc.so.6+0x1234", None)])
+
+    def test_samples_of_no_thread_and_no_cpu_are_drawn(self):
+        for thread, label in ("swapper 0", "swapper"), (":-1 -1", "(unknown)"):
+            text = "".join(f"{thread} {second}.0: 1 cycles: 400570 spin+0x1 (/bin/app)\n" for second in (1, 2))
+            screen = self.render(self.write(label, text.encode()))
+            self.assertRegex(screen[3], re.escape(label) + ".*╷")
+
+    def test_prose_and_the_kernel_s_text_are_not_taken_for_samples(self):
+        self.refusal("info", "-", status=1, input=b"Chapter 1 notes: add 2 eggs\nChapter 2 notes: 400 g (sifted)\n")
+        marker = b"bash-12 [000] .... 1.000000: tracing_mark_write: at 400570 spin+0x5 (/bin/app)\n"
+        self.assertEqual(self.records("info", self.write("t", marker * 2))[0]["format"], "ftrace text")

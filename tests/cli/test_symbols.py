@@ -1,6 +1,9 @@
 """Addresses get names only from the files that were recorded."""
 
+import ctypes
 import gzip
+import os
+import random
 import struct
 import tempfile
 from pathlib import Path
@@ -109,6 +112,40 @@ class Binaries(TtvTest):
         map = self.place("root/tmp/perf-10.map", b"5000 10 old\r\n5020 10 JS:*add a.js:1\nnoise\n5000 10 new\n")
         for options in (["--binary", map], ["--symfs", "root"]):
             self.assertEqual(self.column([trace, *options], LEAVES), ["new", "JS:*add a.js:1", "[jit]+0x5030"])
+
+    def test_of_overlapping_generated_functions_the_last_that_covers_an_address_names_it(self):
+        chance, perf = random.Random(1), Writer()
+        lines = [(0x5000 + chance.randrange(200), chance.choice([0, 1, 3, 10, 60]), f"f{n}") for n in range(40)]
+        map = self.place("perf-10.map", "".join(f"{at:x} {size:x} {name}\n" for at, size, name in lines).encode())
+        addresses = range(0x5000, 0x5110)
+        trace = self.write("perf.data", perf.file(
+            perf.mmap(0x5000, 0x1000, "//anon"), *(perf.sample(at, at) for at in addresses)))
+        self.assertEqual(self.column([trace, "--binary", map], LEAVES), [
+            next((name for start, size, name in lines[::-1] if start <= at < start + size), f"[jit]+{at:#x}")
+            for at in addresses])
+
+    def test_a_vdso_without_a_build_id_is_this_kernel_s_only_if_it_was_recorded_here(self):
+        libc = ctypes.CDLL(None)
+        libc.getauxval.restype = ctypes.c_ulong
+        base = libc.getauxval(33)
+        if not base or ctypes.sizeof(ctypes.c_void_p) != 8:
+            self.skipTest("needs a 64-bit vdso")
+        start, entry, count = struct.unpack("=40xQ10xHH", ctypes.string_at(base, 62))
+        copy = self.place("vdso", ctypes.string_at(base, start + entry * count))
+        offset = next(int(line.split()[0], 16) for line in tool("nm", "-D", copy, text=True).splitlines()
+                      if "_clock_getres" in line)
+
+        def leaf(host, release, at=BASE, *options):
+            perf = Writer(host=host)
+            perf.features[4] = perf.string(release)
+            trace = self.write(f"{host}{release}{at}", perf.file(
+                perf.mmap(at, 0x2000, "[vdso]"), perf.sample(1, at + offset)))
+            return self.value([trace, *options], LEAVES)
+        here = os.uname()
+        self.assertIn("clock_getres", leaf(here.nodename, here.release))
+        self.assertIn("clock_getres", leaf("board", "2.6.0", BASE, "--binary", copy))
+        for other in ("board", here.release), (here.nodename, "2.6.0"), (here.nodename, here.release, 0xF7000000):
+            self.assertEqual(leaf(*other), f"[vdso]+{offset:#x}")
 
     def builds(self):
         """Tells apart each time that an index was built."""

@@ -18,6 +18,7 @@ struct inspection {
     size_t budget;
     bool is_spent;
     struct buffer previous; /* the page before */
+    struct map sizes;       /* for reading_as_written() */
 
     /* The current page: */
     struct site site;
@@ -43,6 +44,7 @@ void inspection_end(struct inspection *inspection)
         return;
     report_odd_formats(inspection->sections);
     buffer_finish(&inspection->previous);
+    map_finish(&inspection->sizes);
     array_finish(&inspection->written.records);
     array_finish(&inspection->meant.records);
     free(inspection);
@@ -188,14 +190,17 @@ static bool explain_hidden_records(struct inspection *inspection)
     return true;
 }
 
-/* A page that the end of the file or of the CPU's data cuts is reported as that. */
+/* A page that the end of the file or of the CPU's data cuts is reported as that, and so is one that
+ * starts with zeros. */
 static bool explain(struct inspection *inspection)
 {
     struct reading *written = &inspection->written;
     const struct page *page = &written->page;
-    bool is_sound = reading_as_written(written, inspection->formats);
+    bool is_sound = reading_as_written(written, inspection->formats, &inspection->sizes);
     inspection->findings = 0;
     if (!page->commit_is_wrong && page->at + page->commit > page->bytes.size)
+        return false;
+    if (bytes_are_zero((struct bytes){page->bytes.data, MIN(page->bytes.size, MIN_PAGE_SIZE)}))
         return false;
     if (is_sound)
         return explain_hidden_records(inspection);

@@ -41,12 +41,32 @@ bool is_sound_event_at(struct formats *formats, struct page page, size_t at)
     return false;
 }
 
-/* A length that is too large by just a record or two leaves the page readable. */
-static bool hides_event(struct formats *formats, struct page page, const struct page_record *record)
+static bool is_oversized(const struct page_record *record)
 {
+    return record->fit.format && !record->fit.is_open &&
+           record->end - record->payload_at > padded(record->fit.needed) + MOST_SLACK;
+}
+
+static uint64_t size_key(const struct page_record *record)
+{
+    return map_key((uintptr_t)record->fit.format, record->end - record->payload_at);
+}
+
+/* A length that is too large by just a record or two leaves the page readable. But a kernel may
+ * reserve more than a format needs, and leave there what the page held before: then other records
+ * have the same size, and what lies in the spare bytes seldom ends where they do. */
+static bool hides_event(struct formats *formats, const struct map *sizes, struct page page,
+                        const struct page_record *record)
+{
+    page.at = record->payload_at + padded(record->fit.needed);
     page.end = record->end;
-    return !record->fit.is_open &&
-           is_sound_event_at(formats, page, record->payload_at + padded(record->fit.needed));
+    if (!is_oversized(record) || map_get(sizes, size_key(record)) > 1 ||
+        !is_sound_event_at(formats, page, page.at))
+        return false;
+    for (struct page_record hidden; record_take(formats, &page, &hidden);)
+        if (record_is_event(&hidden) && !is_sound_event(&page, &hidden))
+            return false;
+    return page.at == page.end;
 }
 
 void reading_open(struct reading *reading, struct page_layout layout, struct bytes bytes)
@@ -58,16 +78,19 @@ void reading_open(struct reading *reading, struct page_layout layout, struct byt
     reading->end = reading->page.at;
 }
 
-bool reading_as_written(struct reading *reading, struct formats *formats)
+bool reading_as_written(struct reading *reading, struct formats *formats, struct map *sizes)
 {
     struct page page = reading->page;
     bool is_sound = !page.commit_is_wrong;
     for (struct page_record record; record_take(formats, &page, &record);) {
         array_push(&reading->records, record);
         reading->end = record.end;
-        if (record_is_event(&record))
-            is_sound &= is_sound_event(&page, &record) && !hides_event(formats, page, &record);
+        if (is_oversized(&record))
+            map_put(sizes, size_key(&record), map_get(sizes, size_key(&record)) == NO_ID ? 1 : 2);
     }
+    array_each(record, &reading->records)
+        if (record_is_event(record))
+            is_sound &= is_sound_event(&page, record) && !hides_event(formats, sizes, page, record);
     return is_sound && reading->end == page.end;
 }
 

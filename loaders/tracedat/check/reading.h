@@ -59,7 +59,9 @@ bool is_sound_event_at(struct formats *formats, struct page page, size_t at);
 
 /* Empties the reading, for a page. */
 void reading_open(struct reading *reading, struct page_layout layout, struct bytes bytes);
-/* Reads as far as the loader does. False if something is wrong, or seems to be. */
-bool reading_as_written(struct reading *reading, struct formats *formats);
+/* Reads as far as the loader does. False if something is wrong, or seems to be. `sizes` counts,
+ * up to 2 and over all pages, the records of each format and size that are longer than they need.
+ */
+bool reading_as_written(struct reading *reading, struct formats *formats, struct map *sizes);
 /* How many of its events have nothing wrong with them. */
 size_t reading_count_sound(const struct reading *reading);
