@@ -16,30 +16,46 @@ enum record_kind {
     RECORD_WATERMARK,   /* nothing earlier follows in this stream, so others need not wait for it */
     RECORD_THREAD,      /* the thread exists, in process `pid`; `data` is its name, if known */
     RECORD_PROCESS,     /* process `pid` exists; `data` is its command line, if known */
-    RECORD_SLICE,       /* `data` is the name. Of those that start together, the longer is first */
+    RECORD_SLICE,       /* `data` is the name. With a negative `dur`, its end was never recorded */
     RECORD_SLICE_BEGIN, /* `data` is the name */
-    RECORD_SLICE_END,
+    RECORD_SLICE_END,   /* if `data` is not empty, it ends only a slice of that name */
+    RECORD_STATE, /* a slice that lasts until the track's next state; none if `data` is empty */
     RECORD_COUNTER,
-    RECORD_FLOW,     /* at the innermost slice of the track at that time */
+    RECORD_FLOW,     /* at the slice of the track that encloses it */
     RECORD_SAMPLE,   /* `data` is the stack: frames parted by ';', the root first */
     RECORD_MANIFEST, /* `data` is a line of loaders/manifest.h */
 };
 
 /* Counted from 0 in the order of declaration. NO_ID is the record's thread's own marker track. */
 typedef uint32_t declared_track;
-/* For a flow: wherever the last slice was begun, or ended. */
+/* For a flow: it belongs to the slice that the last record began or ended. */
 #define TRACK_OF_LAST_SLICE (NO_ID - 1)
 
 /* The flags of a RECORD_SLICE_END. */
 enum {
-    END_HAS_ARGUMENTS = 1 /* the fields of the drawn event just before it, which win */
+    END_HAS_ARGUMENTS = 1, /* the fields of the drawn event just before it, which win */
+    /* The file is out of order here, so a beginning at the same time need not be its own. */
+    END_PREFERS_EARLIER = 2
 };
+
+/* When the value of a RECORD_COUNTER holds. */
+enum counter_flags {
+    VALUE_FROM_NOW,
+    VALUE_UNTIL_NOW /* since the track's last value */
+};
+
+/* What an end knows its slice's name by. 0 stands for no name. */
+static inline uint32_t slice_name_hash(struct text name)
+{
+    return name.size ? (uint32_t)text_hash(name) | 1 : 0;
+}
 
 enum flow_role {
     FLOW_START,
     FLOW_STEP,
-    FLOW_END,
-    FLOW_END_AT_NEXT, /* at the next slice to begin on the track, unless one has just begun */
+    FLOW_END,         /* one of any number */
+    FLOW_END_AT_NEXT, /* the same, at the first slice of the track to begin now or later */
+    FLOW_LAST_END,    /* its id is free again */
 };
 
 struct record {
@@ -74,7 +90,12 @@ struct record {
         } process;
         struct { /* the fields of a drawn event just before it are its arguments */
             declared_track track;
-            string_id category;
+            union {
+                string_id category;
+                /* Of an end: of slices that began together, one with this name's hash is its own.
+                 */
+                uint32_t likely_name;
+            };
             union {
                 nanos dur; /* of a RECORD_SLICE */
                 /* If not 0, a beginning or an end is asynchronous: it nests only in those with the
@@ -184,8 +205,7 @@ struct sink {
     /* A name for a tid's last life, used only if no record names it. */
     void (*suggest_name)(struct sink *sink, int64_t tid, struct text name);
     /* Copies up to MAX_PUT_RECORDS records of one time, which stay together. They may come in any
-     * order. At equal times the order is kept, but that a RECORD_SLICE with a length comes after
-     * the others, and the longer before the shorter. */
+     * order. At equal times the order is kept. */
     void (*put)(struct sink *sink, const struct record *records, size_t count);
     /* The source has been read up to `offset`. Returns its size, which one that is followed waits
      * to be larger than that, or 0 if loading must stop. */

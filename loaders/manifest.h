@@ -46,7 +46,9 @@ enum manifest_line {
     MANIFEST_SLICE = 's',
     MANIFEST_SPAN_BEGIN = 'b', /* track, lane, link */
     MANIFEST_END = 'e',        /* the track whose innermost slice is known no further */
-    MANIFEST_FLOW = 'f', /* the track that it reaches, the one that it left, and how long ago */
+    /* the track that it reaches, the one that it left, and how long ago; then for each in turn,
+     * which of its slices at that time, from 1 and by lane, or 0 for the one that encloses it */
+    MANIFEST_FLOW = 'f',
 };
 
 /* Zero it to begin. */

@@ -43,6 +43,16 @@ void reader_skip(struct reader *reader, uint64_t size)
     reader->offset += MIN(size, INT64_MAX - reader->offset);
 }
 
+void reader_go_back(struct reader *reader, uint64_t offset)
+{
+    /* With nothing at hand, a skip may have left the window behind. */
+    if (at_hand(reader).size && reader->offset - offset <= reader->at)
+        reader->at -= (size_t)(reader->offset - offset);
+    else
+        reader->at = reader->window.size = 0;
+    reader->offset = offset;
+}
+
 void reader_finish(struct reader *reader)
 {
     buffer_finish(&reader->window);

@@ -18,4 +18,6 @@ struct reader {
 struct bytes reader_peek(struct reader *reader, size_t wanted);
 /* It may pass what has been peeked at. */
 void reader_skip(struct reader *reader, uint64_t size);
+/* To an offset that it has passed. */
+void reader_go_back(struct reader *reader, uint64_t offset);
 void reader_finish(struct reader *reader);

@@ -3,6 +3,7 @@
 #include "base/scan.h"
 #include "base/units.h"
 #include "loaders/chrome_json/document.h"
+#include "loaders/chrome_json/raw_strings.h"
 #include "loaders/chrome_json/system_text.h"
 
 enum {
@@ -16,6 +17,7 @@ struct json_file {
     struct reader reader;
     struct document document;
     ARRAY(uint64_t) texts; /* where each string of the kernel's text starts */
+    struct buffer mended;
 };
 
 /* With `is_long`, other members may fill all that is in sight. */
@@ -87,6 +89,29 @@ static bool skip_to_event(struct reader *reader)
     return false;
 }
 
+/* Parses the event at fault again, with its strings escaped. If that fails too, the reader is where
+ * it was, and the parser must start afresh. */
+static bool mend_event(struct json_file *file, const char *prefix)
+{
+    struct document *document = &file->document;
+    struct reader *reader = &file->reader;
+    uint64_t start = document->event_offset, fault = reader->offset, frame = document->frame_id;
+    reader_go_back(reader, start);
+    size_t size = raw_strings_mend(reader, &file->mended);
+    if (size) {
+        document_restart(document,
+                         document->member == MEMBER_FRAMES ? "{\"stackFrames\":{\"\":" : prefix);
+        document->frame_id = frame;
+        document_parse(document, buffer_bytes(&file->mended), start);
+    }
+    bool is_mended = size && !document->stop;
+    if (is_mended)
+        report_note(reader->sink, "unescaped_text",
+                    "a string has bare backslashes or control bytes, which are kept as they are");
+    reader_skip(reader, is_mended ? size : fault - start);
+    return is_mended;
+}
+
 /* The reader is at the byte at fault. False if nothing more can be read. */
 static bool recover(struct json_file *file)
 {
@@ -95,8 +120,10 @@ static bool recover(struct json_file *file)
     const char *prefix = document->is_array                   ? "["
                          : document->member == MEMBER_SAMPLES ? "{\"samples\":["
                                                               : "{\"traceEvents\":[";
-    struct bytes rest = reader_peek(reader, 1);
     bool in_event = document_is_in_event(document);
+    if (in_event && reader->offset > document->event_offset && mend_event(file, prefix))
+        return true;
+    struct bytes rest = reader_peek(reader, 1);
     bool comma_before_end = document->events_depth && !in_event && rest.size && *rest.data == ']';
     if (!comma_before_end) {
         report_damage(reader->sink, in_event ? "bad_event" : "bad_json", reader->offset, "%s%s",
@@ -203,6 +230,7 @@ static bool load(struct source source, struct sink *sink, struct error *error)
     document_finish(document);
     reader_finish(&file->reader);
     array_finish(&file->texts);
+    buffer_finish(&file->mended);
     free(file);
     return sink->merge(sink, NULL, 0, error) &&
            (has_trace || FAIL(error, "it is JSON with no array \"traceEvents\""));

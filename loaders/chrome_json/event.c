@@ -32,6 +32,7 @@ enum member_key member_key_of(struct text name)
     KEY("parent", KEY_PARENT);
     KEY("weight", KEY_WEIGHT);
     KEY("cpu", KEY_CPU);
+    KEY("comm", KEY_COMM);
     KEY("ttv_unknown", KEY_UNKNOWN_EDGES);
     return KEY_OTHER;
 }
@@ -131,6 +132,15 @@ static void add_to_arguments(struct json_event *event, unsigned depth, enum toke
     }
 }
 
+/* pandas writes the id 7 as 7.0. */
+static struct text without_zero_fraction(struct text number)
+{
+    size_t size = number.size;
+    while (size > 1 && number.data[size - 1] == '0')
+        size--;
+    return number.data[size - 1] == '.' ? (struct text){number.data, size - 1} : number;
+}
+
 void json_event_add(struct json_event *event, unsigned depth, enum token_kind kind,
                     struct text text)
 {
@@ -145,7 +155,8 @@ void json_event_add(struct json_event *event, unsigned depth, enum token_kind ki
     } else if (event->key == KEY_COMPOUND_ID && kind == TOKEN_KEY) {
         event->inner_key = text_is(text, "local") ? KEY_LOCAL_ID : KEY_ID;
     } else if (kind < TOKEN_NULL) {
-        keep_member(event, depth == 1 ? event->key : event->inner_key, text);
+        keep_member(event, depth == 1 ? event->key : event->inner_key,
+                    kind == TOKEN_NUMBER ? without_zero_fraction(text) : text);
     }
 }
 

@@ -18,10 +18,11 @@ enum member_key {
     KEY_BIND_ID,
     KEY_FLOW_IN,
     KEY_FLOW_OUT,
-    KEY_FRAME, /* these four are of samples and their frames */
+    KEY_FRAME, /* these five are of samples and their frames */
     KEY_PARENT,
     KEY_WEIGHT,
     KEY_CPU,
+    KEY_COMM,
     KEY_UNKNOWN_EDGES, /* in ttv's own exports */
     KEY_LOCAL_ID,      /* id2.local; id2.global is KEY_ID */
     KEY_GIVEN_NAME,    /* args.name, and three more of args */

@@ -53,6 +53,24 @@ static struct record *add_slice(struct phases *phases, const struct json_event *
     return record;
 }
 
+/* The order of a file that is not in time order still tells which end is whose: some writers put
+ * each pair together, once its slice is over. */
+static void add_edge(struct phases *phases, const struct json_event *event, enum record_kind kind,
+                     declared_track track, uint64_t key)
+{
+    struct record *record = add_slice(phases, event, kind, track);
+    record->slice.key = key;
+    uint64_t owner = key ? key : map_key((uint64_t)record->pid, (uint64_t)record->tid);
+    struct last_edge *last = &phases->last_edges[(owner >> 1) % LAST_EDGES];
+    if (kind == RECORD_SLICE_END && last->owner == owner) {
+        record->flags |= last->ts == record->ts ? 0 : END_PREFERS_EARLIER;
+        record->slice.likely_name = last->begun;
+    }
+    *last = (struct last_edge){
+        owner, record->ts,
+        kind == RECORD_SLICE_BEGIN ? slice_name_hash(bytes_as_text(record->data)) : 0};
+}
+
 /* Never 0. `family` keeps apart what the format does not match with each other. */
 static uint64_t key_of(const struct phases *phases, const struct json_event *event,
                        struct text family)
@@ -92,13 +110,9 @@ static void add_bound_flow(struct phases *phases, const struct json_event *event
 /* One without a duration had not ended when the trace was written. */
 static void add_complete(struct phases *phases, const struct json_event *event)
 {
-    nanos dur;
-    if (!micros_parse(json_member(event, KEY_DUR), &dur) || dur < 0) {
-        add_slice(phases, event, RECORD_SLICE_BEGIN, NO_ID);
-        return;
-    }
     struct record *record = add_slice(phases, event, RECORD_SLICE, NO_ID);
-    record->slice.dur = dur;
+    if (!micros_parse(json_member(event, KEY_DUR), &record->slice.dur))
+        record->slice.dur = -1;
     record->flags = edges_hint_parse(json_member(event, KEY_UNKNOWN_EDGES));
 }
 
@@ -122,10 +136,9 @@ static void add_async(struct phases *phases, const struct json_event *event, cha
     struct text name = json_member(event, KEY_NAME);
     uint64_t key = key_of(phases, event, strchr("STpF", phase) ? name : TEXT(""));
     if (!strchr("eF", phase))
-        add_slice(phases, event, RECORD_SLICE_BEGIN, slice_track(phases, name, OWNER_PROCESS))
-            ->slice.key = key;
+        add_edge(phases, event, RECORD_SLICE_BEGIN, slice_track(phases, name, OWNER_PROCESS), key);
     if (!strchr("bS", phase))
-        add_slice(phases, event, RECORD_SLICE_END, NO_ID)->slice.key = key;
+        add_edge(phases, event, RECORD_SLICE_END, NO_ID, key);
 }
 
 /* Each argument that is a number is a counter of its own. */
@@ -159,7 +172,7 @@ static bool add_meaning(struct phases *phases, const struct json_event *event, c
     if (phase == 'X' || json_member(event, KEY_UNKNOWN_EDGES).size) {
         add_complete(phases, event);
     } else if (phase == 'B' || phase == 'E') {
-        add_slice(phases, event, phase == 'B' ? RECORD_SLICE_BEGIN : RECORD_SLICE_END, NO_ID);
+        add_edge(phases, event, phase == 'B' ? RECORD_SLICE_BEGIN : RECORD_SLICE_END, NO_ID, 0);
     } else if (strchr("iIR", phase)) {
         add_instant(phases, event);
     } else if (strchr("bneSTpF", phase)) {

@@ -6,6 +6,17 @@
 #include "loaders/chrome_json/profile.h"
 #include "loaders/chrome_json/stand_ins.h"
 
+/* The last beginning or end in the file of a thread, or of an asynchronous key. */
+struct last_edge {
+    uint64_t owner;
+    nanos ts;
+    uint32_t begun; /* the hash of a beginning's name; else 0 */
+};
+
+enum {
+    LAST_EDGES = 1024
+};
+
 /* Zero all but `sink` and `actors.sink`. */
 struct phases {
     struct sink *sink;
@@ -15,7 +26,8 @@ struct phases {
     struct clock_sync sync;
     struct map tracks; /* by owner, type and name */
     struct buffer name;
-    struct record records[MAX_PUT_RECORDS]; /* of one event */
+    struct last_edge last_edges[LAST_EDGES]; /* a cache, by owner */
+    struct record records[MAX_PUT_RECORDS];  /* of one event */
     size_t count;
 };
 

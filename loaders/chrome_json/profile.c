@@ -3,6 +3,7 @@
 #include "loaders/chrome_json/micros.h"
 #include "loaders/cpu_limit.h"
 #include "loaders/samples.h"
+#include "loaders/stated_records.h"
 
 enum {
     MAX_PROFILE_BYTES = 96 << 20,
@@ -69,6 +70,8 @@ const char *profile_add_sample(struct profile *profile, const struct json_event 
         kept.weight = 1;
     struct text name = json_member(sample, KEY_NAME);
     kept.name = name_slot(profile, name.size ? name : TEXT("sample"));
+    struct text comm = json_member(sample, KEY_COMM);
+    kept.comm = comm.size ? name_slot(profile, comm) : NO_ID;
     array_push(&profile->samples, kept);
     return NULL;
 }
@@ -88,11 +91,26 @@ static void add_frames(const struct profile *profile, uint64_t id, struct sample
     }
 }
 
+/* A thread's first name holds from the start, and gives way to its "thread_name". */
+static void put_comm(const struct profile *profile, const struct record *sample, uint32_t comm,
+                     struct map *comms, struct sink *sink)
+{
+    uint64_t thread = map_key((uint64_t)sample->pid, (uint64_t)sample->tid);
+    uint32_t before = map_get(comms, thread);
+    if (comm == before)
+        return;
+    map_put(comms, thread, comm);
+    struct record record = thread_record(before == NO_ID ? NO_TIME : sample->ts, sample->pid,
+                                         sample->tid, profile->names.items[comm]);
+    sink->put(sink, &record, 1);
+}
+
 void profile_put(const struct profile *profile, const struct actors *actors,
                  struct event_builder *builder)
 {
     struct sink *sink = actors->sink;
     struct sample_builder stack = {.sink = sink};
+    struct map comms = {0};
     event_builder_discard(builder);
     array_each(sample, &profile->samples) {
         if (!sink->reach(sink, 0))
@@ -102,6 +120,8 @@ void profile_put(const struct profile *profile, const struct actors *actors,
         group->tid = sample->tid;
         group->pid = sample->pid == NO_NUMBER ? actors_pid_of(actors, sample->tid) : sample->pid;
         group->cpu = sample->cpu;
+        if (sample->comm != NO_ID)
+            put_comm(profile, group, sample->comm, &comms, sink);
         add_frames(profile, sample->frame, &stack);
         sample_add_fields(&stack, sample->weight, builder);
         event_builder_end(builder, "sample", facts.event, NULL, group);
@@ -109,6 +129,7 @@ void profile_put(const struct profile *profile, const struct actors *actors,
         sink->put(sink, group, COUNT_OF(group));
     }
     sample_builder_finish(&stack);
+    map_finish(&comms);
 }
 
 void profile_finish(struct profile *profile)

@@ -13,7 +13,7 @@ struct json_sample {
     nanos ts;
     int64_t pid, tid, weight; /* the pid is NO_NUMBER if it has none */
     uint64_t frame;
-    uint32_t name; /* in `names` */
+    uint32_t name, comm; /* in `names`; NO_ID if it has no comm */
     cpu_id cpu;
 };
 

@@ -6,30 +6,44 @@
 enum {
     FIRST_SEQUENCE_CLOCK = 64, /* up to the next, ids mean another clock in each sequence */
     FIRST_GLOBAL_CLOCK = 128,
-    MAX_HOPS = 4,
+    MAX_HOPS = 64,
+    UNRELATED = MAX_HOPS + 1,
     MAX_SNAPSHOT_CLOCKS = 256,
     CLOCK_OVERHEAD = 512,
+    LINK_OVERHEAD = 256,
 };
 
-/* From `since` on, the clock `other` reads `offset` more. */
+typedef uint32_t clock_slot;
+
+/* From `since` on, the other clock reads `offset` more. */
 struct anchor {
     nanos since, offset;
-    uint64_t other;
+};
+
+/* From one clock to another that shares a snapshot with it. Links are made in pairs, one each way.
+ */
+struct link {
+    clock_slot to;
+    uint32_t next;                /* from the same clock, or NO_ID */
+    ARRAY(struct anchor) anchors; /* in order; the first also holds before its time */
 };
 
 struct clock {
-    ARRAY(struct anchor) anchors; /* in order; the first also holds before its time */
-    int64_t unit;                 /* in nanoseconds */
+    uint32_t first_link;
+    uint32_t hops, route; /* to the trace's clock, and the link that they start with */
+    int64_t unit;         /* in nanoseconds */
     bool is_incremental;
     nanos last; /* if it is */
 };
 
 struct clocks {
-    struct map slots; /* by key */
+    struct map slots;      /* by key */
+    struct map link_slots; /* by both clocks */
     ARRAY(struct clock) items;
+    ARRAY(struct link) links;
     uint32_t trace_clock;
     bool is_settled; /* a time has been given on the trace's clock, so that cannot change */
-    bool has_snapshot, has_told_offsets;
+    bool has_told_offsets;
 };
 
 static const char *const names[] = {
@@ -81,26 +95,63 @@ static nanos time_of(const Pb__ClockSnapshot__Clock *reading)
     return in_nanos(reading->timestamp, unit_of(reading));
 }
 
-static size_t anchors_up_to(const struct clock *clock, nanos time)
+static size_t anchors_up_to(const struct link *link, nanos time)
 {
-    return array_count_up_to(&clock->anchors, since, time);
+    return array_count_up_to(&link->anchors, since, time);
+}
+
+static uint32_t opposite(uint32_t link)
+{
+    return link ^ 1;
 }
 
 /* False if no snapshots lead from that clock to the trace's. */
 static bool convert(const struct clocks *clocks, uint64_t key, nanos *time)
 {
-    nanos converted = *time;
-    for (int hops = 0; key != clocks->trace_clock; hops++) {
-        const struct clock *clock = find_clock(clocks, key);
-        if (!clock || !clock->anchors.count || hops == MAX_HOPS)
-            return false;
-        size_t before = anchors_up_to(clock, converted);
-        const struct anchor *anchor = &clock->anchors.items[before ? before - 1 : 0];
-        converted = nanos_add(converted, anchor->offset);
-        key = anchor->other;
+    if (key == clocks->trace_clock)
+        return true;
+    const struct clock *clock = find_clock(clocks, key);
+    if (!clock || clock->hops == UNRELATED)
+        return false;
+    while (clock->hops) {
+        const struct link *link = &clocks->links.items[clock->route];
+        size_t before = anchors_up_to(link, *time);
+        *time = nanos_add(*time, link->anchors.items[before ? before - 1 : 0].offset);
+        clock = &clocks->items.items[link->to];
     }
-    *time = converted;
     return true;
+}
+
+static void spread_routes(struct clocks *clocks, const struct clock *from);
+
+/* The clock at the link's far end takes the way back along it, if that is shorter than its own. */
+static void offer_route(struct clocks *clocks, const struct clock *from, uint32_t link)
+{
+    struct clock *other = &clocks->items.items[clocks->links.items[link].to];
+    if (from->hops + 1 < other->hops) {
+        other->hops = from->hops + 1;
+        other->route = opposite(link);
+        spread_routes(clocks, other);
+    }
+}
+
+static void spread_routes(struct clocks *clocks, const struct clock *from)
+{
+    for (uint32_t link = from->first_link; link != NO_ID; link = clocks->links.items[link].next)
+        offer_route(clocks, from, link);
+}
+
+static void set_trace_clock(struct clocks *clocks, uint32_t id)
+{
+    clocks->trace_clock = id;
+    clocks->is_settled = true;
+    array_each(clock, &clocks->items)
+        clock->hops = UNRELATED;
+    struct clock *own = find_clock(clocks, id);
+    if (own) {
+        own->hops = 0;
+        spread_routes(clocks, own);
+    }
 }
 
 /* The clock that the others of a snapshot are tied to: the one that is nearest to the trace's. */
@@ -124,33 +175,83 @@ static const Pb__ClockSnapshot__Clock *choose_hub(const struct clocks *clocks,
     return hub;
 }
 
-static void add_reading(struct decoder *decoder, uint32_t sequence,
-                        const Pb__ClockSnapshot__Clock *reading,
-                        const Pb__ClockSnapshot__Clock *hub, bool is_ahead)
+/* NO_ID if there are too many. */
+static clock_slot note_reading(struct decoder *decoder, uint32_t sequence,
+                               const Pb__ClockSnapshot__Clock *reading, bool is_ahead)
 {
     struct clocks *clocks = decoder->clocks;
     uint64_t key = key_of(sequence, reading->id);
-    struct clock *clock = find_clock(clocks, key);
-    if (clock && is_ahead && clock->anchors.count)
-        return;
-    if (!clock) {
+    clock_slot slot = map_get(&clocks->slots, key);
+    if (slot != NO_ID && is_ahead)
+        return slot;
+    if (slot == NO_ID) {
         if (!decoder_may_keep(decoder, CLOCK_OVERHEAD))
-            return;
-        map_put(&clocks->slots, key, (uint32_t)clocks->items.count);
-        array_push(&clocks->items, (struct clock){0});
-        clock = array_last(&clocks->items);
+            return NO_ID;
+        map_put(&clocks->slots, key, slot = (clock_slot)clocks->items.count);
+        array_push(&clocks->items,
+                   (struct clock){.first_link = NO_ID,
+                                  .hops = key == clocks->trace_clock ? 0 : UNRELATED});
     }
+    struct clock *clock = &clocks->items.items[slot];
     clock->unit = unit_of(reading);
     clock->is_incremental = reading->is_incremental;
     clock->last = time_of(reading);
-    if (reading->id == hub->id)
+    return slot;
+}
+
+static uint32_t add_link(struct clocks *clocks, clock_slot from, clock_slot to)
+{
+    uint32_t link = (uint32_t)clocks->links.count;
+    array_push(&clocks->links,
+               (struct link){.to = to, .next = clocks->items.items[from].first_link});
+    clocks->items.items[from].first_link = link;
+    map_put(&clocks->link_slots, map_key(from, to), link);
+    return link;
+}
+
+/* A sequence's packets go by its latest snapshot. So does a clock that has been set back. */
+static void add_anchor(struct decoder *decoder, struct link *link, nanos since, nanos other,
+                       bool is_latest_only)
+{
+    struct anchor anchor = {since, nanos_sub(other, since)};
+    link->anchors.count = is_latest_only ? 0 : anchors_up_to(link, since);
+    if (!link->anchors.count || decoder_may_keep(decoder, 2 * sizeof anchor))
+        array_push(&link->anchors, anchor);
+}
+
+static void tie_to_hub(struct decoder *decoder, uint32_t sequence,
+                       const Pb__ClockSnapshot__Clock *reading, const Pb__ClockSnapshot__Clock *hub,
+                       bool is_ahead)
+{
+    struct clocks *clocks = decoder->clocks;
+    clock_slot from = note_reading(decoder, sequence, reading, is_ahead);
+    clock_slot to = note_reading(decoder, sequence, hub, is_ahead);
+    if (from == NO_ID || to == NO_ID || from == to)
         return;
-    struct anchor anchor = {clock->last, nanos_sub(time_of(hub), clock->last),
-                            key_of(sequence, hub->id)};
-    /* A sequence's packets go by its latest snapshot. So does a clock that has been set back. */
-    clock->anchors.count = is_of_sequence(reading->id) ? 0 : anchors_up_to(clock, anchor.since);
-    if (!clock->anchors.count || decoder_may_keep(decoder, 2 * sizeof anchor))
-        array_push(&clock->anchors, anchor);
+    struct clock *clock = &clocks->items.items[from], *other = &clocks->items.items[to];
+    uint32_t link = map_get(&clocks->link_slots, map_key(from, to));
+    if (is_ahead && (link != NO_ID || MAX(clock->hops, other->hops) != UNRELATED))
+        return;
+    if (link == NO_ID) {
+        if (!decoder_may_keep(decoder, 2 * (size_t)LINK_OVERHEAD))
+            return;
+        link = add_link(clocks, from, to);
+        add_link(clocks, to, from);
+    }
+    bool is_local = is_of_sequence(reading->id);
+    add_anchor(decoder, &clocks->links.items[link], time_of(reading), time_of(hub), is_local);
+    add_anchor(decoder, &clocks->links.items[opposite(link)], time_of(hub), time_of(reading),
+               is_local);
+    offer_route(clocks, clock, link);
+    offer_route(clocks, other, opposite(link));
+    /* It takes the latest snapshot's route, unless that could lead round in a circle. */
+    if (is_local && other->hops < clock->hops && clock->hops != UNRELATED)
+        clock->route = link;
+    /* A sequence's clock that is now tied to a farther one must not go by its old anchor. */
+    nanos time = time_of(hub);
+    if (is_local && clock->hops == 1 && clock->route != link &&
+        convert(clocks, key_of(sequence, hub->id), &time))
+        add_anchor(decoder, &clocks->links.items[clock->route], time_of(reading), time, true);
 }
 
 static void tell_offsets(struct decoder *decoder, const Pb__ClockSnapshot *snapshot,
@@ -170,16 +271,13 @@ void clocks_add_snapshot(struct decoder *decoder, const Pb__Packet *packet, bool
 {
     struct clocks *clocks = decoder->clocks;
     const Pb__ClockSnapshot *snapshot = packet->clock_snapshot;
-    if (snapshot->trace_clock && !clocks->is_settled) {
-        clocks->trace_clock = snapshot->trace_clock;
-        clocks->is_settled = true;
-    }
+    if (snapshot->trace_clock && !clocks->is_settled)
+        set_trace_clock(clocks, snapshot->trace_clock);
     if (snapshot->n_clocks == 0 || snapshot->n_clocks > MAX_SNAPSHOT_CLOCKS)
         return;
     const Pb__ClockSnapshot__Clock *hub = choose_hub(clocks, snapshot);
-    clocks->has_snapshot = true;
     for (size_t i = 0; i < snapshot->n_clocks; i++)
-        add_reading(decoder, packet->sequence_id, snapshot->clocks[i], hub, is_ahead);
+        tie_to_hub(decoder, packet->sequence_id, snapshot->clocks[i], hub, is_ahead);
     if (hub->id == clocks->trace_clock && !clocks->has_told_offsets)
         tell_offsets(decoder, snapshot, hub);
 }
@@ -190,7 +288,7 @@ nanos clocks_convert(struct decoder *decoder, uint32_t clock, nanos time)
     decoder->clocks->is_settled = true;
     if (!convert(decoder->clocks, key, &time)) {
         decoder->look_ahead(decoder);
-        if (!convert(decoder->clocks, key, &time) && decoder->clocks->has_snapshot)
+        if (!convert(decoder->clocks, key, &time))
             report_note(
                 decoder->sink, "unknown_clock",
                 "no snapshot relates a clock to the trace's; its times are kept as they are");
@@ -207,7 +305,11 @@ nanos clocks_packet_time(struct decoder *decoder, const Pb__Packet *packet)
     if (id == 0) {
         /* That means the boot clock, unless the writer never speaks of one. */
         nanos time = in_nanos(packet->timestamp, 1);
-        convert(decoder->clocks, PERFETTO_BOOT, &time);
+        if (!convert(decoder->clocks, PERFETTO_BOOT, &time)) {
+            decoder->look_ahead(decoder);
+            if (find_clock(decoder->clocks, PERFETTO_BOOT))
+                return clocks_convert(decoder, PERFETTO_BOOT, time);
+        }
         return MAX(time, NANOS_MIN + 1);
     }
     uint64_t key = key_of(decoder->sequence->id, id);
@@ -228,8 +330,10 @@ void clocks_init(struct decoder *decoder)
 
 void clocks_finish(struct decoder *decoder)
 {
-    array_each(clock, &decoder->clocks->items)
-        array_finish(&clock->anchors);
+    array_each(link, &decoder->clocks->links)
+        array_finish(&link->anchors);
+    array_finish(&decoder->clocks->links);
+    map_finish(&decoder->clocks->link_slots);
     array_finish(&decoder->clocks->items);
     map_finish(&decoder->clocks->slots);
     free(decoder->clocks);

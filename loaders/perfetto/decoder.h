@@ -24,19 +24,22 @@ struct decoder {
     struct message_arena messages;
     struct string_cache strings;
     struct manifest_reader manifest;
-    struct map tracks; /* the declared ones, by owner and name */
-    size_t kept;       /* bytes that are remembered across packets */
+    struct map tracks;           /* the declared ones, by owner and name */
+    struct map forward_counters; /* ids of GPU counters whose values hold from their samples on */
+    size_t kept;                 /* bytes that are remembered across packets */
 
     struct sequence *sequence; /* of the current packet */
     nanos ts;                  /* of it, on the trace's clock; NO_TIME if it has none */
+    int32_t writer_pid;        /* of it, as the recorder saw it; 0 if it does not say */
 
-    /* Reads all the file for clocks, tracks and the system's description, if it has not yet and
-     * the file is not followed. So they can be used before the packets that bring them. */
+    /* Reads all the file for clocks, tracks, namespaces and the system's description, if it has not
+     * yet and the file is not followed. So they can be used before the packets that bring them. */
     void (*look_ahead)(struct decoder *decoder);
 
     struct bundles *bundles;
     struct clocks *clocks;
     struct description *description;
+    struct namespaces *namespaces;
     struct numbered_names *numbered_names;
     struct sequences *sequences;
     struct track_tree *track_tree;

@@ -6,7 +6,9 @@
 #include "loaders/perfetto/wire.h"
 
 enum {
-    CONTEXT_PID = 2 /* a field of InternedGraphicsContext */
+    CONTEXT_PID = 2,   /* a field of InternedGraphicsContext */
+    LOOKS_FORWARD = 2, /* a counter's direction */
+    ID_OVERHEAD = 32
 };
 
 /* Those of the first GPU, which is usually the only one, go by their plain names. */
@@ -21,9 +23,14 @@ static struct text name_on_gpu(struct buffer *out, struct text name, int32_t gpu
 
 static void name_counters(struct decoder *decoder, const Pb__GpuCounterNames *names)
 {
-    for (size_t i = 0; names && i < names->n_counters; i++)
-        numbered_name_set(decoder, NUMBERED_GPU_COUNTER, names->counters[i]->id,
-                          text_of(names->counters[i]->name));
+    for (size_t i = 0; names && i < names->n_counters; i++) {
+        const Pb__GpuCounterNames__Counter *counter = names->counters[i];
+        numbered_name_set(decoder, NUMBERED_GPU_COUNTER, counter->id, text_of(counter->name));
+        bool is_forward = counter->direction == LOOKS_FORWARD;
+        if (map_get(&decoder->forward_counters, counter->id) != NO_ID ||
+            (is_forward && decoder_may_keep(decoder, ID_OVERHEAD)))
+            map_put(&decoder->forward_counters, counter->id, is_forward);
+    }
 }
 
 void gpu_add_counters(struct decoder *decoder, const Pb__GpuCounters *counters)
@@ -45,8 +52,10 @@ void gpu_add_counters(struct decoder *decoder, const Pb__GpuCounters *counters)
     for (size_t i = 0; i < counters->n_values; i++) {
         const Pb__GpuCounters__Value *value = counters->values[i];
         name_on_gpu(&name, numbered_name(decoder, NUMBERED_GPU_COUNTER, value->id), gpu);
-        named_counter_put(decoder, NO_OWNER, buffer_text(&name), value->id,
-                          value->has_real ? value->real : (double)value->integer);
+        bool is_forward = map_get(&decoder->forward_counters, value->id) == true;
+        (is_forward ? named_counter_put : named_counter_put_past)(
+            decoder, NO_OWNER, buffer_text(&name), value->id,
+            value->has_real ? value->real : (double)value->integer);
     }
     buffer_finish(&name);
 }
@@ -101,7 +110,7 @@ void gpu_add_stage(struct decoder *decoder, const Pb__RenderStage *stage)
                         stage->queue_index),
                 stage->gpu);
     struct record slice = blank_record(RECORD_SLICE, decoder->ts);
-    slice.slice.track = named_slice_track(decoder, NO_OWNER, buffer_text(&queue), TRACK_GPU);
+    slice.slice.track = named_slice_track(decoder, NO_OWNER, buffer_text(&queue), 0, TRACK_GPU);
     slice.slice.dur = (nanos)MIN(stage->duration, NANOS_MAX);
     buffer_finish(&queue);
 

@@ -31,10 +31,10 @@ static declared_track find_track(struct decoder *decoder, struct owner owner,
 }
 
 declared_track named_slice_track(struct decoder *decoder, struct owner owner, struct text name,
-                                 enum track_type type)
+                                 uint64_t variant, enum track_type type)
 {
     struct track_declaration track = {name, type, .owner = owner.kind};
-    declared_track id = find_track(decoder, owner, track, 0, MAX_SLICE_TRACKS);
+    declared_track id = find_track(decoder, owner, track, variant, MAX_SLICE_TRACKS);
     track.name = TEXT("async");
     if (id == NO_ID)
         id = find_track(decoder, owner, track, 0, MAX_TRACKS);
@@ -42,10 +42,11 @@ declared_track named_slice_track(struct decoder *decoder, struct owner owner, st
     return id == NO_ID ? find_track(decoder, NO_OWNER, track, 0, SIZE_MAX) : id;
 }
 
-void named_counter_put(struct decoder *decoder, struct owner owner, struct text name,
-                       uint64_t variant, double value)
+static void put_value(struct decoder *decoder, struct owner owner, struct text name,
+                      uint64_t variant, double value, enum counter_flags flags)
 {
     struct record record = owned_record(decoder, RECORD_COUNTER, owner);
+    record.flags = flags;
     struct track_declaration track = {name, TRACK_COUNTER, .owner = owner.kind};
     record.counter.track = find_track(decoder, owner, track, variant, MAX_TRACKS);
     record.counter.value = value;
@@ -54,4 +55,16 @@ void named_counter_put(struct decoder *decoder, struct owner owner, struct text 
                     "counters after the first 65,536 tracks are left out");
     else
         decoder->sink->put(decoder->sink, &record, 1);
+}
+
+void named_counter_put(struct decoder *decoder, struct owner owner, struct text name,
+                       uint64_t variant, double value)
+{
+    put_value(decoder, owner, name, variant, value, VALUE_FROM_NOW);
+}
+
+void named_counter_put_past(struct decoder *decoder, struct owner owner, struct text name,
+                            uint64_t variant, double value)
+{
+    put_value(decoder, owner, name, variant, value, VALUE_UNTIL_NOW);
 }

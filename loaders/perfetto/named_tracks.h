@@ -29,9 +29,11 @@ static inline struct owner cpu_owner(cpu_id cpu)
 /* At the time of the current packet. */
 struct record owned_record(const struct decoder *decoder, enum record_kind kind,
                            struct owner owner);
-/* Past a limit, slices with new names share a track. */
+/* `variant` keeps apart tracks of one owner and name. Past a limit, new ones share a track. */
 declared_track named_slice_track(struct decoder *decoder, struct owner owner, struct text name,
-                                 enum track_type type);
-/* `variant` keeps apart counters of one owner and name. */
+                                 uint64_t variant, enum track_type type);
 void named_counter_put(struct decoder *decoder, struct owner owner, struct text name,
                        uint64_t variant, double value);
+/* For a value that describes the time since the one before it. */
+void named_counter_put_past(struct decoder *decoder, struct owner owner, struct text name,
+                            uint64_t variant, double value);

@@ -4,6 +4,7 @@
 #include "loaders/perfetto/clocks.h"
 #include "loaders/perfetto/description.h"
 #include "loaders/perfetto/gpu.h"
+#include "loaders/perfetto/namespaces.h"
 #include "loaders/perfetto/numbered_names.h"
 #include "loaders/perfetto/processes.h"
 #include "loaders/perfetto/stacks.h"
@@ -17,6 +18,7 @@
 #define LIVE_WAIT (2 * SECOND)
 
 enum packet_field {
+    PROCESS_TREE = 2,
     CLOCK_SNAPSHOT = 6,
     SYSTEM_INFO = 45,
     TRACK_DESCRIPTOR = 60
@@ -26,8 +28,8 @@ static bool is_worth_reading_ahead(struct bytes packet)
 {
     struct byte_cursor cursor = {.bytes = packet};
     for (struct wire_field field; wire_next(&cursor, &field);)
-        if (field.number == CLOCK_SNAPSHOT || field.number == SYSTEM_INFO ||
-            field.number == TRACK_DESCRIPTOR)
+        if (field.number == PROCESS_TREE || field.number == CLOCK_SNAPSHOT ||
+            field.number == SYSTEM_INFO || field.number == TRACK_DESCRIPTOR)
             return true;
     return false;
 }
@@ -54,10 +56,12 @@ static void look_ahead(struct decoder *decoder)
             continue;
         if (packet->clock_snapshot)
             clocks_add_snapshot(decoder, packet, true);
+        if (packet->process_tree)
+            namespaces_add_tree(decoder, packet->process_tree, true);
         if (packet->system_info)
             description_read_system(decoder, packet->system_info);
         if (packet->track_descriptor)
-            track_tree_describe(decoder, packet->track_descriptor, true);
+            track_tree_describe(decoder, packet, true);
     }
     packets_finish(&ahead);
 }
@@ -65,16 +69,20 @@ static void look_ahead(struct decoder *decoder)
 static void add_descriptors(struct decoder *decoder, const Pb__Packet *packet)
 {
     const Pb__ThreadDescriptor *thread = packet->thread_descriptor;
-    if (packet->process_tree)
+    if (packet->process_tree) {
         processes_add_tree(decoder, packet->process_tree);
+        namespaces_add_tree(decoder, packet->process_tree, false);
+    }
     if (packet->track_descriptor)
-        track_tree_describe(decoder, packet->track_descriptor, false);
+        track_tree_describe(decoder, packet, false);
     if (packet->process_descriptor)
         processes_add_process(decoder, packet->process_descriptor);
     if (thread) {
-        decoder->sequence->thread = (struct thread_ids){thread->tid, thread->pid};
+        struct thread_ids ids = namespaces_resolve(
+            decoder, (struct claim){{thread->tid, thread->pid}, decoder->writer_pid, false});
+        decoder->sequence->thread = ids;
         decoder->sequence->thread_time = nanos_times(thread->reference_time_us, MICROSECOND);
-        processes_add_thread(decoder, thread->tid, thread->pid, text_of(thread->name));
+        processes_add_thread(decoder, ids.tid, ids.pid, text_of(thread->name));
     }
 }
 
@@ -126,6 +134,7 @@ static void add_packet(struct decoder *decoder, struct unshown *unshown, struct 
     if (packet->clock_snapshot)
         clocks_add_snapshot(decoder, packet, false);
     decoder->ts = clocks_packet_time(decoder, packet);
+    decoder->writer_pid = packet->trusted_pid;
     description_read(decoder, packet);
     add_descriptors(decoder, packet);
     if (decoder->ts != NO_TIME)
@@ -140,6 +149,7 @@ static void finish(struct decoder *decoder)
     bundles_finish(decoder);
     clocks_finish(decoder);
     description_finish(decoder);
+    namespaces_finish(decoder);
     numbered_names_finish(decoder);
     sequences_finish(decoder);
     track_tree_finish(decoder);
@@ -147,6 +157,7 @@ static void finish(struct decoder *decoder)
     sample_builder_finish(&decoder->samples);
     string_cache_finish(&decoder->strings);
     map_finish(&decoder->tracks);
+    map_finish(&decoder->forward_counters);
 }
 
 static bool load(struct source source, struct sink *sink, struct error *error)
@@ -162,6 +173,7 @@ static bool load(struct source source, struct sink *sink, struct error *error)
     bundles_init(&decoder);
     clocks_init(&decoder);
     description_init(&decoder);
+    namespaces_init(&decoder);
     numbered_names_init(&decoder);
     sequences_init(&decoder);
     track_tree_init(&decoder);

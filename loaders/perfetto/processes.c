@@ -5,6 +5,7 @@
 #include "base/scan.h"
 #include "loaders/perfetto/clocks.h"
 #include "loaders/perfetto/description.h"
+#include "loaders/perfetto/namespaces.h"
 #include "loaders/stated_records.h"
 
 enum {
@@ -97,7 +98,9 @@ void processes_add_process(struct decoder *decoder, const Pb__ProcessDescriptor 
 {
     struct text name = process->name.len ? text_of(process->name)
                                          : program_name(process->cmdline, process->n_cmdline);
-    put_process(decoder, process_record(decoder->ts, process->pid, decoder_string(decoder, name)),
+    struct claim claim = {{NO_NUMBER, process->pid}, decoder->writer_pid, false};
+    int64_t pid = namespaces_resolve(decoder, claim).pid;
+    put_process(decoder, process_record(decoder->ts, pid, decoder_string(decoder, name)),
                 process->cmdline, process->n_cmdline);
 }
 

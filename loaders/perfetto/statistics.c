@@ -204,15 +204,25 @@ void statistics_add_system(struct decoder *decoder, const Pb__SystemStats *stats
 
 void statistics_add_battery(struct decoder *decoder, const Pb__Battery *battery)
 {
+    struct text name = text_of(battery->name); /* only where there are several */
+    if (name.size)
+        event_builder_text(&decoder->builder, TEXT("name"), name);
     put_poll(decoder, TEXT("battery"));
-    if (battery->has_charge_uah)
-        put_value(decoder, NO_OWNER, (double)battery->charge_uah, "batt.charge_uah");
-    if (battery->has_capacity_percent)
-        put_value(decoder, NO_OWNER, battery->capacity_percent, "batt.capacity_pct");
-    if (battery->has_current_ua)
-        put_value(decoder, NO_OWNER, (double)battery->current_ua, "batt.current_ua");
-    if (battery->has_voltage_uv)
-        put_value(decoder, NO_OWNER, (double)battery->voltage_uv, "batt.voltage_uv");
+    const struct {
+        bool is_there;
+        double value;
+        const char *name;
+    } readings[] = {
+        {battery->has_charge_uah, (double)battery->charge_uah, "charge_uah"},
+        {battery->has_capacity_percent, battery->capacity_percent, "capacity_pct"},
+        {battery->has_current_ua, (double)battery->current_ua, "current_ua"},
+        {battery->has_energy_uwh, (double)battery->energy_uwh, "energy_uwh"},
+        {battery->has_voltage_uv, (double)battery->voltage_uv, "voltage_uv"},
+    };
+    for (size_t i = 0; i < COUNT_OF(readings); i++)
+        if (readings[i].is_there)
+            put_value(decoder, NO_OWNER, readings[i].value, "batt.%.*s%s%s", TEXT_ARGS(name),
+                      name.size ? "." : "", readings[i].name);
 }
 
 void statistics_add_rails(struct decoder *decoder, const Pb__PowerRails *rails)

@@ -2,6 +2,7 @@
 
 #include "loaders/perfetto/arguments.h"
 #include "loaders/perfetto/clocks.h"
+#include "loaders/perfetto/namespaces.h"
 #include "loaders/perfetto/track_tree.h"
 
 /* Phases are letters of Chrome's JSON format, which events in the older form carry. */
@@ -10,6 +11,7 @@
 
 enum {
     MAX_CATEGORIES = 16,
+    STATE_PHASE = ' ', /* the older form has none */
     FLOW_IN = 1,
     FLOW_OUT = 2,
     SCOPE_GLOBAL = 1,
@@ -33,8 +35,8 @@ struct group {
 
 static char phase_of(const Pb__TrackEvent *event)
 {
-    static const char phases[] = "?BEIC"; /* by TrackEvent.Type */
-    if (event->type && event->type < strlen(phases))
+    static const char phases[] = {'?', 'B', 'E', 'I', 'C', STATE_PHASE}; /* by TrackEvent.Type */
+    if (event->type && event->type < COUNT_OF(phases))
         return phases[event->type];
     int32_t phase = event->legacy ? event->legacy->phase : 0;
     return (char)(phase > ' ' && phase <= '~' ? phase : 'I');
@@ -73,21 +75,31 @@ static void place_legacy(struct group *group)
 {
     const Pb__TrackEvent__Legacy *legacy = group->legacy;
     struct placed_track *track = &group->track;
-    int64_t pid = legacy->has_pid ? legacy->pid : track->owner.pid;
-    struct owner process = pid == NO_NUMBER ? NO_OWNER : process_owner(pid);
+    struct decoder *decoder = group->decoder;
+    bool has_tid = legacy->has_tid && legacy->tid != -1;
+    struct thread_ids ids = {has_tid ? legacy->tid : NO_NUMBER, track->owner.pid};
+    if (legacy->has_pid)
+        ids = namespaces_resolve(
+            decoder, (struct claim){{ids.tid, legacy->pid}, decoder->writer_pid, false});
+    else if (has_tid)
+        ids.tid = namespaces_resolve_tid(decoder, ids);
+    struct placed_track implied = {
+        .owner = ids.pid == NO_NUMBER ? NO_OWNER : process_owner(ids.pid), .name = TEXT("")};
     if (strchr(ASYNC_PHASES, group->phase)) {
-        struct text family = strchr("STpF", group->phase) ? group->name : TEXT("");
-        *track =
-            (struct placed_track){legacy_key(group, pid, family), process, TEXT(""), false, NULL};
+        implied.uuid =
+            legacy_key(group, ids.pid, strchr("STpF", group->phase) ? group->name : TEXT(""));
     } else if (legacy->instant_scope == SCOPE_GLOBAL || legacy->instant_scope == SCOPE_PROCESS) {
-        *track =
-            (struct placed_track){0, legacy->instant_scope == SCOPE_GLOBAL ? NO_OWNER : process,
-                                  TEXT("Instants"), false, NULL};
-    } else if (legacy->has_tid && legacy->tid != -1) {
-        *track = (struct placed_track){0, thread_owner(legacy->tid, pid), TEXT(""), true, NULL};
+        implied.owner = legacy->instant_scope == SCOPE_GLOBAL ? NO_OWNER : implied.owner;
+        implied.name = TEXT("Instants");
+    } else if (has_tid) {
+        implied.owner = thread_owner(ids.tid, ids.pid);
+        implied.is_thread = true;
     } else if (legacy->has_pid) {
-        *track = (struct placed_track){(uint32_t)pid, process, TEXT(""), false, NULL};
+        implied.uuid = (uint32_t)ids.pid;
+    } else {
+        return;
     }
+    *track = implied;
 }
 
 static void place(struct group *group)
@@ -100,8 +112,8 @@ static void place(struct group *group)
     else if (defaults && defaults->events && defaults->events->has_track)
         group->track = track_tree_place(decoder, defaults->events->track);
     else if (thread.tid != NO_NUMBER)
-        group->track =
-            (struct placed_track){0, thread_owner(thread.tid, thread.pid), TEXT(""), true, NULL};
+        group->track = (struct placed_track){
+            .owner = thread_owner(thread.tid, thread.pid), .name = TEXT(""), .is_thread = true};
     else
         group->track = track_tree_place(decoder, 0);
     bool has_own_track = group->event->has_track && group->event->track && !group->track.is_thread;
@@ -129,7 +141,7 @@ static struct record *add_slice(struct group *group, enum record_kind kind)
         record->slice.key = map_key(track->uuid, 0) | 1;
     if (kind == RECORD_SLICE_END) {
         record->flags = group->decoder->builder.fields.count ? END_HAS_ARGUMENTS : 0;
-        if (strchr("eF", group->phase))
+        if (!group->event->type)
             record->data = text_as_bytes(group->name);
         return record;
     }
@@ -137,9 +149,9 @@ static struct record *add_slice(struct group *group, enum record_kind kind)
     record->flags = group->edges;
     record->slice.category = decoder_string(group->decoder, buffer_text(&group->category));
     if (is_shared)
-        record->slice.track =
-            named_slice_track(group->decoder, track->owner,
-                              track->name.size ? track->name : group->name, TRACK_MARKER);
+        record->slice.track = named_slice_track(group->decoder, track->owner,
+                                                track->name.size ? track->name : group->name,
+                                                track->lineage, TRACK_MARKER);
     return record;
 }
 
@@ -148,6 +160,7 @@ static struct record finish_event(struct group *group)
 {
     struct text name = group->name.size              ? group->name
                        : strchr("EeF", group->phase) ? TEXT("slice_end")
+                       : group->phase == STATE_PHASE ? TEXT("state_end")
                                                      : TEXT("unnamed");
     struct record record = decoder_drawn_event(group->decoder, "track_event", name);
     struct thread_ids thread = {group->track.owner.tid, group->track.owner.pid};
@@ -175,15 +188,8 @@ static void put_group(struct group *group)
 
 static void add_flow(struct group *group, declared_track track, enum flow_role role, uint64_t id)
 {
-    if (group->count == MAX_PUT_RECORDS - 1) { /* the last place is for an instant's end */
-        if (group->records[1].kind == RECORD_SLICE && group->records[1].slice.dur > 0) {
-            /* Records that are put later would be sorted before it. */
-            report_note(group->decoder->sink, "too_many_flows",
-                        "an event with a duration keeps its first 61 flows");
-            return;
-        }
+    if (group->count == MAX_PUT_RECORDS - 1) /* the last place is for an instant's end */
         put_group(group);
-    }
     struct record *record = add_record(group, RECORD_FLOW);
     record->flow.track = track;
     record->flow.role = role;
@@ -198,9 +204,9 @@ static void add_flows(struct group *group)
     for (size_t i = 0; i < event->n_old_flows; i++)
         add_flow(group, TRACK_OF_LAST_SLICE, FLOW_STEP, event->old_flows[i]);
     for (size_t i = 0; i < event->n_ending_flows; i++)
-        add_flow(group, TRACK_OF_LAST_SLICE, FLOW_END, event->ending_flows[i]);
+        add_flow(group, TRACK_OF_LAST_SLICE, FLOW_LAST_END, event->ending_flows[i]);
     for (size_t i = 0; i < event->n_old_ending_flows; i++)
-        add_flow(group, TRACK_OF_LAST_SLICE, FLOW_END, event->old_ending_flows[i]);
+        add_flow(group, TRACK_OF_LAST_SLICE, FLOW_LAST_END, event->old_ending_flows[i]);
     uint32_t direction = group->legacy->flow_direction;
     if (direction)
         add_flow(group, TRACK_OF_LAST_SLICE,
@@ -226,14 +232,28 @@ static void add_slice_records(struct group *group)
     bool is_instant = !strchr("BEXbeSF", group->phase);
     if (strchr("EeF", group->phase))
         add_slice(group, RECORD_SLICE_END);
-    else if (group->phase == 'X' && group->legacy->has_duration_us)
+    else if (group->phase == 'X')
         add_slice(group, RECORD_SLICE)->slice.dur =
-            nanos_times(group->legacy->duration_us, MICROSECOND);
+            group->legacy->has_duration_us ? nanos_times(group->legacy->duration_us, MICROSECOND)
+                                           : -1;
     else
         add_slice(group, is_instant && group->track.is_thread ? RECORD_SLICE : RECORD_SLICE_BEGIN);
     add_flows(group);
     if (is_instant && !group->track.is_thread)
         add_slice(group, RECORD_SLICE_END);
+}
+
+/* States never overlap, so each uuid has rows of its own. */
+static void add_state(struct group *group)
+{
+    const struct placed_track *track = &group->track;
+    struct record *record = add_record(group, RECORD_STATE);
+    record->data = text_as_bytes(group->name);
+    record->slice.category = decoder_string(group->decoder, buffer_text(&group->category));
+    record->slice.track = named_slice_track(group->decoder, track->owner,
+                                            track->name.size ? track->name : TEXT("state"),
+                                            map_key(track->uuid, STATE_PHASE), TRACK_MARKER);
+    add_flows(group);
 }
 
 /* In the older form, each argument that is a number is a counter of the process. */
@@ -306,6 +326,8 @@ static void put_records(struct group *group)
         put_counter(group);
     else if (group->phase == 'C')
         put_legacy_counters(group);
+    else if (group->phase == STATE_PHASE)
+        add_state(group);
     else if (strchr(FLOW_PHASES, group->phase))
         add_legacy_flow(group);
     else if (!event_hint_parse(buffer_text(&group->category), &(cpu_id){0}))

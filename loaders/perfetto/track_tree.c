@@ -1,6 +1,6 @@
 #include "loaders/perfetto/track_tree.h"
 
-#include "loaders/perfetto/description.h"
+#include "loaders/perfetto/namespaces.h"
 #include "loaders/perfetto/processes.h"
 
 enum {
@@ -9,9 +9,18 @@ enum {
     TRACK_OVERHEAD = 96, /* in the map, and to spare in the array */
 };
 
+/* Which of its siblings a track shares rows with. */
+enum merging {
+    MERGE_BY_NAME = 1,
+    MERGE_NEVER,
+    MERGE_BY_KEY
+};
+
 struct tree_track {
-    uint64_t parent;       /* 0 if it has none */
-    struct thread_ids ids; /* if it is a thread's or a process's own */
+    uint64_t parent;    /* 0 if it has none */
+    struct claim claim; /* if it is a thread's or a process's own */
+    bool is_resolved;   /* the claim has the kernel's ids */
+    uint64_t merge_key; /* 0 if it goes by its name */
     struct text name;
     const struct restored_track *restored;
     /* Of a counter. */
@@ -41,19 +50,24 @@ static struct text name_in(const Pb__TrackDescriptor *descriptor)
     return name;
 }
 
-static struct thread_ids ids_in(const struct decoder *decoder,
-                                const Pb__TrackDescriptor *descriptor)
+static struct claim claim_in(const Pb__Packet *packet)
 {
+    const Pb__TrackDescriptor *descriptor = packet->track_descriptor;
     const Pb__ThreadDescriptor *thread = descriptor->thread;
-    if (!thread)
-        return (struct thread_ids){NO_NUMBER,
-                                   descriptor->process ? descriptor->process->pid : NO_NUMBER};
-    struct thread_ids ids = {thread->tid, thread->has_pid ? thread->pid : NO_NUMBER};
-    /* A sandbox has tids of its own, which must not be taken for the kernel's. */
-    if (descriptor->chrome_thread && descriptor->chrome_thread->is_sandboxed &&
-        description_has_kernel(decoder))
-        ids.tid = (int64_t)((uint64_t)thread->pid << 32 | (uint32_t)thread->tid);
-    return ids;
+    struct thread_ids ids = {NO_NUMBER, descriptor->process ? descriptor->process->pid : NO_NUMBER};
+    if (thread)
+        ids = (struct thread_ids){thread->tid, thread->has_pid ? thread->pid : NO_NUMBER};
+    return (struct claim){ids, packet->trusted_pid,
+                          descriptor->chrome_thread && descriptor->chrome_thread->is_sandboxed};
+}
+
+static uint64_t merge_key_in(const Pb__TrackDescriptor *descriptor)
+{
+    if (descriptor->merging == MERGE_NEVER)
+        return map_key(descriptor->uuid, MERGE_NEVER);
+    if (descriptor->merging == MERGE_BY_KEY)
+        return map_key(text_hash(text_of(descriptor->merge_key)), descriptor->merge_number);
+    return 0;
 }
 
 /* For other readers, the name of a CPU's track begins with that CPU. */
@@ -75,8 +89,9 @@ static const struct restored_track *restore(struct decoder *decoder,
     return restored;
 }
 
-static void remember(struct decoder *decoder, const Pb__TrackDescriptor *descriptor)
+static void remember(struct decoder *decoder, const Pb__Packet *packet)
 {
+    const Pb__TrackDescriptor *descriptor = packet->track_descriptor;
     struct track_tree *tree = decoder->track_tree;
     struct tree_track *track = find(tree, descriptor->uuid);
     if (!track) {
@@ -92,24 +107,26 @@ static void remember(struct decoder *decoder, const Pb__TrackDescriptor *descrip
     if (!track->restored)
         track->restored = restore(decoder, descriptor);
     track->parent = descriptor->parent;
-    track->ids = ids_in(decoder, descriptor);
+    track->claim = claim_in(packet);
+    track->is_resolved = false;
+    track->merge_key = merge_key_in(descriptor);
     const Pb__TrackDescriptor__Counter *counter = descriptor->counter;
     track->multiplier = counter && counter->multiplier ? (double)counter->multiplier : 1;
     track->is_incremental = counter && counter->is_incremental;
     track->is_thread_clock = counter && counter->builtin;
 }
 
-void track_tree_describe(struct decoder *decoder, const Pb__TrackDescriptor *descriptor,
-                         bool is_ahead)
+void track_tree_describe(struct decoder *decoder, const Pb__Packet *packet, bool is_ahead)
 {
+    const Pb__TrackDescriptor *descriptor = packet->track_descriptor;
     if (!is_ahead || !find(decoder->track_tree, descriptor->uuid))
-        remember(decoder, descriptor);
+        remember(decoder, packet);
     if (is_ahead)
         return;
     if (descriptor->process)
         processes_add_process(decoder, descriptor->process);
     if (descriptor->thread) {
-        struct thread_ids ids = ids_in(decoder, descriptor);
+        struct thread_ids ids = namespaces_resolve(decoder, claim_in(packet));
         processes_add_thread(decoder, ids.tid, ids.pid,
                              descriptor->thread->name.len ? text_of(descriptor->thread->name)
                                                           : name_in(descriptor));
@@ -119,28 +136,48 @@ void track_tree_describe(struct decoder *decoder, const Pb__TrackDescriptor *des
 /* 0 is the trace's own track, which needs no description. */
 static struct tree_track *find_anywhere(struct decoder *decoder, uint64_t uuid)
 {
-    if (uuid && !find(decoder->track_tree, uuid))
+    struct tree_track *track = find(decoder->track_tree, uuid);
+    if (uuid && !track) {
         decoder->look_ahead(decoder);
-    return find(decoder->track_tree, uuid);
+        track = find(decoder->track_tree, uuid);
+    }
+    if (track && !track->is_resolved) {
+        struct thread_ids ids = namespaces_resolve(decoder, track->claim);
+        track = find(decoder->track_tree, uuid); /* looking ahead may have moved it */
+        track->claim.ids = ids;
+        track->is_resolved = true;
+    }
+    return track;
+}
+
+/* What an ancestor has in common with those that it is merged with. */
+static uint64_t ancestor_key(const struct tree_track *track, uint64_t uuid)
+{
+    return track->merge_key ? track->merge_key : track->name.size ? text_hash(track->name) : uuid;
 }
 
 struct placed_track track_tree_place(struct decoder *decoder, uint64_t uuid)
 {
-    struct placed_track placed = {uuid, NO_OWNER, TEXT(""), false, NULL};
+    struct placed_track placed = {.uuid = uuid, .owner = NO_OWNER, .name = TEXT("")};
     for (int steps = 0; steps < MAX_ANCESTORS; steps++) {
         const struct tree_track *track = find_anywhere(decoder, uuid);
-        if (!track)
+        if (!track) {
+            placed.lineage = steps ? map_key(placed.lineage, uuid) : 0;
             break;
+        }
         if (steps == 0)
             placed.restored = track->restored;
-        bool is_owner = track->ids.tid != NO_NUMBER || track->ids.pid != NO_NUMBER;
+        struct thread_ids ids = track->claim.ids;
+        bool is_owner = ids.tid != NO_NUMBER || ids.pid != NO_NUMBER;
+        if (!is_owner)
+            placed.lineage =
+                steps ? map_key(placed.lineage, ancestor_key(track, uuid)) : track->merge_key;
         if (!placed.name.size && (steps == 0 || !is_owner))
             placed.name = track->name;
         if (is_owner) {
-            placed.owner = track->ids.tid == NO_NUMBER
-                               ? process_owner(track->ids.pid)
-                               : thread_owner(track->ids.tid, track->ids.pid);
-            placed.is_thread = steps == 0 && track->ids.tid != NO_NUMBER;
+            placed.owner =
+                ids.tid == NO_NUMBER ? process_owner(ids.pid) : thread_owner(ids.tid, ids.pid);
+            placed.is_thread = steps == 0 && ids.tid != NO_NUMBER;
         }
         if (is_owner || !track->parent)
             break;
@@ -154,7 +191,8 @@ struct thread_ids track_tree_writer(struct decoder *decoder)
     const Pb__Defaults *defaults = decoder->sequence->defaults;
     const struct tree_track *track =
         defaults && defaults->events ? find_anywhere(decoder, defaults->events->track) : NULL;
-    return track && track->ids.tid != NO_NUMBER ? track->ids : decoder->sequence->thread;
+    return track && track->claim.ids.tid != NO_NUMBER ? track->claim.ids
+                                                      : decoder->sequence->thread;
 }
 
 double track_tree_put_value(struct decoder *decoder, uint64_t uuid, double value)

@@ -18,13 +18,13 @@ struct placed_track {
     struct text name;                      /* may be empty */
     bool is_thread;                        /* the owner's own track */
     const struct restored_track *restored; /* NULL for most */
+    uint64_t lineage; /* tracks of one owner and name share rows only if this is the same too */
 };
 
 void track_tree_init(struct decoder *decoder);
 void track_tree_finish(struct decoder *decoder);
 /* One that is read ahead of its turn only fills in what is unknown. */
-void track_tree_describe(struct decoder *decoder, const Pb__TrackDescriptor *descriptor,
-                         bool is_ahead);
+void track_tree_describe(struct decoder *decoder, const Pb__Packet *packet, bool is_ahead);
 
 /* One that is never described has no owner. */
 struct placed_track track_tree_place(struct decoder *decoder, uint64_t uuid);

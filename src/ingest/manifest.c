@@ -496,7 +496,7 @@ static void add_slice(struct line *line)
         advance_to(line, time.start);
         stacks_begin(line->ingest, track,
                      (struct open_slice){time.start, time.end, 0, (string_id)slice.name,
-                                         (string_id)slice.category, event, NANOS_MAX,
+                                         (string_id)slice.category, event, 0, NANOS_MAX,
                                          (enum edge_flags)slice.edges},
                      0);
     }
@@ -513,7 +513,9 @@ static void add_end(struct line *line)
 static void add_flow(struct line *line)
 {
     track_id in = take_track(line, false), out = take_track(line, false);
-    struct flow_row flow = {line->time, in, nanos_sub(line->time, take(line)), out};
+    struct flow_row flow = {line->time, in, nanos_sub(line->time, take(line)), out, 0, 0};
+    flow.in_slice = flow_slice(FLOW_BY_RANK, take_below(line, NO_ID));
+    flow.out_slice = flow_slice(FLOW_BY_RANK, take_below(line, NO_ID));
     if (in != NO_ID && out != NO_ID)
         append_point(line, STORE_GROUP, LANE_FLOWS, SHAPE_FLOW, (union row){.flow = flow});
 }

@@ -17,18 +17,23 @@ struct declared {
     enum track_type type;
     enum track_owner owner;
     int64_t listed_as;
+    nanos last_value; /* the time of a counter's last record, or NO_TIME */
 };
 
 struct ready_made {
     ARRAY(struct declared) tracks;
-    track_id last_slice_track;
+    struct flow_place last_slice; /* that was begun or ended; its track is NO_ID if none was */
 };
 
 declared_track ready_made_declare(struct ingest *ingest,
                                   const struct track_declaration *declaration)
 {
-    struct declared declared = {NO_ID, writer_string(ingest->writer, declaration->name),
-                                declaration->type, declaration->owner, declaration->listed_as};
+    struct declared declared = {NO_ID,
+                                writer_string(ingest->writer, declaration->name),
+                                declaration->type,
+                                declaration->owner,
+                                declaration->listed_as,
+                                NO_TIME};
     array_push(&ingest->ready_made->tracks, declared);
     return (declared_track)(ingest->ready_made->tracks.count - 1);
 }
@@ -81,25 +86,27 @@ static track_id track_for(struct ingest *ingest, const struct record *record, de
 
 static uint64_t async_key(const struct record *record)
 {
-    return record->kind == RECORD_SLICE ? 0 : record->slice.key;
+    return record->kind == RECORD_SLICE || record->kind == RECORD_STATE ? 0 : record->slice.key;
 }
 
 static void begin_slice(struct ingest *ingest, const struct record *record, track_id track)
 {
     if (async_key(record))
         track = async_tracks_borrow(ingest, track, async_key(record));
-    ingest->ready_made->last_slice_track = track;
+    ingest->ready_made->last_slice.track = NO_ID;
     if (track == NO_ID) {
         problems_note(
             ingest, "too_many_overlaps",
             "over 65,536 asynchronous slices of one track are open; the rest are left out");
         return;
     }
+    bool has_end = record->kind == RECORD_SLICE && record->slice.dur >= 0;
     struct open_slice slice = {
         .start = ingest->now,
-        .end = record->kind == RECORD_SLICE ? nanos_add(ingest->now, MAX(record->slice.dur, 0))
-                                            : NO_TIME,
-        .key = async_key(record) ? text_hash(bytes_as_text(record->data)) : 0,
+        .end = has_end ? nanos_add(ingest->now, record->slice.dur) : NO_TIME,
+        .key = record->kind == RECORD_SLICE && !has_end ? NO_END_KEY : 0,
+        .name_hash =
+            record->kind == RECORD_SLICE ? 0 : slice_name_hash(bytes_as_text(record->data)),
         .name = writer_string(ingest->writer, bytes_as_text(record->data)),
         .category = record->slice.category,
         .edges = record->flags & (START_UNKNOWN | END_UNKNOWN),
@@ -109,36 +116,59 @@ static void begin_slice(struct ingest *ingest, const struct record *record, trac
         ingest->catalog->types.items[ingest->last_type].begins_ready_made = true;
     ingest->last_drawn_ts = NO_TIME;
     ingest->catalog->overview.end = CLAMP(slice.end, ingest->catalog->overview.end, NANOS_MAX - 1);
-    stacks_begin(ingest, track, slice, record->buffer);
-    flows_meet_slice(ingest, track);
-}
-
-static void keep_end_arguments(struct ingest *ingest, track_id track, uint64_t key)
-{
-    event_id beginning = stacks_beginning(ingest, track, key);
-    union row row = {.ending = {ingest->now, beginning, ingest->last_event}};
-    if (beginning != NO_ID)
-        writer_append(ingest->writer, STORE_GROUP, LANE_ENDINGS, SHAPE_ENDING, row.values);
+    ingest->ready_made->last_slice =
+        flow_place_of(stacks_begin_stated(ingest, track, slice, record->buffer), slice.event);
+    flows_meet_slice(ingest, track, ingest->ready_made->last_slice);
 }
 
 static void end_slice(struct ingest *ingest, const struct record *record, track_id track)
 {
-    bool has_arguments =
-        (record->flags & END_HAS_ARGUMENTS) && ingest->last_drawn_ts == ingest->now;
-    if (ingest->last_drawn_ts == ingest->now)
+    bool has_event = ingest->last_drawn_ts == ingest->now;
+    if (has_event)
         ingest->catalog->types.items[ingest->last_type].ends_ready_made = true;
     ingest->last_drawn_ts = NO_TIME;
-    ingest->ready_made->last_slice_track = track;
-    const struct open_slice *innermost = track == NO_ID ? NULL : stacks_top(ingest, track);
-    uint64_t key = !innermost || !async_key(record) ? 0
-                   : record->data.size              ? text_hash(bytes_as_text(record->data))
-                                                    : innermost->key;
-    if (innermost && has_arguments)
-        keep_end_arguments(ingest, track, key);
-    if (!innermost || !(async_key(record) ? stacks_end_alone : stacks_end)(ingest, track, key))
+    struct slice_end end = {0, slice_name_hash(bytes_as_text(record->data)),
+                            record->slice.likely_name, record->flags & END_PREFERS_EARLIER};
+    event_id beginning;
+    if (track == NO_ID || !stacks_end_stated(ingest, track, end, &beginning)) {
+        ingest->ready_made->last_slice.track = NO_ID;
         problems_note(ingest, "unmatched_end", "an end has no beginning");
-    else if (async_key(record) && !stacks_top(ingest, track))
+        return;
+    }
+    ingest->ready_made->last_slice = flow_place_of(track, beginning);
+    if (has_event && (record->flags & END_HAS_ARGUMENTS) && beginning != NO_ID) {
+        union row row = {.ending = {ingest->now, beginning, ingest->last_event}};
+        writer_append(ingest->writer, STORE_GROUP, LANE_ENDINGS, SHAPE_ENDING, row.values);
+    }
+    if (async_key(record) && stacks_is_empty(ingest, track))
         async_tracks_return(ingest, async_key(record));
+}
+
+/* A state that is set again goes on. */
+static void set_state(struct ingest *ingest, const struct record *record, track_id track)
+{
+    const struct open_slice *open = stacks_current(ingest, track);
+    ingest->ready_made->last_slice =
+        flow_place_of(open ? track : NO_ID, open ? open->event : NO_ID);
+    if (open && open->name_hash == slice_name_hash(bytes_as_text(record->data)))
+        return;
+    if (open)
+        stacks_end(ingest, track, 0);
+    if (record->data.size)
+        begin_slice(ingest, record, track);
+}
+
+/* Where the time before a counter's first value began is unknown, so that gets a nanosecond. */
+static void put_value(struct ingest *ingest, const struct record *record, track_id track)
+{
+    nanos *last = &ingest->ready_made->tracks.items[record->counter.track].last_value;
+    nanos since = ingest->now;
+    if (record->flags == VALUE_UNTIL_NOW) {
+        since = *last == NO_TIME ? MAX(nanos_sub(since, 1), NANOS_MIN + 1) : *last;
+        ingest->catalog->overview.start = MIN(ingest->catalog->overview.start, since);
+    }
+    tracks_put_value_at(ingest, track, since, record->counter.value);
+    *last = ingest->now;
 }
 
 static void add_sample(struct ingest *ingest, const struct record *record, thread_id thread)
@@ -180,15 +210,20 @@ void ready_made_add(struct ingest *ingest, const struct record *record, thread_i
     declared_track declared = record->kind == RECORD_COUNTER ? record->counter.track
                               : record->kind == RECORD_FLOW  ? record->flow.track
                                                              : record->slice.track;
-    track_id track = record->kind == RECORD_FLOW && declared == TRACK_OF_LAST_SLICE
-                         ? ingest->ready_made->last_slice_track
-                         : track_for(ingest, record, declared, thread);
-    if (track == NO_ID)
+    if (record->kind == RECORD_FLOW && declared == TRACK_OF_LAST_SLICE) {
+        if (ingest->ready_made->last_slice.track != NO_ID)
+            flows_add(ingest, record->flow.id, record->flow.role, ingest->ready_made->last_slice);
         return;
-    if (record->kind == RECORD_COUNTER)
-        tracks_put_value(ingest, track, record->counter.value);
+    }
+    track_id track = track_for(ingest, record, declared, thread);
+    if (track == NO_ID)
+        ingest->ready_made->last_slice.track = NO_ID;
+    else if (record->kind == RECORD_COUNTER)
+        put_value(ingest, record, track);
     else if (record->kind == RECORD_FLOW)
-        flows_add(ingest, record->flow.id, record->flow.role, track);
+        flows_add(ingest, record->flow.id, record->flow.role, flows_enclosing_place(ingest, track));
+    else if (record->kind == RECORD_STATE)
+        set_state(ingest, record, track);
     else if (record->kind == RECORD_SLICE_END)
         end_slice(ingest, record, track);
     else
@@ -198,7 +233,7 @@ void ready_made_add(struct ingest *ingest, const struct record *record, thread_i
 static void init(struct ingest *ingest)
 {
     ingest->ready_made = NEW(struct ready_made);
-    ingest->ready_made->last_slice_track = NO_ID;
+    ingest->ready_made->last_slice.track = NO_ID;
 }
 
 static void finish(struct ingest *ingest)

@@ -98,27 +98,28 @@ static void cut_start(struct slice_row *slice, nanos start)
     slice->edges |= START_UNKNOWN;
 }
 
-void tracks_put_aside(struct ingest *ingest, track_id track, struct slice_row slice)
+track_id tracks_put_aside(struct ingest *ingest, track_id track, struct slice_row slice)
 {
     for (size_t tried = 0; tried < MAX_FURTHER_TRACKS; tried++) {
         if (ingest->tracks->further.items[track] == NO_ID) {
             if (ingest->writer->drafting)
-                return;
+                return track;
             track_id added = tracks_add_like(ingest, *track_of(ingest, track));
             ingest->tracks->further.items[track] = added;
         }
         track = ingest->tracks->further.items[track];
         if (slice.start >= tracks_lane_end(ingest, track, 0)) {
             tracks_append_slice(ingest, track, 0, slice);
-            return;
+            return track;
         }
     }
     if (ingest->writer->drafting)
-        return;
+        return track;
     problems_note(ingest, "too_many_overlaps",
                   "over 1,024 slices of one track overlap; the rest are cut short");
     cut_start(&slice, tracks_lane_end(ingest, track, 0));
     tracks_append_slice(ingest, track, 0, slice);
+    return track;
 }
 
 void tracks_put_slice_slowly(struct ingest *ingest, track_id track, lane_number depth,
@@ -133,9 +134,9 @@ void tracks_put_slice_slowly(struct ingest *ingest, track_id track, lane_number 
         tracks_append_slice(ingest, track, depth, slice);
 }
 
-void tracks_put_value(struct ingest *ingest, track_id track, double value)
+void tracks_put_value_at(struct ingest *ingest, track_id track, nanos ts, double value)
 {
-    union row row = {.counter = {ingest->now, value}};
+    union row row = {.counter = {ts, value}};
     writer_append(ingest->writer, track_of(ingest, track)->lanes, 0, SHAPE_COUNTER, row.values);
 }
 

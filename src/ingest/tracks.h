@@ -56,7 +56,13 @@ static ALWAYS_INLINE void tracks_put_slice(struct ingest *ingest, track_id track
         tracks_put_slice_slowly(ingest, track, depth, slice);
 }
 
-/* Straight to a further track. */
-void tracks_put_aside(struct ingest *ingest, track_id track, struct slice_row slice);
+/* Straight to a further track, which it returns. */
+track_id tracks_put_aside(struct ingest *ingest, track_id track, struct slice_row slice);
 
-void tracks_put_value(struct ingest *ingest, track_id track, double value);
+/* No earlier than the track's last value. */
+void tracks_put_value_at(struct ingest *ingest, track_id track, nanos ts, double value);
+
+static inline void tracks_put_value(struct ingest *ingest, track_id track, double value)
+{
+    tracks_put_value_at(ingest, track, ingest->now, value);
+}

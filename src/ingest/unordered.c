@@ -8,7 +8,7 @@
 
 void unordered_put(struct unordered *unordered, const struct record *records, size_t count)
 {
-    struct sort_key key = {records->ts, NANOS_MIN};
+    struct sort_key key = {records->ts, 0};
     struct buffer *packed = &unordered->packed;
     packed->size = 0;
     for (const struct record *record = records; record < records + MIN(count, MAX_PUT_RECORDS);
@@ -17,8 +17,6 @@ void unordered_put(struct unordered *unordered, const struct record *records, si
         buffer_add(packed, (struct text){(const char *)record + TAIL_START, TAIL_SIZE});
         buffer_add(packed, (struct text){(const char *)&size, sizeof size});
         buffer_add(packed, bytes_as_text(record->data));
-        if (record->kind == RECORD_SLICE && record->slice.dur > 0)
-            key.rank = -record->slice.dur;
     }
     sorter_add(unordered->sorter, key, buffer_bytes(packed));
     unordered->bytes += packed->size;

@@ -263,6 +263,17 @@ static int compare_names(const void *left, const void *right)
                                   : COMPARE(a->order, b->order);
 }
 
+/* The kernel's threads inherit their program's name. Those that a program lists say only what it
+ * uses them for, so none stands in for a missing main thread. */
+static bool takes_leaders_name(const struct trace *trace, const struct trace_process *process)
+{
+    if (process->leader == NO_ID)
+        return false;
+    const struct trace_thread *leader = &trace->threads.items[process->leader];
+    return process->pid == NO_NUMBER || leader->tid == process->pid ||
+           leader->file->store->catalog.cpus.count;
+}
+
 static void give_names(struct trace *trace)
 {
     if (trace->machines.count < trace->files.count)
@@ -273,7 +284,7 @@ static void give_names(struct trace *trace)
         thread->name = name->name;
     }
     array_each(process, &trace->processes)
-        if (!process->name.size && process->leader != NO_ID)
+        if (!process->name.size && takes_leaders_name(trace, process))
             process->name = trace->threads.items[process->leader].name;
 }
 

@@ -2,16 +2,103 @@
 
 /* Flows are in the order of their ends, so one is not found quickly by its beginning. */
 enum {
-    MAX_SCANNED = 1 << 20
+    MAX_SCANNED = 1 << 20,
+    MAX_AT_ONCE = 4096, /* slices of one lane and time */
+    MAX_FURTHER_TRACKS = 1024
 };
+
+bool slices_at_next(struct slices_at *slices, struct slice *slice)
+{
+    for (;;) {
+        while (slices->unread.first == slices->unread.end) {
+            if (slices->lanes_opened >= slices->trace->tracks.items[slices->track].depths)
+                return false;
+            struct lane lane = track_lane(slices->trace, slices->track, slices->lanes_opened++);
+            uint32_t first = lane_first_starting(&lane, slices->ts);
+            uint32_t end = lane_first_starting(&lane, nanos_add(slices->ts, 1));
+            slices->cursor = (struct lane_cursor){.lane = lane};
+            slices->unread =
+                (struct row_span){first - (first > 0), first + MIN(end - first, MAX_AT_ONCE)};
+        }
+        uint32_t index = slices->unread.first++;
+        *slice = (struct slice){slices->track, slices->lanes_opened - 1, index,
+                                lane_cursor_row(&slices->cursor, index).slice};
+        if (slice_range(slice).end >= slices->ts)
+            return true;
+    }
+}
+
+/* The innermost that starts then and lasts; else the innermost. Unless `outer` is NULL, only
+ * that and those inside it count. */
+static bool find_enclosing(struct slices_at slices, const struct slice *outer, struct slice *found)
+{
+    bool is_found = false, starts_then = false;
+    for (struct slice slice; slices_at_next(&slices, &slice);) {
+        if (outer && (slice.lane < outer->lane ||
+                      (slice.lane == outer->lane && slice.index != outer->index) ||
+                      slice.row.start < outer->row.start ||
+                      slice_range(&slice).end > slice_range(outer).end))
+            continue;
+        bool starts = slice.row.start == slices.ts && slice.row.dur > 0;
+        if (starts || !starts_then)
+            *found = slice;
+        starts_then |= starts;
+        is_found = true;
+    }
+    return is_found;
+}
+
+bool flow_enclosing_slice(const struct trace *trace, track_id track, nanos ts, struct slice *slice)
+{
+    return find_enclosing((struct slices_at){trace, track, .ts = ts}, NULL, slice);
+}
+
+static bool are_alike(const struct trace_track *a, const struct trace_track *b)
+{
+    return a->thread == b->thread && a->process == b->process && a->file == b->file &&
+           text_equal(a->name, b->name);
+}
+
+/* One that turned out not to nest is on a later track that is like its own. */
+static bool find_begun_by(const struct trace *trace, track_id own, nanos ts, int64_t event,
+                          struct slice *slice)
+{
+    size_t tried = 0;
+    for (track_id track = own; track < trace->tracks.count && tried <= MAX_FURTHER_TRACKS;
+         track++) {
+        if (!are_alike(&trace->tracks.items[own], &trace->tracks.items[track]))
+            continue;
+        tried++;
+        for (struct slices_at slices = {trace, track, .ts = ts}; slices_at_next(&slices, slice);)
+            if (slice->row.event == event)
+                return true;
+    }
+    return false;
+}
 
 bool flow_end_slice(const struct trace *trace, const struct trace_file *file, struct flow_row flow,
                     enum direction end, struct slice *slice)
 {
     track_id track = file_track(file, end == FORWARD ? flow.in_track : flow.out_track);
-    return track != NO_ID &&
-           slice_innermost_at(trace, track,
-                              end == FORWARD ? flow.in_ts : file_time(file, flow.out_ts), slice);
+    nanos ts = end == FORWARD ? flow.in_ts : file_time(file, flow.out_ts);
+    int64_t which = end == FORWARD ? flow.in_slice : flow.out_slice, number = which / FLOW_BINDINGS;
+    if (track == NO_ID || trace->tracks.items[track].type == TRACK_COUNTER)
+        return false;
+    struct slice outer;
+    switch ((enum flow_binding)(which % FLOW_BINDINGS)) {
+    case FLOW_OF_EVENT:
+        return find_begun_by(trace, track, ts, number, slice);
+    case FLOW_IN_EVENT:
+        if (find_begun_by(trace, track, ts, number, &outer))
+            return find_enclosing((struct slices_at){trace, outer.track, .ts = ts}, &outer, slice);
+        break;
+    default:
+        for (struct slices_at slices = {trace, track, .ts = ts};
+             number && slices_at_next(&slices, slice);)
+            if (--number == 0)
+                return true;
+    }
+    return flow_enclosing_slice(trace, track, ts, slice);
 }
 
 bool flow_follow(const struct trace *trace, const struct slice *from, enum direction direction,
@@ -26,14 +113,17 @@ bool flow_follow(const struct trace *trace, const struct slice *from, enum direc
     column_id near_track =
         direction == FORWARD ? COLUMN(flow_row, out_track) : COLUMN(flow_row, in_track);
     for (uint32_t i = first; i < end && i - first < MAX_SCANNED; i++) {
-        if (file_track(file, lane_value(&flows, i, near_track)) != from->track)
+        track_id track = file_track(file, lane_value(&flows, i, near_track));
+        if (track > from->track ||
+            !are_alike(&trace->tracks.items[track], &trace->tracks.items[from->track]))
             continue;
         struct flow_row flow = lane_cursor_row(&flows, i).flow;
         struct slice near;
+        nanos left = file_time(file, flow.out_ts);
         bool in_time =
-            direction == BACKWARD || file_time(file, flow.out_ts) <= slice_range(from).end;
+            direction == BACKWARD || (left >= from->row.start && left <= slice_range(from).end);
         if (in_time && flow_end_slice(trace, file, flow, -direction, &near) &&
-            near.lane == from->lane && near.index == from->index &&
+            near.track == from->track && near.lane == from->lane && near.index == from->index &&
             flow_end_slice(trace, file, flow, direction, found))
             return true;
     }

@@ -85,9 +85,22 @@ struct sample_row {
     int64_t process;  /* only if its thread is unknown, as it is late in an exit; else -1 */
 };
 
-/* From the innermost slice at one place to that at another. */
+/* Which of a track's slices at one time a flow means. */
+enum flow_binding {
+    FLOW_BY_RANK,  /* the nth from 1, by lane and then by index; with 0, the one that encloses it */
+    FLOW_OF_EVENT, /* the one that this event began, though it may be on a further track */
+    FLOW_IN_EVENT, /* the one that encloses it, and is that one or inside it */
+    FLOW_BINDINGS
+};
+
+static inline int64_t flow_slice(enum flow_binding binding, uint32_t number)
+{
+    return (int64_t)number * FLOW_BINDINGS + binding;
+}
+
 struct flow_row {
     int64_t in_ts, in_track, out_ts, out_track;
+    int64_t in_slice, out_slice; /* from flow_slice */
 };
 
 /* The events of a ready-made slice that ends at `ts`, if its end has arguments too. */

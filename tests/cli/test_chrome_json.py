@@ -1,6 +1,7 @@
 """Chrome's JSON: what each phase becomes, and what survives a damaged file."""
 
 import gzip
+import itertools
 import json
 import random
 import re
@@ -16,6 +17,9 @@ PROBLEMS = "SELECT kind, detail FROM problem"
 FLOWS = """SELECT a.name, b.name FROM flow JOIN slice a ON a.id = slice_out
            JOIN slice b ON b.id = slice_in ORDER BY b.ts"""
 
+OWNED_SLICES = """SELECT pid, s.name, ts / 1000, dur / 1000, depth FROM slice s JOIN track k ON k.id = track_id
+                  LEFT JOIN thread t USING (utid) JOIN process p ON p.upid = coalesce(t.upid, k.upid) ORDER BY ts"""
+
 
 def event(ph, name, ts, **members):
     return dict(ph=ph, name=name, ts=ts, pid=1, tid=1) | members
@@ -23,6 +27,32 @@ def event(ph, name, ts, **members):
 
 def span(name, ts, dur, **members):
     return event("X", name, ts, dur=dur, **members)
+
+
+def complete(name, start, end):
+    return [span(name, start, end - start)]
+
+
+def pair(name, start, end):
+    return [event("B", name, start), event("E", name, end)]
+
+
+def async_pair(name, start, end):
+    return [event("b", name, start, id2={"local": 1}), event("e", name, end, id2={"local": 1})]
+
+
+FORMS = [complete, pair]
+
+
+def random_tree(rng, start, end, path="", may_be_empty=False, may_fill=False):
+    """(name, start, end, depth) of each slice, parents first. The times are few, so most are shared."""
+    cuts = sorted([start, end] + [rng.randint(start, end) for _ in range(rng.randint(0, 3))])
+    for letter, first, last in zip("abcd", cuts, cuts[1:]):
+        if rng.random() < 0.25 or (first == last and not may_be_empty) or len(path) == 5:
+            continue
+        if may_fill or (first, last) != (start, end):
+            yield letter + path, first, last, len(path)
+            yield from random_tree(rng, first, last, letter + path, may_be_empty, may_fill)
 
 
 class JsonTest(TtvTest):
@@ -101,7 +131,169 @@ class Slices(JsonTest):
              ("n32999", "event", "name=n32999 text=k32999=32999")])
 
 
+class Ties(JsonTest):
+    """Slices that start or end at the same time. The file's order says nothing where times and names do."""
+
+    def check_every_order(self, events, expected):
+        """Each order is a process of one file."""
+        orders = list(itertools.permutations(events))
+        trace = self.trace(*(each | {"pid": pid} for pid, order in enumerate(orders) for each in order))
+        found = self.rows(trace, OWNED_SLICES)
+        for pid, order in enumerate(orders):
+            self.assertCountEqual([row[1:] for row in found if row[0] == pid], expected, order)
+        self.assertEqual(self.rows(trace, PROBLEMS), [])
+
+    def test_the_longer_is_the_parent(self):
+        for outer, inner in itertools.product(FORMS, repeat=2):
+            for start, end in (10, 15), (20, 30):
+                self.check_every_order(outer("outer", 10, 30) + inner("inner", start, end),
+                                       [("outer", 10, 20, 0), ("inner", start, end - start, 1)])
+
+    def test_one_that_starts_as_another_ends_is_its_sibling(self):
+        for first, second in itertools.product(FORMS, repeat=2):
+            self.check_every_order(first("a", 0, 10) + second("b", 10, 20) + [span("all", 0, 20)],
+                                   [("all", 0, 20, 0), ("a", 0, 10, 1), ("b", 10, 10, 1)])
+
+    def test_async_pairs(self):
+        for start, end, depth in (10, 15, 1), (20, 30, 1), (30, 40, 0):
+            self.check_every_order(async_pair("a", 10, 30) + async_pair("b", start, end),
+                                   [("a", 10, 20, 0), ("b", start, end - start, depth)])
+
+    def test_an_instant_is_inside_a_complete_event_that_starts_with_it(self):
+        self.check_every_order([span("outer", 10, 9), span("inner", 10, 5), span("none", 10, 0)],
+                               [("outer", 10, 9, 0), ("inner", 10, 5, 1), ("none", 10, 0, 2)])
+
+    def test_pairs_that_are_written_together_need_no_names(self):
+        slices = [("a", 0, 10), ("a", 10, 20), ("child", 10, 15)]
+        for form, order in itertools.product((pair, async_pair), itertools.permutations(slices)):
+            events = [each | ({"name": ""} if each["ph"] in "Ee" else {}) for one in order for each in form(*one)]
+            self.assertCountEqual([row[1:] for row in self.rows(self.trace(*events), OWNED_SLICES)],
+                                  [("a", 0, 10, 0), ("a", 10, 10, 0), ("child", 10, 5, 1)], order)
+
+    def test_random_trees_in_any_order(self):
+        rng, events, expected = random.Random(16), [], []
+        for pid in range(600):
+            forms, own = rng.choice([FORMS, [async_pair]]), []
+            for name, start, end, depth in random_tree(rng, 0, 12):
+                own += rng.choice(forms)(name, start, end)
+                expected.append((pid, name, start, end - start, depth))
+            events += [each | {"pid": pid} for each in own]
+        rng.shuffle(events)
+        trace = self.trace(*events)
+        self.assertEqual(sorted(self.rows(trace, OWNED_SLICES)), sorted(expected))
+        self.assertEqual(self.rows(trace, PROBLEMS), [])
+
+    def test_random_trees_in_the_order_of_their_calls(self):
+        """Here ends need no names, and the order tells apart slices with the same times, or with no length."""
+        rng, events, expected = random.Random(61), [], []
+        for pid in range(600):
+            forms, ends = rng.choice([FORMS, [pair], [async_pair]]), []
+            for name, start, end, depth in random_tree(rng, 0, 12, may_be_empty=len(forms) == 1, may_fill=True):
+                while len(ends) > depth:
+                    events += ends.pop()
+                first, *last = [each | {"pid": pid} for each in rng.choice(forms)(name[0], start, end)]
+                events.append(first)
+                ends.append([each | rng.choice([{}, {"name": ""}]) for each in last])
+                expected.append((pid, name[0], start, end - start, depth))
+            events += [each for last in reversed(ends) for each in last]
+        trace = self.trace(*events)
+        self.assertEqual(sorted(self.rows(trace, OWNED_SLICES)), sorted(expected))
+        self.assertEqual(self.rows(trace, PROBLEMS), [])
+
+
+class Ends(JsonTest):
+    def slices(self, *events):
+        return self.rows(self.trace(*events), SLICES.replace("ts, dur", "ts / 1000, dur / 1000"))
+
+    def test_one_that_names_no_open_slice_closes_none(self):
+        trace = self.trace(*pair("main", 0, 100), *pair("work", 10, 90), event("E", "linux:schedule", 20))
+        self.assertEqual(self.rows(trace, "SELECT name, dur FROM slice ORDER BY ts"),
+                         [("main", 100000), ("work", 80000)])
+        self.assertEqual(self.column(trace, "SELECT kind FROM problem"), ["unmatched_end"])
+
+    def test_one_that_names_an_outer_slice_leaves_the_inner_its_own(self):
+        self.assertEqual(self.slices(*pair("a", 0, 20), *pair("b", 10, 40), *pair("c", 25, 30)),
+                         [("a", 0, 20, 0, 0), ("b", 10, 30, 0, 0), ("c", 25, 5, 0, 0)])
+        self.assertEqual(self.slices(*pair("a", 0, 20), event("B", "left", 10), *pair("c", 25, 30)),
+                         [("a", 0, 20, 0, 0), ("left", 10, 10, 1, 1), ("c", 25, 5, 0, 0)])
+
+    def test_a_complete_event_without_a_duration_takes_none(self):
+        for members, name in itertools.product(({}, {"dur": -1}, {"dur": None}), ("", "a")):
+            self.assertEqual(
+                self.slices(event("B", "a", 0), event("X", "a", 10, **members), event("E", name, 20), span("c", 30, 1)),
+                [("a", 0, 20, 0, 0), ("a", 10, 10, 1, 1), ("c", 30, 1, 0, 0)])
+
+
+class Flows(JsonTest):
+    def assert_flows(self, events, expected):
+        trace = self.trace(*events)
+        for name in "again.json", "again.pftrace":
+            (self.folder / name).unlink(missing_ok=True)
+            self.ttv("export", trace, "-o", name)
+        for each in trace, "again.json", "again.pftrace":
+            self.assertCountEqual(self.rows(each, FLOWS), expected, (each, events))
+
+    def test_a_flow_belongs_to_the_event_that_carries_it(self):
+        for form, carrier in (complete, 0), (pair, 0), (pair, 1), (async_pair, 0), (async_pair, 1):
+            events = []
+            for name, start, direction in ("from", 10, "flow_out"), ("to", 50, "flow_in"):
+                own = form(name, start, start + 10)
+                own[carrier] |= {"bind_id": "0x1", direction: True}
+                events += own + form("first", start, start + 2) + form("last", start + 8, start + 10)
+                events += form("next", start + 10, start + 12)
+            self.assert_flows(events, [("from", "to")])
+
+    def test_slices_that_do_not_nest_keep_their_flows(self):
+        out = {"bind_id": 1, "flow_out": True}
+        events = [span("a", 0, 10), event("B", "astride", 5, **out), event("E", "astride", 15),
+                  span("b", 20, 10), span("to", 25, 10, bind_id=1, flow_in=True),
+                  event("s", "f", 1, id=1), event("f", "f", 25, id=1, bp="e")]
+        self.assert_flows(events, [("astride", "to"), ("a", "to")])
+        self.assertIn("─ to ─", "\n".join(self.render(self.trace(*events), keys="/astride<Enter>]")))
+
+    def test_flow_events_where_one_slice_ends_and_another_begins(self):
+        self.assert_flows(
+            [event("B", "a", 0), event("s", "f", 10, id=1), event("E", "a", 10), *pair("b", 10, 20),
+             span("before", 20, 10, tid=2), span("its end", 25, 5, tid=2), span("to", 30, 5, tid=2),
+             event("f", "f", 30, id=1, bp="e", tid=2), event("f", "f", 38, id=1, tid=2),
+             span("next", 40, 5, tid=2), span("its start", 40, 1, tid=2)],
+            [("a", "to"), ("a", "next")])
+
+    def test_one_start_may_have_many_ends(self):
+        kernels = [span(f"k{n}", 20 + 10 * n, 5, tid=2) for n in range(3)]
+        expected = [("launch", kernel["name"]) for kernel in kernels]
+        for binding in {"bp": "e"}, {}:
+            ends = [event("f", "f", kernel["ts"], id=1, tid=2, **binding) for kernel in kernels]
+            self.assert_flows([span("launch", 1, 2), event("s", "f", 1, id=1), *ends, *kernels], expected)
+        self.assert_flows([span("launch", 1, 2, bind_id=1, flow_out=True),
+                           *(kernel | {"bind_id": 1, "flow_in": True} for kernel in kernels)], expected)
+
+    def test_an_id_that_is_used_again_leaves_its_old_start(self):
+        def use(n):
+            return [span(f"to{n}", n, 1, tid=2), event("f", "f", n, id=1, bp="e", tid=2),
+                    span(f"from{n}", n, 1), event("s", "f", n, id=1)]
+        self.assert_flows(use(1) + use(5), [("from1", "to1"), ("from5", "to5")])
+
+
 class Others(JsonTest):
+    def test_ids_with_a_zero_fraction_are_numbers(self):
+        trace = self.trace(span("a", 10.0, 20.0, pid=70.0, tid=80.0), event("b", "b", 1, id=5.0, pid=70),
+                           event("e", "b", 2, id=5, pid=70))
+        self.assertEqual(self.rows(trace, OWNED_SLICES), [(70, "b", 1, 1, 0), (70, "a", 10, 20, 0)])
+        self.assertCountEqual(self.column(trace, "SELECT tid FROM thread"), [1, 80])
+
+    def test_only_a_main_thread_names_its_process(self):
+        trace = self.trace(*(each for pid, tid, name in ((1, 0, "Critical Path"), (1, 40, "worker"), (2, 2, "make"))
+                             for each in (event("M", "thread_name", 0, pid=pid, tid=tid, args={"name": name}),
+                                          span("a", 1, 1, pid=pid, tid=tid))))
+        self.assertEqual(self.rows(trace, "SELECT pid, name FROM process ORDER BY pid"), [(1, None), (2, "make")])
+
+    def test_a_samples_comm_names_a_thread_that_has_no_name(self):
+        trace = self.trace(span("a", 1, 5), event("M", "thread_name", 0, args={"name": "stated"}),
+                           stackFrames={"1": {"name": "main"}},
+                           samples=[dict(ts=2, tid=tid, comm="mixer", sf=1) for tid in (1, 7)])
+        self.assertEqual(self.rows(trace, "SELECT tid, name FROM thread ORDER BY tid"), [(1, "stated"), (7, "mixer")])
+
     def test_each_number_of_a_counter_has_a_track(self):
         trace = self.trace(event("C", "heap", 1, args={"used": 5, "free": "2.5", "unit": "MB"}),
                            event("C", "heap", 2, args={"used": 6}))
@@ -247,7 +439,7 @@ class Damage(JsonTest):
 
     def test_a_bad_event_is_counted_and_its_neighbours_are_kept(self):
         for bad in ('{"name":"say "hi"","ph":"i","ts":1}', '{"name":"x","ph":"i","ts":NaN}',
-                    '{"name":"tab\t","args":{"name":"x"},"ph":"i","ts":1}', '{"name":"x","ph":"i"}',
+                    '{"name":"tab\t","args":{"name":x},"ph":"i","ts":1}', '{"name":"x","ph":"i"}',
                     '{"name":"x","ts":1}', '{"name":"cut', '7', '{"args":' + "[" * 5000):
             with self.subTest(bad[:40]):
                 text = f'{{"traceEvents":[{self.LINES[0]},\n{bad},\n{self.LINES[2]}]}}'
@@ -256,6 +448,22 @@ class Damage(JsonTest):
                 ((kind, detail),) = self.rows(trace, PROBLEMS)
                 offset = int(re.match(r"at byte (\d+)", detail)[1]) - text.index("\n" + bad)
                 self.assertEqual((kind, 0 < offset <= len(bad) + 2), ("bad_event", True), detail)
+
+    def test_strings_that_are_not_escaped_are_kept_as_they_are(self):
+        names = [r"lib\optim\adam.py(12): step", r"torch\nn\utils\rnn.py", "C:\\temp\\", "tab\there", "two\nlines",
+                 "bell\a", r"\users\x", r"a\b\c" * 2000] * 100
+        lines = [f'{{"ph":"X","ts":{n},"name":"{name}","dur":1,"args":{{"path":"{name}","ok":"\\u00e9\\""}}}}'
+                 for n, name in enumerate(names)]
+        for text in "[%s]", '{"traceEvents": [%s], "z": 1}':
+            trace = self.write("raw.json", (text % ",\n".join(lines)).encode())
+            self.assertEqual(self.rows(trace, "SELECT name, arg(id, 'path'), arg(id, 'ok') FROM slice ORDER BY ts"),
+                             [(name, name, 'é"') for name in names])
+            self.assertEqual(self.rows(trace, "SELECT kind, count FROM problem"), [("unescaped_text", len(names))])
+
+    def test_a_frame_that_is_not_escaped_is_kept(self):
+        trace = self.write("t.json", rb'{"traceEvents":[{"ph":"P","ts":1,"pid":1,"sf":2}],'
+                                     rb'"stackFrames":{"1":{"name":"a\x"},"2":{"name":"b","parent":1}}}')
+        self.assertEqual(self.column(trace, "SELECT stack FROM sample"), [r"a\x;b"])
 
     def test_a_cut_file_keeps_every_whole_event(self):
         text = '{"traceEvents":[' + ",".join(self.LINES) + "]}"

@@ -1,5 +1,6 @@
 """Perfetto traces: kernel events, processes, track events, GPUs, samples and damage."""
 
+import random
 import zlib
 
 from harness import TRACES, TtvTest, tool
@@ -262,14 +263,142 @@ class TrackEvents(PerfettoTest):
         self.assertEqual(self.rows(trace, EVENTS), [(1, None, "deep", "n=2")])
 
 
+def track(uuid, name=None, parent=None, fields=None):
+    return packet({60: {1: uuid, **({2: name} if name else {}), **({5: parent} if parent else {}), **(fields or {})}})
+
+
+def slice_on(uuid, name, start, end):
+    return track_event(start, BEGIN, uuid, name) + track_event(end, END, uuid)
+
+
+class Tracks(PerfettoTest):
+    def groups(self, *tracks, used):
+        """Which of the used uuids share a track, when each has a slice at a time of its own."""
+        trace = self.trace(*tracks, *(slice_on(uuid, str(uuid), 10 * uuid, 10 * uuid + 5) for uuid in used))
+        return sorted(self.column(trace, "SELECT group_concat(name, '') FROM slice GROUP BY track_id"))
+
+    def test_only_siblings_share_a_track(self):
+        self.assertEqual(
+            self.groups(track(1, "GPU 0"), track(2, "GPU 1"), track(3, "GPU 0"), track(4, "queue", 1),
+                        track(5, "queue", 2), track(6, "queue", 1), track(7, "queue", 3), track(8, "queue"),
+                        used=range(4, 9)), ["467", "5", "8"])
+        self.assertEqual(
+            self.groups(track(1, "a"), track(2, "b"), track(3, "same", 1), track(4, "same", 2), track(5, "x", 3),
+                        track(6, "x", 4), used=(5, 6)), ["5", "6"])
+
+    def test_siblings_may_ask_to_stay_apart(self):
+        never, keyed = {15: 2}, {15: 3}
+        self.assertEqual(
+            self.groups(track(1, "q", fields=never), track(2, "q", fields=never),
+                        *(track(uuid, "q", fields=keyed | {16: key}) for uuid, key in ((3, "a"), (4, "b"), (5, "a"))),
+                        used=range(1, 6)), ["1", "2", "35", "4"])
+
+    def test_a_state_lasts_until_another(self):
+        states = [(100, 1, "scanning"), (300, 1, "up"), (400, 1, "up"), (900, 1, None), (950, 1, None),
+                  (50, 2, None), (200, 2, "on"), (1000, 1, "down")]
+        trace = self.trace(track(1, "radio", fields={18: {}}), track(2, "screen", fields={18: {}}),
+                           *(track_event(ts, 5, uuid, name) for ts, uuid, name in reversed(states)))
+        self.assertEqual(self.rows(trace, SLICES), [(100, 200, "scanning", "radio"), (200, 800, "on", "screen"),
+                                                    (300, 600, "up", "radio"), (1000, 0, "down", "radio")])
+        self.assertEqual(self.rows(trace, PROBLEMS), [])
+
+    def test_flows_belong_to_their_events(self):
+        step, last = {47: Fixed64(9)}, {48: Fixed64(9)}
+        trace = self.trace(
+            thread_track(1, 7, 7, "a"), thread_track(2, 7, 8, "b"),
+            track_event(100, BEGIN, 1, "post", step), slice_on(1, "lock", 100, 150), track_event(200, END, 1),
+            track_event(300, BEGIN, 2, "task"), slice_on(2, "tail", 350, 400), track_event(400, END, 2, None, step),
+            slice_on(2, "next", 400, 450), track_event(500, INSTANT, 1, "done", last),
+            track_event(500, INSTANT, 1, "other"), track_event(600, INSTANT, 1, "anew", step),
+            track_event(700, INSTANT, 2, "over", last))
+        self.assertEqual(self.rows(trace, "SELECT a.name, b.name FROM flow JOIN slice a ON a.id = slice_out "
+                                          "JOIN slice b ON b.id = slice_in ORDER BY b.ts"),
+                         [("post", "task"), ("task", "done"), ("anew", "over")])
+
+
+class Containers(PerfettoTest):
+    TREE = packet({2: {1: ({1: 1, 3: "init"}, {1: 500, 3: "web", 6: (40, 1)}, {1: 600, 3: "db", 6: 1},
+                           {1: 700, 3: "monitor"}),
+                       2: ({1: 501, 3: 500, 4: (41, 2)}, {1: 601, 3: 600, 4: 2})}}, 5)
+    OWNERS = """SELECT s.name, tid, pid FROM slice s JOIN track k ON k.id = track_id LEFT JOIN thread t USING (utid)
+                JOIN process p ON p.upid = coalesce(t.upid, k.upid) ORDER BY ts"""
+
+    @staticmethod
+    def writes(uuid, writer, descriptor):
+        return (packet({60: {1: uuid, **descriptor}, 79: writer}, 10, sequence=uuid) +
+                packet({11: {9: INSTANT, 11: uuid, 23: str(uuid)}, 79: writer}, 10 + uuid, sequence=uuid))
+
+    def test_ids_are_the_kernels_wherever_the_process_tree_is(self):
+        claims = [(500, {4: {1: 1, 2: 1}}), (500, {4: {1: 1, 2: 2}}), (600, {4: {1: 1, 2: 2}}),
+                  (600, {3: {1: 1, 6: "postgres"}}), (600, {4: {1: 1, 2: 3}}), (700, {4: {1: 1, 2: 1}}),
+                  (800, {4: {1: 1, 2: 1}}), (500, {4: {1: 500, 2: 2}, 7: {3: 1}})]
+        packets = [self.writes(uuid, *claim) for uuid, claim in enumerate(claims, 1)]
+        for order in [self.TREE, *packets], [*packets, self.TREE]:
+            trace = self.trace(*order)
+            self.assertEqual(self.rows(trace, self.OWNERS), [
+                ("1", 500, 500), ("2", 501, 500), ("3", 601, 600), ("4", None, 600), ("5", 600 << 32 | 3, 600),
+                ("6", 1, 1), ("7", 800, 800), ("8", 501, 500)])
+            self.assertEqual(self.value(trace, "SELECT name FROM process WHERE pid = 1"), "init")
+
+    def test_the_older_form(self):
+        def instant(ts, name, legacy):
+            return packet({11: {23: name, 6: {2: ord("i"), **legacy}}, 79: 600}, ts)
+        trace = self.trace(self.TREE, packet({44: {1: 1, 2: 1}, 79: 600}, 6), instant(10, "own", {}),
+                           instant(11, "tid", {19: 2}), instant(12, "both", {18: 1, 19: 2}))
+        self.assertEqual(self.rows(trace, self.OWNERS), [("own", 600, 600), ("tid", 601, 600), ("both", 601, 600)])
+
+
+class ClockChains(PerfettoTest):
+    @staticmethod
+    def tick(clock):
+        return packet({58: clock, 11: {9: INSTANT, 23: "tick"}}, 10)
+
+    def test_snapshots_lead_to_the_traces_clock_in_any_order(self):
+        rng = random.Random(16)
+        clocks = [200, 201, 64, 203, MONOTONIC, 205, 206, BOOT]
+        for _ in range(12):
+            packets = [snapshot(dict(rng.sample([(a, 1000 * n), (b, 1000 * n + 100)], 2)))
+                       for n, (a, b) in enumerate(zip(clocks, clocks[1:]))] + [self.tick(200)]
+            rng.shuffle(packets)
+            trace = self.trace(*packets)
+            self.assertEqual(self.column(trace, "SELECT ts FROM slice") + self.rows(trace, PROBLEMS), [710])
+
+    def test_a_sequences_clock_goes_by_its_latest_snapshot(self):
+        trace = self.trace(snapshot({MONOTONIC: 0, BOOT: 5000}), snapshot({64: 0, BOOT: 100}), self.tick(64),
+                           snapshot({64: 0, MONOTONIC: 200}), self.tick(64), snapshot({64: 0, BOOT: 9000}),
+                           self.tick(64))
+        self.assertEqual(self.column(trace, "SELECT ts FROM slice"), [110, 5210, 9010])
+
+    def test_a_clock_that_nothing_relates_is_a_problem(self):
+        for snapshots in [], [snapshot({MONOTONIC: 0, 200: 7}), snapshot({BOOT: 0, REALTIME: 9})]:
+            trace = self.trace(*snapshots, self.tick(MONOTONIC))
+            self.assertEqual(self.column(trace, "SELECT ts FROM slice") + self.rows(trace, PROBLEMS),
+                             [10, ("unknown_clock", 1)])
+
+
 class OtherPackets(PerfettoTest):
+    def test_each_battery_has_its_own_counters(self):
+        trace = self.trace(packet({38: {1: 900, 5: "BAT0"}}, 1), packet({38: {1: 50, 6: 7, 5: "BAT1"}}, 1),
+                           packet({38: {1: 3}}, 1))
+        self.assertEqual(self.rows(trace, COUNTERS), [("batt.BAT0.charge_uah", 1, 900), ("batt.BAT1.charge_uah", 1, 50),
+                                                      ("batt.BAT1.energy_uwh", 1, 7), ("batt.charge_uah", 1, 3)])
+
+    def test_gpu_counters_look_back_unless_they_say_otherwise(self):
+        names = packet({52: {1: {1: ({1: 1, 2: "back"}, {1: 2, 2: "on", 11: 2})}}})
+        trace = self.trace(names, *(packet({52: {2: ({1: 1, 2: value}, {1: 2, 2: value})}}, ts)
+                                    for ts, value in ((10, 5), (30, 0), (20, 7))))
+        self.ttv("export", trace, "-o", "again.pftrace")
+        for each in trace, "again.pftrace":
+            self.assertEqual(self.rows(each, COUNTERS), [("back", 9, 5), ("back", 10, 7), ("back", 20, 0),
+                                                         ("on", 10, 5), ("on", 20, 7), ("on", 30, 0)])
+
     def test_gpu_counters_and_stages(self):
         trace = self.trace(
             packet({52: {1: {1: {1: 3, 2: "Busy"}}}}, 0),
             packet({52: {2: ({1: 3, 3: 0.5}, {1: 4, 2: 9})}}, 10),
             packet({53: {2: 5, 13: 1, 14: 2}, 12: {24: ({1: 1, 2: "3D"}, {1: 2, 2: "Bin"})}}, 20),
             packet({53: {7: {2: {1: "Copy"}, 3: {1: "Blit"}}}}), packet({53: {2: 1, 3: 0, 4: 0}}, 30))
-        self.assertEqual(self.rows(trace, COUNTERS), [("Busy", 10, 0.5), ("GPU counter 4", 10, 9)])
+        self.assertEqual(self.rows(trace, COUNTERS), [("Busy", 9, 0.5), ("GPU counter 4", 9, 9)])
         self.assertEqual(self.rows(trace, SLICES), [(20, 5, "Bin", "3D"), (30, 1, "Blit", "Copy")])
 
     def test_samples_and_what_is_not_shown(self):

@@ -79,7 +79,8 @@ TEST(a_flow_id_that_is_used_again_starts_a_new_flow)
                                           "205 - 2/1 flow - step 7\n"
                                           "300 - 3/1 slice - receive 10\n"
                                           "305 - 3/1 flow - end 7\n"
-                                          "306 - 3/1 flow - end 7\n"
+                                          "320 - 3/1 slice - also 10\n"
+                                          "325 - 3/1 flow - end 7\n"
                                           "400 - 1/1 slice - again 10\n"
                                           "405 - 1/1 flow - start 7\n"
                                           "500 - 2/1 slice - last 10\n"
@@ -87,7 +88,7 @@ TEST(a_flow_id_that_is_used_again_starts_a_new_flow)
     assert_rows(&trace,
                 "SELECT a.name, b.name FROM flow JOIN slice a ON a.id = slice_out JOIN slice b ON "
                 "b.id = slice_in ORDER BY b.ts",
-                "send relay; relay receive; again last");
+                "send relay; relay receive; relay also; again last");
     indexed_finish(&trace);
 }
 

@@ -19,7 +19,31 @@ bool flow_stream_next(struct flow_stream *stream, struct kept_flow *flow)
     flow->in.ts = row.in_ts;
     flow->has_slices = flow_end_slice(trace, file, row, BACKWARD, &flow->out.slice) &&
                        flow_end_slice(trace, file, row, FORWARD, &flow->in.slice);
-    flow->out.slice.track = file_track(file, row.out_track);
-    flow->in.slice.track = file_track(file, row.in_track);
+    if (!flow->has_slices) {
+        flow->out.slice.track = file_track(file, row.out_track);
+        flow->in.slice.track = file_track(file, row.in_track);
+    }
     return true;
+}
+
+static bool is_same(const struct slice *a, const struct slice *b)
+{
+    return a->lane == b->lane && a->index == b->index;
+}
+
+uint32_t flow_end_rank(struct matcher *matcher, const struct flow_end *end)
+{
+    const struct trace *trace = matcher->events.trace;
+    struct slice slice;
+    if (flow_enclosing_slice(trace, end->slice.track, end->ts, &slice) &&
+        is_same(&slice, &end->slice))
+        return 0;
+    uint32_t rank = 1;
+    for (struct slices_at slices = {trace, end->slice.track, .ts = end->ts};
+         slices_at_next(&slices, &slice) && !is_same(&slice, &end->slice);) {
+        struct lane_matcher lane;
+        lane_matcher_init(&lane, matcher, item_of_slice(&slice).lane);
+        rank += lane_matcher_test(&lane, slice.index);
+    }
+    return rank;
 }

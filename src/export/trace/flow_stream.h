@@ -23,3 +23,5 @@ struct flow_stream {
 };
 
 bool flow_stream_next(struct flow_stream *stream, struct kept_flow *flow);
+/* Which of the kept slices at its time it is, as FLOW_BY_RANK counts them. */
+uint32_t flow_end_rank(struct matcher *matcher, const struct flow_end *end);

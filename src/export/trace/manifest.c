@@ -389,7 +389,9 @@ static void write_flows(struct writer *writer)
     for (struct kept_flow flow; flow_stream_next(&flows, &flow);) {
         begin_line_at(writer, MANIFEST_FLOW, time_of(writer, flow.in.ts));
         ADD(writer, number_of(flow.in.slice.track), number_of(flow.out.slice.track),
-            nanos_sub(flow.in.ts, flow.out.ts));
+            nanos_sub(flow.in.ts, flow.out.ts),
+            flow.has_slices ? flow_end_rank(flows.matcher, &flow.in) : 0,
+            flow.has_slices ? flow_end_rank(flows.matcher, &flow.out) : 0);
     }
 }
 
