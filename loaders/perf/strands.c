@@ -84,8 +84,7 @@ uint64_t strands_keep(struct strands *strands, const struct raw_record *record)
 void strands_add(struct strands *strands, struct strand strand)
 {
     struct numbered_strand item = {strand, strands->count++};
-    sorter_add(strands->waiting, (struct sort_key){strand.ts, 0},
-               (struct bytes){(const uint8_t *)&item, sizeof item});
+    sorter_add(strands->waiting, strand.ts, (struct bytes){(const uint8_t *)&item, sizeof item});
 }
 
 /* NULL if the file no longer has them. */

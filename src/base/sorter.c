@@ -13,7 +13,7 @@ enum {
 
 /* An item in memory. In the file it is this, without `at`, and then its bytes. */
 struct entry {
-    struct sort_key key;
+    nanos ts;
     uint32_t size, at;
 };
 
@@ -64,20 +64,9 @@ const struct error *sorter_failure(const struct sorter *sorter)
     return sorter->failed ? &sorter->error : NULL;
 }
 
-static bool key_is_before(struct sort_key a, struct sort_key b)
-{
-    return a.ts < b.ts || (a.ts == b.ts && a.rank < b.rank);
-}
-
-static int by_rank(const void *left, const void *right)
-{
-    const struct entry *a = left, *b = right;
-    return a->key.rank != b->key.rank ? COMPARE(a->key.rank, b->key.rank) : COMPARE(a->at, b->at);
-}
-
 static size_t digit_of(const struct entry *entry, nanos earliest, unsigned shift)
 {
-    return ((uint64_t)entry->key.ts - (uint64_t)earliest) >> shift & ((1 << DIGIT_BITS) - 1);
+    return ((uint64_t)entry->ts - (uint64_t)earliest) >> shift & ((1 << DIGIT_BITS) - 1);
 }
 
 static void sort_by_digit(struct sorter *sorter, nanos earliest, unsigned shift)
@@ -97,18 +86,19 @@ static void sort_by_digit(struct sorter *sorter, nanos earliest, unsigned shift)
 }
 
 /* A radix sort is stable, and several times as fast as qsort() here. */
-static void sort_by_time(struct sorter *sorter)
+static void sort_entries(struct sorter *sorter)
 {
     nanos earliest = NANOS_MAX, latest = NANOS_MIN;
     bool in_order = true;
     array_each(entry, &sorter->entries) {
-        in_order &= entry->key.ts >= latest;
-        earliest = MIN(earliest, entry->key.ts);
-        latest = MAX(latest, entry->key.ts);
+        in_order &= entry->ts >= latest;
+        earliest = MIN(earliest, entry->ts);
+        latest = MAX(latest, entry->ts);
     }
     uint64_t spread = in_order ? 0 : (uint64_t)latest - (uint64_t)earliest;
     for (unsigned shift = 0; shift < 64 && spread >> shift; shift += DIGIT_BITS)
         sort_by_digit(sorter, earliest, shift);
+    sorter->unsorted = false;
 }
 
 static void drop_taken(struct sorter *sorter)
@@ -117,26 +107,12 @@ static void drop_taken(struct sorter *sorter)
     sorter->entries.count -= sorter->taken;
     for (size_t i = 0; i < sorter->entries.count; i++) {
         struct entry entry = sorter->entries.items[sorter->taken + i];
-        sorter->entries.items[i] = (struct entry){entry.key, entry.size, (uint32_t)kept.size};
+        sorter->entries.items[i] = (struct entry){entry.ts, entry.size, (uint32_t)kept.size};
         buffer_add(&kept, (struct text){sorter->bytes.data + entry.at, entry.size});
     }
     sorter->bytes.size = sorter->taken = 0;
     buffer_add(&sorter->bytes, buffer_text(&kept));
     buffer_finish(&kept);
-}
-
-static void sort_entries(struct sorter *sorter)
-{
-    sort_by_time(sorter);
-    struct entry *entries = sorter->entries.items;
-    for (size_t first = 0, end = 1; first < sorter->entries.count; first = end++) {
-        bool in_order = true;
-        for (; end < sorter->entries.count && entries[end].key.ts == entries[first].key.ts; end++)
-            in_order &= entries[end].key.rank >= entries[end - 1].key.rank;
-        if (!in_order)
-            qsort(entries + first, end - first, sizeof *entries, by_rank);
-    }
-    sorter->unsorted = false;
 }
 
 /* NULL if the file cannot be read. */
@@ -163,8 +139,7 @@ static void read_head(struct sorter *sorter, struct spilled_run *run)
 /* Of two runs, the earlier one lies earlier in the file. */
 static bool run_is_before(const struct spilled_run *a, const struct spilled_run *b)
 {
-    return key_is_before(a->head.key, b->head.key) ||
-           (!key_is_before(b->head.key, a->head.key) && a->end < b->end);
+    return a->head.ts != b->head.ts ? a->head.ts < b->head.ts : a->end < b->end;
 }
 
 static void pass_taken_head(struct sorter *sorter)
@@ -212,7 +187,7 @@ static void spill(struct sorter *sorter)
     heap_admit_last(&sorter->runs, run_is_before);
 }
 
-void sorter_add(struct sorter *sorter, struct sort_key key, struct bytes bytes)
+void sorter_add(struct sorter *sorter, nanos ts, struct bytes bytes)
 {
     if (sorter->taken)
         drop_taken(sorter);
@@ -220,7 +195,7 @@ void sorter_add(struct sorter *sorter, struct sort_key key, struct bytes bytes)
     if (sorter->entries.count && used + bytes.size > sorter->budget)
         spill(sorter);
     array_push(&sorter->entries,
-               (struct entry){key, (uint32_t)bytes.size, (uint32_t)sorter->bytes.size});
+               (struct entry){ts, (uint32_t)bytes.size, (uint32_t)sorter->bytes.size});
     buffer_reserve(&sorter->bytes, bytes.size);
     buffer_add(&sorter->bytes, bytes_as_text(bytes));
     sorter->unsorted = true;
@@ -234,13 +209,13 @@ bool sorter_take(struct sorter *sorter, nanos until, struct sorted_item *item)
     const struct entry *held =
         sorter->taken < sorter->entries.count ? &sorter->entries.items[sorter->taken] : NULL;
     struct spilled_run *run = sorter->runs.count ? sorter->runs.items : NULL;
-    bool from_file = run && !(held && key_is_before(held->key, run->head.key));
+    bool from_file = run && !(held && held->ts < run->head.ts);
     const struct entry *first = from_file ? &run->head : held;
-    if (!first || first->key.ts > until || sorter->failed)
+    if (!first || first->ts > until || sorter->failed)
         return false;
     const uint8_t *bytes = from_file ? read_run(sorter, run, first->size)
                                      : (const uint8_t *)sorter->bytes.data + first->at;
-    *item = (struct sorted_item){first->key.ts, {bytes, first->size}};
+    *item = (struct sorted_item){first->ts, {bytes, first->size}};
     sorter->head_taken = from_file;
     sorter->taken += !from_file;
     return !sorter->failed;

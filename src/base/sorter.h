@@ -6,12 +6,6 @@
 #include "base/file.h"
 #include "base/nanos.h"
 
-/* By time, then by rank, then in the order of adding. */
-struct sort_key {
-    nanos ts;
-    int64_t rank;
-};
-
 struct sorted_item {
     nanos ts;
     struct bytes bytes; /* valid until the sorter's next call */
@@ -25,8 +19,8 @@ enum {
 struct sorter *sorter_create(struct folder folder, size_t budget);
 void sorter_destroy(struct sorter *sorter);
 
-/* The bytes are copied. */
-void sorter_add(struct sorter *sorter, struct sort_key key, struct bytes bytes);
+/* The bytes are copied. Items of one time keep the order of adding. */
+void sorter_add(struct sorter *sorter, nanos ts, struct bytes bytes);
 /* Takes the first item, unless it is later than `until`. False if there is none. */
 bool sorter_take(struct sorter *sorter, nanos until, struct sorted_item *item);
 

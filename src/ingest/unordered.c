@@ -8,7 +8,6 @@
 
 void unordered_put(struct unordered *unordered, const struct record *records, size_t count)
 {
-    struct sort_key key = {records->ts, 0};
     struct buffer *packed = &unordered->packed;
     packed->size = 0;
     for (const struct record *record = records; record < records + MIN(count, MAX_PUT_RECORDS);
@@ -18,9 +17,9 @@ void unordered_put(struct unordered *unordered, const struct record *records, si
         buffer_add(packed, (struct text){(const char *)&size, sizeof size});
         buffer_add(packed, bytes_as_text(record->data));
     }
-    sorter_add(unordered->sorter, key, buffer_bytes(packed));
+    sorter_add(unordered->sorter, records->ts, buffer_bytes(packed));
     unordered->bytes += packed->size;
-    unordered->newest = MAX(unordered->newest, key.ts);
+    unordered->newest = MAX(unordered->newest, records->ts);
 }
 
 static bool read_run(struct stream *stream, struct run *run)

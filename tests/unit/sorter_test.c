@@ -8,15 +8,15 @@ enum {
 };
 
 struct item {
-    struct sort_key key;
+    nanos ts;
     uint32_t number, padding_size;
     uint8_t padding[40];
 };
 
-static void add_item(struct sorter *sorter, struct sort_key key, uint32_t number)
+static void add_item(struct sorter *sorter, nanos ts, uint32_t number)
 {
-    struct item item = {key, number, number % 41, {0}};
-    sorter_add(sorter, key,
+    struct item item = {ts, number, number % 41, {0}};
+    sorter_add(sorter, ts,
                (struct bytes){(uint8_t *)&item, offsetof(struct item, padding) + number % 41});
 }
 
@@ -28,17 +28,15 @@ static size_t take_in_order(struct sorter *sorter, nanos until, struct item *las
         struct item item = {0};
         memcpy(&item, taken.bytes.data, taken.bytes.size);
         assert_int_equal(taken.bytes.size, offsetof(struct item, padding) + item.padding_size);
-        assert_true(taken.ts == item.key.ts && taken.ts <= until && item.key.ts >= last->key.ts);
-        if (item.key.ts == last->key.ts && item.key.rank == last->key.rank)
+        assert_true(taken.ts == item.ts && taken.ts <= until && item.ts >= last->ts);
+        if (item.ts == last->ts)
             assert_true(item.number > last->number);
-        else if (item.key.ts == last->key.ts)
-            assert_true(item.key.rank > last->key.rank);
         *last = item;
     }
     return count;
 }
 
-TEST(items_come_by_time_then_rank_then_arrival)
+TEST(items_come_by_time_then_arrival)
 {
     const nanos times[] = {NANOS_MIN, -5, 0, 7, 1 << 20, (nanos)1 << 45, NANOS_MAX - 100};
     const size_t budgets[] = {SMALL_BUDGET, SORTER_BUDGET};
@@ -48,10 +46,9 @@ TEST(items_come_by_time_then_rank_then_arrival)
         struct dice dice = {i};
         for (uint32_t number = 1; number <= ITEMS; number++) {
             nanos ts = times[dice_roll(&dice, COUNT_OF(times))] + dice_roll(&dice, 100);
-            add_item(sorter, (struct sort_key){ts, dice_roll(&dice, 3)}, number);
+            add_item(sorter, ts, number);
         }
-        assert_int_equal(take_in_order(sorter, NANOS_MAX, &(struct item){.key = {NANOS_MIN}}),
-                         ITEMS);
+        assert_int_equal(take_in_order(sorter, NANOS_MAX, &(struct item){.ts = NANOS_MIN}), ITEMS);
         assert_null(sorter_failure(sorter));
         sorter_destroy(sorter);
     }
@@ -63,10 +60,10 @@ TEST(items_can_be_added_and_taken_in_turns)
     char *folder = scratch_create();
     struct sorter *sorter = sorter_create((struct folder){.path = folder}, SMALL_BUDGET);
     struct dice dice = {7};
-    struct item last = {.key = {NANOS_MIN}};
+    struct item last = {.ts = NANOS_MIN};
     size_t taken = 0;
     for (uint32_t number = 1; number <= ITEMS; number++) {
-        add_item(sorter, (struct sort_key){(nanos)number + dice_roll(&dice, 900), 0}, number);
+        add_item(sorter, (nanos)number + dice_roll(&dice, 900), number);
         if (dice_roll(&dice, 300) == 0)
             taken += take_in_order(sorter, number, &last);
     }
@@ -80,7 +77,7 @@ TEST(a_file_that_cannot_be_made_is_a_failure)
 {
     struct sorter *sorter = sorter_create((struct folder){.path = "/no/such/folder"}, SMALL_BUDGET);
     for (uint32_t number = 1; number <= 1000; number++)
-        add_item(sorter, (struct sort_key){number, 0}, number);
+        add_item(sorter, number, number);
     assert_false(sorter_take(sorter, NANOS_MAX, &(struct sorted_item){0}));
     assert_contains(sorter_failure(sorter)->text, "cannot create a file in /no/such/folder");
     sorter_destroy(sorter);
@@ -89,7 +86,7 @@ TEST(a_file_that_cannot_be_made_is_a_failure)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(items_come_by_time_then_rank_then_arrival),
+        cmocka_unit_test(items_come_by_time_then_arrival),
         cmocka_unit_test(items_can_be_added_and_taken_in_turns),
         cmocka_unit_test(a_file_that_cannot_be_made_is_a_failure),
     };
