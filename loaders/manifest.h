@@ -19,7 +19,8 @@ enum {
 /* After the letter comes what the comment lists. What is in brackets is repeated, and its `gap` is
  * the time from the end of the row before it on the line, or from 0. */
 enum manifest_line {
-    /* The last line: version, events that have a CPU, whether there was scheduling */
+    /* The last line: version, events that have a CPU, whether there was scheduling, and 1 if
+     * the scheduling of some threads is left out, or 2 if even some of one thread's is */
     MANIFEST_SUMMARY = 'H',
     MANIFEST_STRING = '$',  /* the next string, with %XX for a byte */
     MANIFEST_PROCESS = 'P', /* number, pid, uid, start, end, name, command line, parent */

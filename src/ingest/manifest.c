@@ -197,6 +197,7 @@ static void add_summary(struct line *line)
     int64_t events = take(line);
     line->manifest->events_to_come = MAX(events, 0);
     line->ingest->catalog->overview.has_scheduling = take(line) != 0;
+    line->ingest->catalog->overview.omission = take_below(line, OMITS_STATES + 1);
 }
 
 static void add_string(struct line *line)

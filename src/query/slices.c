@@ -94,6 +94,20 @@ nanos interrupt_time_in(const struct trace *trace, const struct slice *slice, st
                                          : range_length(part);
 }
 
+/* An export may keep a slice, and only some of its thread's states meanwhile. */
+static bool lacks_states(const struct trace *trace, thread_id part, struct range range)
+{
+    if (trace->threads.items[part].file->store->catalog.overview.omission != OMITS_STATES)
+        return false;
+    struct lane running = thread_running_lane(trace, part);
+    nanos known = lane_measure(&running, range).covered;
+    for (lane_number number = LANE_RUNNABLE; number < THREAD_LANES; number++) {
+        struct lane states = thread_lane(trace, part, number);
+        known += lane_measure(&states, range).covered;
+    }
+    return known < range_length(range);
+}
+
 nanos slice_cpu_dur(const struct trace *trace, const struct slice *slice)
 {
     const struct trace_track *track = &trace->tracks.items[slice->track];
@@ -104,8 +118,9 @@ nanos slice_cpu_dur(const struct trace *trace, const struct slice *slice)
     thread_id part = track_scheduled_part(trace, track);
     const struct trace_file *file = trace->threads.items[part].file;
     struct lane running = thread_running_lane(trace, part);
-    bool known =
-        running.count && (file == track->file || range_overlaps(file->bounds, slice_range(slice)));
+    bool known = running.count &&
+                 (file == track->file || range_overlaps(file->bounds, slice_range(slice))) &&
+                 !lacks_states(trace, part, slice_range(slice));
     return known ? lane_measure(&running, slice_range(slice)).covered : NO_TIME;
 }
 

@@ -211,7 +211,13 @@ thread_id track_scheduled_part(const struct trace *trace, const struct trace_tra
 
 bool thread_has_scheduling(const struct trace *trace, thread_id thread)
 {
-    return file_gives_scheduling(trace->threads.items[thread].file);
+    const struct trace_file *file = trace->threads.items[thread].file;
+    if (file->store->catalog.overview.omission == OMITS_NOTHING || !file_gives_scheduling(file))
+        return file_gives_scheduling(file);
+    bool has_rows = thread_running_lane(trace, thread).count > 0;
+    for (lane_number lane = LANE_RUNNABLE; lane < THREAD_LANES; lane++)
+        has_rows |= thread_lane(trace, thread, lane).count > 0;
+    return has_rows;
 }
 
 struct text thread_name_at(const struct trace *trace, thread_id id, nanos time)

@@ -200,6 +200,13 @@ struct source_text {
     uint32_t skip;
 };
 
+/* What an export has left out of its source's scheduling. Manifests hold these numbers. */
+enum omission {
+    OMITS_NOTHING,
+    OMITS_THREADS,
+    OMITS_STATES /* of the threads that it has, too */
+};
+
 struct overview {
     nanos start, end; /* the first and last time of any record; NO_TIME if there is none */
     nanos max_lag;    /* of any event */
@@ -208,6 +215,7 @@ struct overview {
     uint32_t group_count;
     string_id format, clock, host;
     enum time_unit unit;
+    enum omission omission;
     bool has_scheduling;
     bool is_restored;      /* from an export's manifest: no tracker or rule made its rows */
     bool has_next;         /* its archive holds a further trace */

@@ -32,6 +32,7 @@ static const struct member overview_members[] = {
     MEMBER(overview, unit),
     MEMBER(overview, has_scheduling),
     MEMBER(overview, is_restored),
+    MEMBER(overview, omission),
     MEMBER(overview, has_next),
     MEMBER(overview, member),
     MEMBER(overview, fingerprint),

@@ -315,6 +315,28 @@ class Others(JsonTest):
         for keys, title in {"/kernel<Enter>[": "launch", "/post<Enter>]": "next"}.items():
             self.assertIn(f"─ {title} ─", "\n".join(self.render(trace, keys=keys)))
 
+    def test_version_1_of_an_exports_manifest(self):
+        trace = self.trace(dict(ph="X", name="own", pid=5, tid=6, ts=1, dur=1), ttv_manifest=[
+            "$app", "$ui%ff", "$Running", "$R", "$S", "$call", "$Funcgraph", "$load", "$Spans", "$lost_events",
+            "P 1 5 1000 - - 1 1", "T 1 6 5 100 - 1", "N 1 100 2", "l 99 1",
+            "K 1 7 4 1", "K 2 8 8 0 1", "K 3 9 1 1", "K 4 0 0 1 0 0 1 1",
+            "G 1 0 300 50", "! 10 0 1 300 7 1", "R 1 200 100 1 5 120", "Z 1 0 200 100 3 1", "V 2 150 4 0 10 5",
+            "w 2 1 1 100 4 1 0 0 0 3", "s 110 1 0 1 30 6", "s 40 3 0 21 20 8 0 0 0 0 1 9", "f 1249 4 1 1280",
+            "H 1 0 1"])
+        for query, rows in {
+            "tid, hex(thread.name), pid, uid FROM thread JOIN process USING (upid)": [(6, "7569FF", 5, 1000)],
+            "ts, dur, name FROM slice ORDER BY ts": [(210, 30, "call"), (230, 20, "load"), (1000, 1000, "own")],
+            "arg(id, 'key') FROM slice WHERE name = 'load'": [(9,)],
+            "ts, dur, state, waker_context FROM thread_state ORDER BY ts":
+                [(100, 100, "R", "irq"), (200, 100, "Running", None)],
+            "ts, dur, cpu, end_state, priority FROM sched": [(200, 100, 0, "S", 120)],
+            "ts, value FROM counter": [(150, 4), (160, 5)],
+            "a.name, b.name FROM flow JOIN slice a ON a.id = slice_out JOIN slice b ON b.id = slice_in":
+                [("call", "own")],
+            "kind, count, ts, cpu FROM problem": [("lost_events", 7, 300, 0)],
+        }.items():
+            self.assertEqual(self.rows(trace, "SELECT " + query), rows, query)
+
     def test_a_flow_that_ends_before_it_starts_is_counted(self):
         def flow(id, start, end):
             return [event("f", "f", end, id=id, bp="e", tid=2), event("s", "f", start, id=id)]

@@ -301,6 +301,13 @@ class Manifest(ExportTest):
         self.assertNotIn("stale_manifest", self.column(out, "SELECT kind FROM problem"))
         self.assertIn("stale_manifest", self.column(joined, "SELECT kind FROM problem"))
 
+    def test_a_trace_dat_that_is_damaged_keeps_what_the_damage_hid(self):
+        whole = bytearray(self.export("whole.dat", S390X_SCHED).read_bytes())
+        whole[len(whole) // 8192 * 4096 + 8:len(whole) // 8192 * 4096 + 16] = b"\x3f" * 8
+        damaged = self.write("damaged.dat", whole)
+        self.assertEqual(self.column(damaged, "SELECT kind FROM problem WHERE kind GLOB 'bad*'"), ["bad_page"])
+        self.assert_restored("runs states slices", damaged)
+
     def test_a_later_version_is_passed_over(self):
         before, _, after = self.export("out.json", self.program()).read_bytes().rpartition(b"H 1")
         later = self.write("later.json", before + b"H 2" + after)
@@ -345,6 +352,17 @@ class LeftOut(ExportTest):
                 out = self.export(name, self.trace, "-t", "a")
                 self.assertEqual(self.runs(out), [(0, 1, "a"), (4, 1, "a")])
                 self.assertEqual(self.rows(out, "SELECT * FROM problem"), [])
+
+    def test_time_on_cpu_is_unknown_where_runs_are_left_out(self):
+        threads = self.records("threads", self.export("out.dat", self.trace, "-t", "a"))
+        self.assertEqual({row["name"]: row["cpu_dur"] for row in threads}, {"a": 20_000, "c": None, "swapper/0": None})
+        trace = self.write("long.txt", ftrace(
+            switch("b-2", "a-1"), ("a-1", "tracing_mark_write: B|1|long"), switch("a-1", "b-2"), switch("b-2", "a-1"),
+            ("a-1", "tracing_mark_write: E|1"), switch("a-1", "b-2")))
+        for selection, on_cpu in (["-t", "a"], 20_000), (["--to", "10.000015"], None):
+            for name in TRACE_FORMATS:
+                self.assertEqual(self.row(self.export(name, trace, *selection), "SELECT dur, cpu_dur FROM slice"),
+                                 (30_000, on_cpu))
 
     def test_perfetto_is_not_told_that_the_cpu_was_idle(self):
         for selection, runs in (

@@ -4,6 +4,11 @@
 #include "export/dat/names.h"
 #include "query/file_facts.h"
 
+static bool has_tracefs_format(const struct trace_file *file, const struct type_entry *type)
+{
+    return text_starts_with(file_string(file, type->format), "name:");
+}
+
 /* The byte order of the first kernel that brought its formats, and the longest long of any. */
 static struct abi choose_abi(const struct trace *trace)
 {
@@ -11,7 +16,7 @@ static struct abi choose_abi(const struct trace *trace)
     array_each(file, &trace->files) {
         for (type_id id = 0; id < file->store->catalog.types.count; id++) {
             const struct type_entry *entry = &file->store->catalog.types.items[id];
-            if (!text_starts_with(file_string(file, entry->format), "name:"))
+            if (!has_tracefs_format(file, entry))
                 continue;
             abi.order = abi.long_size ? abi.order : entry->big_endian ? ORDER_BIG : ORDER_LITTLE;
             abi.long_size = MAX(abi.long_size, entry->long_size);
@@ -44,16 +49,26 @@ static struct ring_id ring_of(struct dat_export *dat, const struct trace_event *
     return (struct ring_id){buffer_of(dat, event), cpu};
 }
 
-/* Not if the file is a copy of its source, whose records will tell a reader all the same. */
+/* Whether a copy of its records will tell a reader all that the file did. */
+static bool is_told_by_records(const struct trace_file *file)
+{
+    const struct catalog *catalog = &file->store->catalog;
+    bool is_told =
+        dat_has_saved_names(file) && !file->listing && !file_fact(file, "exported by").size;
+    array_each(type, &catalog->types)
+        is_told &= !type->count || has_tracefs_format(file, type);
+    array_each(series, &catalog->series)
+        is_told &= !series->given;
+    array_each(problem, &catalog->problems)
+        is_told &= problem->severity != SEVERITY_DAMAGE;
+    return is_told;
+}
+
 static bool needs_manifest(const struct export *export)
 {
     const struct trace *trace = export->scope.trace;
-    const struct trace_file *file = trace->files.items;
-    bool has_given_spans = false;
-    array_each(series, &file->store->catalog.series)
-        has_given_spans |= series->given;
-    return trace->files.count != 1 || !dat_has_saved_names(file) || file->listing ||
-           has_given_spans || export_is_partial(export) || file_fact(file, "exported by").size;
+    return trace->files.count != 1 || export_is_partial(export) ||
+           !is_told_by_records(trace->files.items);
 }
 
 /* Returns how many events found no ID. */

@@ -516,6 +516,24 @@ static void write_track(struct writer *writer, track_id id)
         in_records && track_is_threads_own(writer->trace, id), number_of(track->writer));
 }
 
+static enum omission omission_of(struct replay *replay)
+{
+    const struct trace *trace = replay->trace;
+    struct range range = replay->matcher.range;
+    enum omission omission = range.start > trace->bounds.start || range.end < trace->bounds.end
+                                 ? OMITS_STATES
+                                 : OMITS_NOTHING;
+    array_each(file, &trace->files)
+        omission = MAX(omission, file->store->catalog.overview.omission);
+    for (thread_id id = 0; id < trace->threads.count; id++) {
+        enum truth truth = matcher_thread(&replay->matcher, id);
+        omission = MAX(omission, truth == TRUTH_MAYBE ? OMITS_STATES
+                                 : truth == TRUTH_NO  ? OMITS_THREADS
+                                                      : OMITS_NOTHING);
+    }
+    return omission;
+}
+
 void manifest_write(struct manifest *manifest, struct manifest_sink *sink)
 {
     struct replay *replay = manifest->replay;
@@ -543,7 +561,8 @@ void manifest_write(struct manifest *manifest, struct manifest_sink *sink)
         if (replay->kept.tracks[id])
             write_track(&writer, id);
     begin_line(&writer, MANIFEST_SUMMARY);
-    ADD(&writer, MANIFEST_VERSION, manifest->listed_count, trace_has_scheduling(trace));
+    ADD(&writer, MANIFEST_VERSION, manifest->listed_count, trace_has_scheduling(trace),
+        omission_of(replay));
     end_line(&writer);
     if (writer.lines.size)
         sink->put(sink, buffer_text(&writer.lines));
