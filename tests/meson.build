@@ -79,7 +79,7 @@ faults = shared_module('faults', 'support/faults.c',
 )
 
 # They start first, and CI does not repeat them under the sanitizers. Others cover the same code.
-long_tests = ['flame', 'odd_traces', 'report', 'sql_pushdown', 'stats']
+long_tests = ['export_properties', 'flame', 'odd_traces', 'report', 'sql_pushdown', 'stats']
 
 python = find_program('python3')
 foreach folder, names : python_tests

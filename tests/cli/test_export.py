@@ -165,6 +165,11 @@ class TraceDat(ExportTest):
         self.assertEqual(self.value(out, "SELECT field(id, 'n') FROM event WHERE name = 'frame|1'"), 7)
         self.assert_restored("threads processes tracks flows", self.program())
 
+    def test_trace_cmd_prints_a_latency_tracers_text(self):
+        lines = b"\n".join(report(self.export("out.dat", TRACES / "wakeup-rt.txt.zst")))
+        self.assertIn(b" function: ", lines)
+        self.assertNotIn(b"CANT FIND FIELD", lines)
+
     def test_a_merge_has_one_byte_order(self):
         merged = self.export("both.dat", TWO_EVENTS, HANDMADE / "handmade-be.dat")
         events = [re.search(rb"-(\d+) +\[(\d+)\] +(.*)", line).groups()
@@ -218,6 +223,14 @@ class ForPerfetto(ExportTest):
         self.assertIn(": cpu_frequency: state=1200000 cpu_id=0\n", text)
         packets = tool("protoc", "--decode_raw", input=self.export("out.pftrace", trace).read_bytes())
         self.assertIn("11 { 1: 1200000 2: 0 }", " ".join(packets.decode().split()))
+
+    def test_events_are_written_where_their_slices_are_not_kept(self):
+        for source, name in (S390X_SCHED, "sys_enter"), (self.program(), "layout"):
+            kept = self.value([source, "-f", f"event={name}"], "SELECT count(*) FROM event")
+            self.assertGreater(kept, 0)
+            for out in TRACE_FORMATS:
+                self.assertEqual(self.row(self.export(out, source, "-f", f"event={name}"),
+                                          "SELECT count(*), (SELECT count(*) FROM slice) FROM event"), (kept, 0))
 
     def test_the_json_is_plain_json(self):
         events = json.loads(self.export("out.json", self.program()).read_bytes())["traceEvents"]

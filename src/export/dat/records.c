@@ -59,6 +59,9 @@ static const char *system_of(const struct written_event *event)
     const struct event_type *type = event->type;
     if (!event_type_is_made(type))
         return type->system;
+    /* Its plugin cannot print one from the latency tracers' text, which has no caller. */
+    if (event_type_is(type, "ftrace", "function") && !written_field(event, "parent_ip"))
+        return "events";
     return is_schedulers(event) ? "sched" : *type->system ? type->system : "events";
 }
 
