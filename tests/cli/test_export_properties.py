@@ -29,7 +29,7 @@ THREADS = """
     FROM thread LEFT JOIN process USING (upid)"""
 LOSSES = "SELECT 'loss', json_array(ts, cpu, count) FROM problem WHERE kind = 'lost_events'"
 
-# Each text with its thread, or with its process if it has no thread; then the threads, and their processes.
+# Each text with its thread, or with its process if it has no thread.
 TEXTS = """
     SELECT utid, NULL, name FROM thread_name
     UNION SELECT NULL, upid, name FROM process UNION SELECT NULL, upid, cmdline FROM process
@@ -47,7 +47,7 @@ LAYOUT = re.compile(rb"(?s)(format:\n.*?\nprint fmt:[^\n]*|header_page.*?max typ
 FORMAT_WORDS = """tracing options flyrecord ttv_manifest ttv_track ttv_unknown traceEvents systemTraceEvents tracer
     displayTimeUnit thread_name process_name Markers marker syscall workqueue funcgraph softirq counter Running
     System sched_switch prev_comm prev_state prev_prio next_comm next_prio swapper unknown ftrace events print value
-    machine_id flags overrun Linux local start"""
+    machine_id flags overrun Linux local start SQLite format ring buffer overwrote overran context_switch wakeup"""
 
 
 def is_large(trace):
