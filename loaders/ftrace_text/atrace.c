@@ -40,15 +40,20 @@ void atrace_unpack(struct reader *reader, bool has_crlf, struct allowance allowa
     struct decompressor zlib = {.codec = CODEC_ZLIB};
     struct buffer piece = {0};
     struct error error;
+    bool had_ended = false; /* before the last step, and so passed its checksum */
     while (!zlib.fault && allowance_spend(&allowance, piece.size, &error)) {
         struct bytes packed = peek_packed(reader, has_crlf), rest = packed;
         piece.size = 0;
+        had_ended = zlib.has_begun && !zlib.in_stream;
         if (!decompressor_step(&zlib, &rest, &piece) && packed.size == 0)
             break;
         reader_skip(reader, packed.size - rest.size);
         text_reader_feed(text, buffer_text(&piece));
     }
-    if (zlib.fault)
+    if (zlib.fault && had_ended && piece.size == 0)
+        report_note(reader->sink, "other_data",
+                    "the packed text is whole, and the bytes after its end are left out");
+    else if (zlib.fault)
         report_damage(reader->sink, "bad_chunk", reader->offset, "cannot unpack the text: %s",
                       zlib.fault);
     else if (allowance_is_spent(&allowance))

@@ -307,6 +307,13 @@ class Damage(TextTest):
             self.assertEqual(self.column(trace, NAMES), ["sched_switch", "print", "print"])
             self.assertEqual(self.rows(trace, PROBLEMS), [("cut_short", 1)])
 
+    def test_bytes_after_whole_packed_text_are_noted_and_a_wrong_checksum_is_damage(self):
+        packed = b"TRACE:\n" + zlib.compress(CLEAN.encode())
+        for name, data, kind, status in (("more", packed + b"UM\x87", "other_data", 0),
+                                         ("wrong", packed[:-4] + b"UMUM", "bad_chunk", 1)):
+            rows = self.records("check", self.write(name, data), status=status)
+            self.assertEqual([(row["kind"], row["events"]) for row in rows], [(kind, 4)])
+
     def test_cut_packed_text_keeps_its_whole_lines(self):
         trace = self.write("cut", b"TRACE:\n" + zlib.compress(CLEAN.encode(), 0)[:-60])
         self.assertEqual(len(self.column(trace, NAMES)), 3)
