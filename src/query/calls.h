@@ -23,7 +23,8 @@ struct call_record event_call_record(struct event_reader *reader, const struct t
 /* Whether such events can begin or end slices. */
 static inline bool type_makes_slices(const struct type_entry *type)
 {
-    return type->begins_ready_made || type->ends_ready_made || role_makes_slices(type->meaning.role);
+    return type->begins_ready_made || type->ends_ready_made ||
+           role_makes_slices(type->meaning.role);
 }
 
 bool event_find_slice(struct event_reader *reader, const struct trace_event *event,

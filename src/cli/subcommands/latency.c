@@ -85,8 +85,9 @@ static void print_summary(const struct latencies *latencies, const struct trace 
 static void warn_of_omissions(const struct latencies *latencies)
 {
     if (latencies->incomplete)
-        warn_user("note: left out %s incomplete wait%s, cut by missing events or by the trace's end",
-                  format_count(latencies->incomplete).text, plural(latencies->incomplete));
+        warn_user(
+            "note: left out %s incomplete wait%s, cut by missing events or by the trace's end",
+            format_count(latencies->incomplete).text, plural(latencies->incomplete));
 }
 
 static enum exit_status run(const struct options *options, struct workspace *workspace)
