@@ -48,7 +48,8 @@ enum manifest_line {
     MANIFEST_SPAN_BEGIN = 'b', /* track, lane, link */
     MANIFEST_END = 'e',        /* the track whose innermost slice is known no further */
     /* the track that it reaches, the one that it left, and how long ago; then for each in turn,
-     * which of its slices at that time, from 1 and by lane, or 0 for the one that encloses it */
+     * which of its slices at that time: from 1, earliest and longest first, or 0 for the innermost
+     */
     MANIFEST_FLOW = 'f',
 };
 

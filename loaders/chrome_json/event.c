@@ -155,8 +155,9 @@ void json_event_add(struct json_event *event, unsigned depth, enum token_kind ki
     } else if (event->key == KEY_COMPOUND_ID && kind == TOKEN_KEY) {
         event->inner_key = text_is(text, "local") ? KEY_LOCAL_ID : KEY_ID;
     } else if (kind < TOKEN_NULL) {
-        keep_member(event, depth == 1 ? event->key : event->inner_key,
-                    kind == TOKEN_NUMBER ? without_zero_fraction(text) : text);
+        enum member_key key = depth == 1 ? event->key : event->inner_key;
+        if (key < KEY_ARGUMENTS)
+            keep_member(event, key, kind == TOKEN_NUMBER ? without_zero_fraction(text) : text);
     }
 }
 

@@ -4,7 +4,8 @@
 #include "base/scan.h"
 
 enum {
-    MAX_EXPONENT = 400
+    MAX_EXPONENT = 400,
+    SAFE_DIGITS = 18 /* cannot overflow */
 };
 
 static nanos digit_at(struct text whole, struct text fraction, size_t at)
@@ -27,7 +28,12 @@ bool micros_parse(struct text text, nanos *time)
 
     int64_t places = (int64_t)whole.size + 3 + CLAMP(exponent, -MAX_EXPONENT, MAX_EXPONENT);
     nanos value = 0;
-    for (int64_t at = 0; at < places; at++)
+    int64_t at = 0, safe = MIN(places, SAFE_DIGITS);
+    for (; at < MIN(safe, (int64_t)whole.size); at++)
+        value = value * 10 + (whole.data[at] - '0');
+    for (; at < safe; at++)
+        value = value * 10 + digit_at(whole, fraction, (size_t)at);
+    for (; at < places; at++)
         value = nanos_add(nanos_times(value, 10), digit_at(whole, fraction, (size_t)at));
     value = nanos_add(value, places >= 0 && digit_at(whole, fraction, (size_t)places) >= 5);
     *time = negative ? -value : value;

@@ -26,6 +26,8 @@ struct phases {
     struct clock_sync sync;
     struct map tracks; /* by owner, type and name */
     struct buffer name;
+    struct buffer category; /* of the last slice; most have the same */
+    string_id category_id;
     struct last_edge last_edges[LAST_EDGES]; /* a cache, by owner */
     struct record records[MAX_PUT_RECORDS];  /* of one event */
     size_t count;

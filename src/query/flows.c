@@ -7,7 +7,18 @@ enum {
     MAX_FURTHER_TRACKS = 1024
 };
 
-bool slices_at_next(struct slices_at *slices, struct slice *slice)
+/* Goes through a track's slices that touch a time, by lane and then by index. Set the first three.
+ */
+struct slices_at {
+    const struct trace *trace;
+    track_id track;
+    nanos ts;
+    lane_number lanes_opened;
+    struct lane_cursor cursor;
+    struct row_span unread;
+};
+
+static bool slices_at_next(struct slices_at *slices, struct slice *slice)
 {
     for (;;) {
         while (slices->unread.first == slices->unread.end) {
@@ -28,6 +39,37 @@ bool slices_at_next(struct slices_at *slices, struct slice *slice)
     }
 }
 
+/* Times come before lanes, which an export need not keep. */
+static int by_rank(const void *left, const void *right)
+{
+    const struct slice *a = left, *b = right;
+    return a->row.start != b->row.start ? COMPARE(a->row.start, b->row.start)
+           : a->row.dur != b->row.dur   ? COMPARE(b->row.dur, a->row.dur)
+           : a->lane != b->lane         ? COMPARE(a->lane, b->lane)
+                                        : COMPARE(a->index, b->index);
+}
+
+struct ranked_slices flow_rank_slices(const struct trace *trace, track_id track, nanos ts)
+{
+    struct ranked_slices ranked = {0};
+    struct slices_at slices = {trace, track, .ts = ts};
+    for (struct slice slice; slices_at_next(&slices, &slice);)
+        array_push(&ranked, slice);
+    array_sort(&ranked, by_rank);
+    return ranked;
+}
+
+static bool find_by_rank(const struct trace *trace, track_id track, nanos ts, size_t rank,
+                         struct slice *slice)
+{
+    struct ranked_slices ranked = flow_rank_slices(trace, track, ts);
+    bool is_found = rank <= ranked.count;
+    if (is_found)
+        *slice = ranked.items[rank - 1];
+    array_finish(&ranked);
+    return is_found;
+}
+
 /* The innermost that starts then and lasts; else the innermost. Unless `outer` is NULL, only
  * that and those inside it count. */
 static bool find_enclosing(struct slices_at slices, const struct slice *outer, struct slice *found)
@@ -46,11 +88,6 @@ static bool find_enclosing(struct slices_at slices, const struct slice *outer, s
         is_found = true;
     }
     return is_found;
-}
-
-bool flow_enclosing_slice(const struct trace *trace, track_id track, nanos ts, struct slice *slice)
-{
-    return find_enclosing((struct slices_at){trace, track, .ts = ts}, NULL, slice);
 }
 
 static bool are_alike(const struct trace_track *a, const struct trace_track *b)
@@ -93,12 +130,10 @@ bool flow_end_slice(const struct trace *trace, const struct trace_file *file, st
             return find_enclosing((struct slices_at){trace, outer.track, .ts = ts}, &outer, slice);
         break;
     default:
-        for (struct slices_at slices = {trace, track, .ts = ts};
-             number && slices_at_next(&slices, slice);)
-            if (--number == 0)
-                return true;
+        if (number > 0)
+            return find_by_rank(trace, track, ts, (size_t)number, slice);
     }
-    return flow_enclosing_slice(trace, track, ts, slice);
+    return find_enclosing((struct slices_at){trace, track, .ts = ts}, NULL, slice);
 }
 
 bool flow_follow(const struct trace *trace, const struct slice *from, enum direction direction,

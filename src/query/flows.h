@@ -3,21 +3,14 @@
 
 #include "query/slices.h"
 
-/* Goes through a track's slices that touch a time, by lane and then by index. Set the first three.
- */
-struct slices_at {
-    const struct trace *trace;
-    track_id track;
-    nanos ts;
-    lane_number lanes_opened;
-    struct lane_cursor cursor;
-    struct row_span unread;
+struct ranked_slices {
+    struct slice *items;
+    size_t count, capacity;
 };
 
-bool slices_at_next(struct slices_at *slices, struct slice *slice);
-
-/* The slice that a flow at this time means, if it says no more. */
-bool flow_enclosing_slice(const struct trace *trace, track_id track, nanos ts, struct slice *slice);
+/* A track's slices that touch a time, in the order of FLOW_BY_RANK. The caller finishes the array.
+ */
+struct ranked_slices flow_rank_slices(const struct trace *trace, track_id track, nanos ts);
 
 /* The slice at which one of the file's flows arrives, or backward, the one that it leaves. */
 bool flow_end_slice(const struct trace *trace, const struct trace_file *file, struct flow_row flow,

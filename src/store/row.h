@@ -87,7 +87,7 @@ struct sample_row {
 
 /* Which of a track's slices at one time a flow means. */
 enum flow_binding {
-    FLOW_BY_RANK,  /* the nth from 1, by lane and then by index; with 0, the one that encloses it */
+    FLOW_BY_RANK,  /* the nth from 1, earliest and longest first; 0: the one that encloses it */
     FLOW_OF_EVENT, /* the one that this event began, though it may be on a further track */
     FLOW_IN_EVENT, /* the one that encloses it, and is that one or inside it */
     FLOW_BINDINGS

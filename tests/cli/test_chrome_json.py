@@ -201,6 +201,27 @@ class Ties(JsonTest):
         self.assertEqual(self.rows(trace, PROBLEMS), [])
 
 
+class Overlaps(JsonTest):
+    def test_random_slices_keep_their_times_and_flows(self):
+        rng, events, expected, flows = random.Random(6), [], [], []
+        for pid in range(500):
+            for number in range(8):
+                name, (start, end) = f"{pid}.{number}", sorted(rng.sample(range(8), 2))
+                own = rng.choice([*FORMS, async_pair])(name, start, end)
+                rng.choice(own).update(bind_id=name, flow_out=True)
+                own.append(span("to " + name, 10 + number, 1, bind_id=name, flow_in=True))
+                events += [each | {"pid": pid} for each in own]
+                expected.append((name, start * 1000, (end - start) * 1000, 0))
+                flows.append((name, "to " + name))
+        rng.shuffle(events)
+        trace = self.trace(*events)
+        self.ttv("export", trace, "-o", "again.json")
+        for each in trace, "again.json":
+            self.assertEqual(sorted(self.rows(each, "SELECT name, ts, dur, incomplete FROM slice WHERE ts < 10000")),
+                             sorted(expected))
+            self.assertEqual(sorted(self.rows(each, FLOWS)), sorted(flows))
+
+
 class Ends(JsonTest):
     def slices(self, *events):
         return self.rows(self.trace(*events), SLICES.replace("ts, dur", "ts / 1000, dur / 1000"))

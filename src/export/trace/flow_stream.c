@@ -34,16 +34,15 @@ static bool is_same(const struct slice *a, const struct slice *b)
 uint32_t flow_end_rank(struct matcher *matcher, const struct flow_end *end)
 {
     const struct trace *trace = matcher->events.trace;
-    struct slice slice;
-    if (flow_enclosing_slice(trace, end->slice.track, end->ts, &slice) &&
-        is_same(&slice, &end->slice))
-        return 0;
+    struct ranked_slices ranked = flow_rank_slices(trace, end->slice.track, end->ts);
     uint32_t rank = 1;
-    for (struct slices_at slices = {trace, end->slice.track, .ts = end->ts};
-         slices_at_next(&slices, &slice) && !is_same(&slice, &end->slice);) {
+    array_each(slice, &ranked) {
+        if (is_same(slice, &end->slice))
+            break;
         struct lane_matcher lane;
-        lane_matcher_init(&lane, matcher, item_of_slice(&slice).lane);
-        rank += lane_matcher_test(&lane, slice.index);
+        lane_matcher_init(&lane, matcher, item_of_slice(slice).lane);
+        rank += lane_matcher_test(&lane, slice->index);
     }
+    array_finish(&ranked);
     return rank;
 }
