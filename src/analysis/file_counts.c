@@ -75,7 +75,7 @@ static void count_losses(struct survey *survey, const struct trace_file *file,
 {
     struct event_gaps gaps = event_gaps_in(survey->trace, file, survey->range);
     array_each(gap, &gaps.list)
-        if (counts->cpus.items[gap->cpu].kept)
+        if (matcher_cpu(&survey->matcher, file_cpu(file, gap->cpu)) != TRUTH_NO)
             add_loss(counts, gap->lost);
     array_finish(&gaps.list);
     array_each(problem, &file->store->catalog.problems)

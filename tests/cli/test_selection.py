@@ -223,6 +223,9 @@ class NeverMatches(TtvTest):
                 self.assertRegex(self.refusal(command, SCHED_MIX, "-f", expression, status=2),
                                  f"{expression} matches no .*{advice}")
 
+    def test_a_table_of_events_is_not_written_for_a_filter_on_states(self):
+        self.assertIn("matches no events", self.refusal("export", SCHED_MIX, "-f", "state=D", "-o", "a.csv", status=2))
+
     def test_each_unknown_value_among_known_ones_is_a_warning(self):
         for options, unknown in ((["-t", "enc-2,enc3,enc5x"], ["enc3", "enc5x"]), (["--cpu", "1,9"], ["9"]),
                                  (["-p", "encoder", "-t", "enc3"], ["enc3"]),

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "query/filter/row_kinds.h"
 #include "workspace/exporter.h"
 
 static bool check(const struct options *options, struct error *error)
@@ -12,6 +13,10 @@ static bool check(const struct options *options, struct error *error)
 static enum exit_status run(const struct options *options, struct workspace *workspace)
 {
     struct error error;
+    bool holds_only_events = export_writer_for(options->output, &error) == export_event_csv;
+    if (holds_only_events &&
+        !scope_check_rows(workspace_scope(workspace), ROWS_EVENTS, &error, NULL))
+        return fail_with(EXIT_USAGE, error.text);
     return export_and_wait(workspace, options->output, &error) ? EXIT_DONE
                                                                : fail_with(EXIT_CANNOT, error.text);
 }
