@@ -62,6 +62,7 @@ foreach folder : [
   'src/ingest',
   'src/query',
   'src/analysis',
+  'src/sql',
   'src/export',
   'src/workspace',
   'ui',

@@ -73,5 +73,5 @@ sources = files(
   'views/timeline/viewport.c',
 )
 generated = [built_in_themes]
-uses = ['base', 'store', 'query', 'analysis', 'export', 'workspace']
+uses = ['base', 'store', 'query', 'analysis', 'sql', 'export', 'workspace']
 libraries = [curses, inih, libm, resolv]

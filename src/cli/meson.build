@@ -27,5 +27,5 @@ sources = files(
   'subcommands/why.c',
   'with_files.c',
 )
-uses = ['base', 'query', 'analysis', 'export', 'workspace', 'ui']
+uses = ['base', 'query', 'analysis', 'sql', 'export', 'workspace', 'ui']
 libraries = []

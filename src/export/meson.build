@@ -46,5 +46,5 @@ sources = files(
   'trace/track_stream.c',
   'trace/written_event.c',
 )
-uses = ['base', 'schema', 'loaders', 'query', 'analysis']
+uses = ['base', 'schema', 'loaders', 'query', 'analysis', 'sql']
 libraries = [sqlite, yajl]

@@ -5,8 +5,8 @@
 #include "export/json_text.h"
 #include "export/trace/disclosure.h"
 #include "export/trace/export.h"
-#include "query/sql/sql.h"
-#include "query/sql/table.h"
+#include "sql/sql.h"
+#include "sql/table.h"
 
 struct copier {
     struct export *export;

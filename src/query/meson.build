@@ -51,18 +51,10 @@ sources = files(
   'spans/shelves.c',
   'spans/spans.c',
   'spans/survey.c',
-  'sql/ancestry.c',
-  'sql/functions.c',
-  'sql/lane_tables.c',
-  'sql/list_tables.c',
-  'sql/module.c',
-  'sql/scan.c',
-  'sql/sql.c',
-  'sql/table.c',
   'suggestions.c',
   'trace.c',
   'trace_create.c',
   'track_lookup.c',
 )
 uses = ['base', 'schema', 'store']
-libraries = [pcre2, sqlite]
+libraries = [pcre2]

@@ -9,7 +9,7 @@ unit_support = static_library('unit_support',
   'support/script.c',
   'support/script_events.c',
   'support/testing.c',
-  dependencies: [cmocka, layers['ingest'], layers['query']],
+  dependencies: [cmocka, layers['ingest'], layers['sql']],
   build_by_default: false,
 )
 

@@ -1,6 +1,6 @@
 #include "ui/app/completion.h"
 
-#include "query/sql/sql.h"
+#include "sql/sql.h"
 #include "ui/app/commands.h"
 #include "ui/theme_file.h"
 

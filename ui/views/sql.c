@@ -1,6 +1,6 @@
 #include "ui/views/sql.h"
 
-#include "query/sql/sql.h"
+#include "sql/sql.h"
 #include "ui/views/sql_destination.h"
 
 #define EXAMPLE "SELECT ts, dur, name, track_id FROM slice ORDER BY dur DESC LIMIT 20"

@@ -3,8 +3,8 @@
 #include "base/safe_text.h"
 #include "cli/ranking.h"
 #include "query/filter/row_kinds.h"
-#include "query/sql/sql.h"
 #include "query/suggestions.h"
+#include "sql/sql.h"
 
 static enum exit_status print_summary(const struct options *options, struct scope scope)
 {

@@ -1,4 +1,4 @@
-#include "query/sql/sql.h"
+#include "sql/sql.h"
 #include "cli/command.h"
 
 static bool check(const struct options *options, struct error *error)

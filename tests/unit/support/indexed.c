@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "query/sql/sql.h"
+#include "sql/sql.h"
 
 struct indexed indexed_load(const struct loader *loader, struct bytes source,
                             struct ingest_watcher *watcher)

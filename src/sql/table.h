@@ -5,8 +5,8 @@
 #pragma once
 
 #include "query/owners.h"
-#include "query/sql/ancestry.h"
 #include "query/value.h"
+#include "sql/ancestry.h"
 
 /* Constraints on such columns narrow the scan. SQLite checks each row again all the same. */
 enum column_role {

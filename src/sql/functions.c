@@ -1,7 +1,7 @@
 /* field(event id, name) and arg(slice id, name). Both are NULL where there is no such thing. */
 #include "query/field_value.h"
 #include "query/spans/arguments.h"
-#include "query/sql/module.h"
+#include "sql/module.h"
 
 static struct value named_value(struct sql *sql, const struct trace_event *event, struct text name)
 {

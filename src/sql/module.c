@@ -1,8 +1,8 @@
-#include "query/sql/module.h"
+#include "sql/module.h"
 
 #include <math.h>
 
-#include "query/sql/scan.h"
+#include "sql/scan.h"
 
 struct virtual_table {
     sqlite3_vtab base;

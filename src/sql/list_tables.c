@@ -1,5 +1,5 @@
 /* The tables that come from the catalog. Each row is made whole, in the order of its columns. */
-#include "query/sql/table.h"
+#include "sql/table.h"
 
 #define PICK(column, ...) ((const struct value[]){__VA_ARGS__})[column]
 

@@ -1,7 +1,7 @@
 /* Walks the rows of a table that may meet a query's constraints. */
 #pragma once
 
-#include "query/sql/table.h"
+#include "sql/table.h"
 
 enum comparison {
     COMPARE_EQUAL,

@@ -1,4 +1,4 @@
-#include "query/sql/table.h"
+#include "sql/table.h"
 
 /* Defined in list_tables.c and lane_tables.c. */
 extern const struct sql_table event_table, thread_table, thread_name_table, process_table,

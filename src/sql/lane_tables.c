@@ -1,6 +1,6 @@
 /* The tables that come from lanes. Only the columns that a query asks for are decoded. */
 #include "query/flows.h"
-#include "query/sql/table.h"
+#include "sql/table.h"
 
 static struct value number(struct sql_row *row, column_id column)
 {

@@ -1,7 +1,7 @@
-#include "query/sql/sql.h"
+#include "sql/sql.h"
 
 #include "base/nearest.h"
-#include "query/sql/module.h"
+#include "sql/module.h"
 
 enum {
     STEPS_BETWEEN_CANCEL_CHECKS = 1000

@@ -1,4 +1,4 @@
-#include "query/sql/scan.h"
+#include "sql/scan.h"
 
 void scan_begin(struct scan *scan, struct sql *sql, enum table_id table)
 {

@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "query/sql/table.h"
+#include "sql/table.h"
 
 /* Both return an SQLite status. */
 int module_create_tables(struct sql *sql);

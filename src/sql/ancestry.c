@@ -1,6 +1,6 @@
-#include "query/sql/ancestry.h"
+#include "sql/ancestry.h"
 
-#include "query/sql/table.h"
+#include "sql/table.h"
 
 enum {
     PAGE_IDS = 256,

@@ -1,0 +1,12 @@
+sources = files(
+  'ancestry.c',
+  'functions.c',
+  'lane_tables.c',
+  'list_tables.c',
+  'module.c',
+  'scan.c',
+  'sql.c',
+  'table.c',
+)
+uses = ['base', 'schema', 'store', 'query', 'analysis']
+libraries = [sqlite]
