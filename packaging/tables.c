@@ -52,8 +52,10 @@ int main(void)
 {
     print_options();
     print_subcommand(&screen_command);
-    for (size_t i = 0; i < subcommand_count; i++)
-        print_subcommand(subcommands[i]);
+    for (size_t i = 0; i < subcommand_count(); i++) {
+        struct command command = subcommand_at(i);
+        print_subcommand(&command);
+    }
     print_actions();
     print_typed_commands();
     return fflush(stdout) != 0;

@@ -26,15 +26,11 @@ class Subcommand(NamedTuple):
     arguments: str
     summary: str
     options: list
+    words: list  # what it takes in place of files, if anything
 
     @property
     def usage(self):
         return " ".join(filter(None, ["ttv", self.name, self.arguments]))
-
-    @property
-    def words(self):
-        """What it takes in place of files, if anything."""
-        return self.arguments.split("|") if re.fullmatch(r"[a-z|]+", self.arguments) else []
 
 
 class Action(NamedTuple):
@@ -83,11 +79,15 @@ def read_tables(program):
         if kind == "option":
             tables.options[cells[0]] = Option(*cells)
         elif kind == "subcommand":
-            tables.subcommands.append(Subcommand(*cells, []))
+            words = cells[1].split("|") if re.fullmatch(r"[a-z|]+", cells[1]) else []
+            tables.subcommands.append(Subcommand(*cells, [], words))
         elif kind == "takes":
             tables.subcommands[-1].options.append(tables.options[cells[0]])
         elif kind == "action":
             tables.actions.setdefault(cells[0], []).append(Action(*cells[1:]))
         else:
             tables.commands.append(Command(*cells))
+    for subcommand in tables.subcommands:
+        if subcommand.arguments == "[SUBCOMMAND]":
+            subcommand.words.extend(each.name for each in tables.subcommands if each.name)
     return tables

@@ -1,6 +1,7 @@
 # Each name is a file, FOLDER/test_NAME.py, of tests that run the program as a user would.
 python_tests = {
   'cli': [
+    'analyses',
     'bad_input',
     'cache',
     'cache_faults',

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 #define HEADING_ENTRY(title) {ACTION_NONE, NULL, "", title},
-#define ACTION_ENTRY(id, command, keys, help) {ACTION_##id, command, keys, help},
+#define ACTION_ENTRY(id, command, keys, help, ...) {ACTION_##id, command, keys, help},
 
 const struct action_entry action_entries[] = {EACH_ACTION(HEADING_ENTRY, ACTION_ENTRY)};
 const size_t action_entry_count = COUNT_OF(action_entries);

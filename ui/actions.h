@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "ui/keys.h"
+#include "ui/view_list.h"
 
 /* HEADING(title) starts a group; ACTION(id, command, default keys, what it does). */
 #define EACH_ACTION(HEADING, ACTION)                                                \
@@ -25,13 +26,7 @@
     ACTION(EFFECT, "effect", "]", "go to what this woke or caused")                 \
     ACTION(BACK, "back", "u<Backspace>", "back to where I was")                     \
     HEADING("Views")                                                                \
-    ACTION(VIEW_TIMELINE, "timeline", "1", "timeline")                              \
-    ACTION(VIEW_EVENTS, "events", "2", "event list")                                \
-    ACTION(VIEW_FLAME, "flame", "3", "flame graph")                                 \
-    ACTION(VIEW_STATS, "stats", "4", "statistics")                                  \
-    ACTION(VIEW_LATENCY, "latency", "5", "wake-up latencies")                       \
-    ACTION(VIEW_SQL, "results", "6", "SQL results and tables")                      \
-    ACTION(VIEW_INFO, "info", "7", "about the trace, its problems")                 \
+    EACH_VIEW(ACTION, SKIP_VIEW)                                                    \
     HEADING("Rows")                                                                 \
     ACTION(DOWN, "down", "j<Down>", "row down, or to a callee")                     \
     ACTION(UP, "up", "k<Up>", "row up, or to the caller")                           \
@@ -91,7 +86,7 @@
     ACTION(QUIT, "quit", "Q", "quit")
 
 #define SKIP_HEADING(title)
-#define ACTION_ID(id, command, keys, help) ACTION_##id,
+#define ACTION_ID(id, ...) ACTION_##id,
 enum action {
     ACTION_NONE,
     EACH_ACTION(SKIP_HEADING, ACTION_ID)

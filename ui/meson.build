@@ -47,6 +47,7 @@ sources = files(
   'views/histogram_table.c',
   'views/info.c',
   'views/latency.c',
+  'views/result.c',
   'views/sql.c',
   'views/sql_destination.c',
   'views/stats.c',

@@ -46,13 +46,6 @@ _ttv() {
         --format) words='table csv json' files= ;;
         --jobs|-f|--filter|-p|--process|-t|--thread|--uid|--cgroup|-x|--exclude|--cpu|--from|--to|--around|--offset|--align|--machine|--span|-c|--command|--by|--sort|--top) return ;;
         esac ;;
-    flame)
-        flags='-i --input --kallsyms --symfs --binary --jobs -f --filter -p --process -t --thread --uid --cgroup -x --exclude --cpu --from --to --around --ps --offset --align --same-machine --machine --span -c --command --weight --bottom-up --format -h --help -V --version'
-        case $before in
-        --weight) words='wall cpu calls samples' files= ;;
-        --format) words='table csv json svg' files= ;;
-        --jobs|-f|--filter|-p|--process|-t|--thread|--uid|--cgroup|-x|--exclude|--cpu|--from|--to|--around|--offset|--align|--machine|--span|-c|--command) return ;;
-        esac ;;
     spans)
         flags='-i --input --kallsyms --symfs --binary --jobs -f --filter -p --process -t --thread --uid --cgroup -x --exclude --cpu --from --to --around --ps --offset --align --same-machine --machine --span -c --command --by --sort --top --format -h --help -V --version'
         case $before in
@@ -64,6 +57,13 @@ _ttv() {
         case $before in
         --format) words='table csv json' files= ;;
         --jobs|-f|--filter|-p|--process|-t|--thread|--uid|--cgroup|-x|--exclude|--cpu|--from|--to|--around|--offset|--align|--machine|--span|-c|--command|--by|--sort|--top) return ;;
+        esac ;;
+    flame)
+        flags='-i --input --kallsyms --symfs --binary --jobs -f --filter -p --process -t --thread --uid --cgroup -x --exclude --cpu --from --to --around --ps --offset --align --same-machine --machine --span -c --command --weight --bottom-up --format -h --help -V --version'
+        case $before in
+        --weight) words='wall cpu calls samples' files= ;;
+        --format) words='table csv json svg' files= ;;
+        --jobs|-f|--filter|-p|--process|-t|--thread|--uid|--cgroup|-x|--exclude|--cpu|--from|--to|--around|--offset|--align|--machine|--span|-c|--command) return ;;
         esac ;;
     why)
         flags='-i --input --kallsyms --symfs --binary --jobs -f --filter -p --process -t --thread --uid --cgroup -x --exclude --cpu --from --to --around --ps --offset --align --same-machine --machine --span -c --command --tid --at --format -h --help -V --version'
@@ -94,9 +94,14 @@ _ttv() {
         case $before in
         --format) words='table csv json' files= ;;
         esac ;;
+    help)
+        flags='-h --help -V --version'
+        words='render index info report sql threads stats spans latency flame why diff export check cache help' files=
+        case $before in
+        esac ;;
     *)
         flags='-i --input --kallsyms --symfs --binary --jobs --follow -f --filter -p --process -t --thread --uid --cgroup -x --exclude --cpu --from --to --around --ps --offset --align --same-machine --machine --span -c --command --keys --colors --theme --mouse --ascii -h --help -V --version'
-        ((COMP_CWORD > 1)) || words='render index info report sql threads stats flame spans latency why diff export check cache'
+        ((COMP_CWORD > 1)) || words='render index info report sql threads stats spans latency flame why diff export check cache help'
         case $before in
         --colors) words='256 16 8 0' files= ;;
         --theme) words='colour-blind dark default high-contrast light mono' files= ;;

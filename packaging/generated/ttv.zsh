@@ -1,33 +1,34 @@
 #compdef ttv
 # Written by ./dev manual from the tables in the code. Do not edit.
 local -a subcommands=(
-    'render:Print one screen; needs no terminal.'
-    'index:Build the index and exit.'
+    'render:Print the screen once as text, without needing a terminal.'
+    'index:Build the trace'"'"'s index in the cache, so that it opens at once later.'
     'info:Say what the trace holds, and what is wrong with it.'
-    'report:Print events as text, and function graph as a call tree.'
-    'sql:Run a query, in SQLite'"'"'s dialect.'
-    'threads:List each life of each thread, with all its names.'
+    'report:Print the events as text, and function_graph events as a call tree.'
+    'sql:Run an SQL query on the trace, in SQLite'"'"'s dialect.'
+    'threads:List the threads, with their lifetimes, names and time on CPU.'
     'stats:Sum up counts, times and percentiles by name, thread, CPU and more.'
-    'flame:Merge call stacks, and print them folded or as an SVG flame graph.'
-    'spans:Time pairs of events: in sum for each rule, or with a row for each frame.'
+    'spans:Measure the time from begin events to their end events.'
     'latency:List wake-up latencies, worst first, with the waker and who held the CPU.'
+    'flame:Merge call stacks, and print them folded or as an SVG flame graph.'
     'why:Say why a thread was not running at a moment.'
     'diff:Compare two traces, or two selections of one, largest change first.'
-    'export:Write what the range and the filter keep, for other tools.'
+    'export:Convert a trace, or the selected part of it, for other tools.'
     'check:Explain what is damaged in a file, and exit with 1 if anything is.'
-    'cache:List the indexes, or remove those not in use.'
+    'cache:List the cached indexes of traces, or remove those not in use.'
+    'help:List the subcommands, or describe one and its options.'
 )
 case ${${words[1,CURRENT-1]}[2]} in
 render)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*--follow[keep reading a pipe or a growing file]' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
@@ -35,28 +36,28 @@ render)
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--size=[columns and rows (120x40)]:WxH: ' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--size=[the screen'"'"'s size in columns and rows (default\: 120x40)]:WxH: ' \
         '*--keys=[keys to press first, such as '"'"'jj<Enter>ww'"'"']:KEYS: ' \
-        '*--color[with escape sequences for 256 colours]' \
+        '*--color[print in 256 colours, with escape sequences]' \
         '*--colors=[use at most 256, 16, 8 or 0 colours]:N:(256 16 8 0)' \
         '*--theme=[default, dark, light, high-contrast, colour-blind, mono, or your own]:NAME:(colour-blind dark default high-contrast light mono)' \
-        '*--mouse[take the wheel, clicks and drags]' \
+        '*--mouse[use the mouse\: its wheel, clicks and drags]' \
         '*--ascii[draw with ASCII only]' \
         '*-h[print this help]' \
         '*--help[print this help]' \
@@ -67,35 +68,35 @@ index)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--format=[table (the default), csv or json; for a flame graph, also svg]:FORMAT:(table csv json)' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--format=[table (the default), csv or json; flame and diff also take svg]:FORMAT:(table csv json)' \
         '*-h[print this help]' \
         '*--help[print this help]' \
         '*-V[print the version]' \
@@ -105,35 +106,35 @@ info)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--format=[table (the default), csv or json; for a flame graph, also svg]:FORMAT:(table csv json)' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--format=[table (the default), csv or json; flame and diff also take svg]:FORMAT:(table csv json)' \
         '*-h[print this help]' \
         '*--help[print this help]' \
         '*-V[print the version]' \
@@ -143,41 +144,41 @@ report)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
         '*--ns[print times in nanoseconds]' \
-        '*-N[print every event as its format says, as trace-cmd report -N]' \
-        '*--plain[print every event as its format says, as trace-cmd report -N]' \
-        '*-F+[as in trace-cmd\: '"'"'sched_switch\: next_prio < 100'"'"']:FILTER: ' \
-        '*--event-filter=[as in trace-cmd\: '"'"'sched_switch\: next_prio < 100'"'"']:FILTER: ' \
-        '*-v[the -F filters after it drop what they match]' \
-        '*--invert[the -F filters after it drop what they match]' \
+        '*-N[use only the events'"'"' own print formats, like trace-cmd report -N]' \
+        '*--plain[use only the events'"'"' own print formats, like trace-cmd report -N]' \
+        '*-F+[keep events by a trace-cmd filter\: '"'"'sched_switch\: next_prio < 100'"'"']:FILTER: ' \
+        '*--event-filter=[keep events by a trace-cmd filter\: '"'"'sched_switch\: next_prio < 100'"'"']:FILTER: ' \
+        '*-v[make each later -F drop the events that it matches]' \
+        '*--invert[make each later -F drop the events that it matches]' \
         '*-h[print this help]' \
         '*--help[print this help]' \
         '*-V[print the version]' \
@@ -187,37 +188,37 @@ sql)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
         '*-q+[the SQL to run]:QUERY: ' \
         '*--query=[the SQL to run]:QUERY: ' \
-        '*--format=[table (the default), csv or json; for a flame graph, also svg]:FORMAT:(table csv json)' \
+        '*--format=[table (the default), csv or json; flame and diff also take svg]:FORMAT:(table csv json)' \
         '*-h[print this help]' \
         '*--help[print this help]' \
         '*-V[print the version]' \
@@ -227,35 +228,35 @@ threads)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--format=[table (the default), csv or json; for a flame graph, also svg]:FORMAT:(table csv json)' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--format=[table (the default), csv or json; flame and diff also take svg]:FORMAT:(table csv json)' \
         '*-h[print this help]' \
         '*--help[print this help]' \
         '*-V[print the version]' \
@@ -265,78 +266,38 @@ stats)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--by=[what to group by]:KEY\[,KEY\]: ' \
-        '*--sort=[the column to sort by, largest first]:COLUMN: ' \
-        '*--top=[only the first N rows]:N: ' \
-        '*--format=[table (the default), csv or json; for a flame graph, also svg]:FORMAT:(table csv json)' \
-        '*-h[print this help]' \
-        '*--help[print this help]' \
-        '*-V[print the version]' \
-        '*--version[print the version]' \
-        '*:trace:_files' ;;
-flame)
-    shift words
-    ((CURRENT--))
-    _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
-        '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
-        '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
-        '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
-        '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
-        '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
-        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
-        '*-x+[drop these processes or threads]:LIST: ' \
-        '*--exclude=[drop these processes or threads]:LIST: ' \
-        '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--weight=[wall (the default), cpu, calls or samples]:WEIGHT:(wall cpu calls samples)' \
-        '*--bottom-up[start each stack at its leaf]' \
-        '*--format=[table (the default), csv or json; for a flame graph, also svg]:FORMAT:(table csv json svg)' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--by=[group the rows by these keys]:KEY\[,KEY\]: ' \
+        '*--sort=[sort by this column\: numbers largest first, text from A to Z]:COLUMN: ' \
+        '*--top=[print only the first N rows]:N: ' \
+        '*--format=[table (the default), csv or json; flame and diff also take svg]:FORMAT:(table csv json)' \
         '*-h[print this help]' \
         '*--help[print this help]' \
         '*-V[print the version]' \
@@ -346,38 +307,38 @@ spans)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--by=[what to group by]:KEY\[,KEY\]: ' \
-        '*--sort=[the column to sort by, largest first]:COLUMN: ' \
-        '*--top=[only the first N rows]:N: ' \
-        '*--format=[table (the default), csv or json; for a flame graph, also svg]:FORMAT:(table csv json)' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--by=[group the rows by these keys]:KEY\[,KEY\]: ' \
+        '*--sort=[sort by this column\: numbers largest first, text from A to Z]:COLUMN: ' \
+        '*--top=[print only the first N rows]:N: ' \
+        '*--format=[table (the default), csv or json; flame and diff also take svg]:FORMAT:(table csv json)' \
         '*-h[print this help]' \
         '*--help[print this help]' \
         '*-V[print the version]' \
@@ -387,38 +348,78 @@ latency)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--by=[what to group by]:KEY\[,KEY\]: ' \
-        '*--sort=[the column to sort by, largest first]:COLUMN: ' \
-        '*--top=[only the first N rows]:N: ' \
-        '*--format=[table (the default), csv or json; for a flame graph, also svg]:FORMAT:(table csv json)' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--by=[group the rows by these keys]:KEY\[,KEY\]: ' \
+        '*--sort=[sort by this column\: numbers largest first, text from A to Z]:COLUMN: ' \
+        '*--top=[print only the first N rows]:N: ' \
+        '*--format=[table (the default), csv or json; flame and diff also take svg]:FORMAT:(table csv json)' \
+        '*-h[print this help]' \
+        '*--help[print this help]' \
+        '*-V[print the version]' \
+        '*--version[print the version]' \
+        '*:trace:_files' ;;
+flame)
+    shift words
+    ((CURRENT--))
+    _arguments -s \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
+        '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
+        '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
+        '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
+        '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
+        '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
+        '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
+        '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
+        '*-x+[drop these processes or threads]:LIST: ' \
+        '*--exclude=[drop these processes or threads]:LIST: ' \
+        '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--weight=[what a frame'"'"'s width measures\: wall, cpu, calls or samples]:WEIGHT:(wall cpu calls samples)' \
+        '*--bottom-up[invert the stacks, so that each starts at its innermost function]' \
+        '*--format=[table (the default), csv or json; flame and diff also take svg]:FORMAT:(table csv json svg)' \
         '*-h[print this help]' \
         '*--help[print this help]' \
         '*-V[print the version]' \
@@ -428,37 +429,37 @@ why)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--tid=[the thread]:N: ' \
-        '*--at=[the moment]:TIME: ' \
-        '*--format=[table (the default), csv or json; for a flame graph, also svg]:FORMAT:(table csv json)' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--tid=[the thread to explain]:N: ' \
+        '*--at=[the time to explain, written as for --from]:TIME: ' \
+        '*--format=[table (the default), csv or json; flame and diff also take svg]:FORMAT:(table csv json)' \
         '*-h[print this help]' \
         '*--help[print this help]' \
         '*-V[print the version]' \
@@ -468,41 +469,41 @@ diff)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--by=[what to group by]:KEY\[,KEY\]: ' \
-        '*--sort=[the column to sort by, largest first]:COLUMN: ' \
-        '*--top=[only the first N rows]:N: ' \
-        '*--weight=[wall (the default), cpu, calls or samples]:WEIGHT:(wall cpu calls samples)' \
-        '*--bottom-up[start each stack at its leaf]' \
-        '*--against=[compare what -f keeps with what this keeps]:EXPR: ' \
-        '*--format=[table (the default), csv or json; for a flame graph, also svg]:FORMAT:(table csv json svg)' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--by=[group the rows by these keys]:KEY\[,KEY\]: ' \
+        '*--sort=[sort by this column\: numbers largest first, text from A to Z]:COLUMN: ' \
+        '*--top=[print only the first N rows]:N: ' \
+        '*--weight=[what a frame'"'"'s width measures\: wall, cpu, calls or samples]:WEIGHT:(wall cpu calls samples)' \
+        '*--bottom-up[invert the stacks, so that each starts at its innermost function]' \
+        '*--against=[compare what -f keeps with what this filter keeps]:EXPR: ' \
+        '*--format=[table (the default), csv or json; flame and diff also take svg]:FORMAT:(table csv json svg)' \
         '*-h[print this help]' \
         '*--help[print this help]' \
         '*-V[print the version]' \
@@ -512,34 +513,34 @@ export)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*-p+[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
         '*-o+[the file to write]:OUT:_files' \
         '*--output=[the file to write]:OUT:_files' \
         '*-h[print this help]' \
@@ -551,10 +552,10 @@ check)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
         '*--dump[show every page of a trace.dat, byte by byte]' \
-        '*--format=[table (the default), csv or json; for a flame graph, also svg]:FORMAT:(table csv json)' \
+        '*--format=[table (the default), csv or json; flame and diff also take svg]:FORMAT:(table csv json)' \
         '*-h[print this help]' \
         '*--help[print this help]' \
         '*-V[print the version]' \
@@ -564,20 +565,29 @@ cache)
     shift words
     ((CURRENT--))
     _arguments -s \
-        '*--format=[table (the default), csv or json; for a flame graph, also svg]:FORMAT:(table csv json)' \
+        '*--format=[table (the default), csv or json; flame and diff also take svg]:FORMAT:(table csv json)' \
         '*-h[print this help]' \
         '*--help[print this help]' \
         '*-V[print the version]' \
         '*--version[print the version]' \
         '1:action:(list clear)' ;;
+help)
+    shift words
+    ((CURRENT--))
+    _arguments -s \
+        '*-h[print this help]' \
+        '*--help[print this help]' \
+        '*-V[print the version]' \
+        '*--version[print the version]' \
+        '1:action:(render index info report sql threads stats spans latency flame why diff export check cache help)' ;;
 *)
     _arguments -s \
-        '*-i+[another way to name a FILE]:FILE:_files' \
-        '*--input=[another way to name a FILE]:FILE:_files' \
-        '*--kallsyms=[the traced kernel'"'"'s /proc/kallsyms]:FILE:_files' \
-        '*--symfs=[where the traced machine'"'"'s files are, for symbols]:DIR:_files -/' \
-        '*--binary=[a traced program or library, for symbols; repeatable]:FILE:_files' \
-        '*--jobs=[work on at most N cores (all of them)]:N: ' \
+        '*-i+[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--input=[read this trace; the same as giving FILE alone]:FILE:_files' \
+        '*--kallsyms=[name kernel addresses from this copy of /proc/kallsyms]:FILE:_files' \
+        '*--symfs=[look for the traced programs and libraries under DIR]:DIR:_files -/' \
+        '*--binary=[take symbols from this program or library; repeatable]:FILE:_files' \
+        '*--jobs=[use at most N cores (default\: all)]:N: ' \
         '*--follow[keep reading a pipe or a growing file]' \
         '*-f+[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
         '*--filter=[keep what matches, such as '"'"'name=vfs_write dur>1ms'"'"']:EXPR: ' \
@@ -585,26 +595,26 @@ cache)
         '*--process=[keep these processes, by pid or name, with all their threads]:LIST: ' \
         '*-t+[keep these threads, by tid or name; globs are allowed]:LIST: ' \
         '*--thread=[keep these threads, by tid or name; globs are allowed]:LIST: ' \
-        '*--uid=[keep these users'"'"' threads]:LIST: ' \
+        '*--uid=[keep the threads of these user ids]:LIST: ' \
         '*--cgroup=[keep the samples taken in these cgroups]:LIST: ' \
         '*-x+[drop these processes or threads]:LIST: ' \
         '*--exclude=[drop these processes or threads]:LIST: ' \
         '*--cpu=[keep these CPUs, such as 0-3,6]:LIST: ' \
-        '*--from=[start here\: 34.2103, whole ns, or +1.5ms from the start]:TIME: ' \
-        '*--to=[end here]:TIME: ' \
-        '*--around=[keep this much about a time, such as 34.21,50ms]:TIME,WIDTH: ' \
-        '*--ps=[pids and uids, from '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
-        '*--offset=[shift the Nth file, as in 2=-1.5ms]:N=DURATION: ' \
-        '*--align=[line files up, by '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
-        '*--same-machine[the files share threads and CPUs]' \
-        '*--machine=[name the Nth file'"'"'s machine; files of one name share it]:N=NAME: ' \
-        '*--span=[make slices\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
-        '*-c+[run a \: command after opening; repeatable]:COMMAND: ' \
-        '*--command=[run a \: command after opening; repeatable]:COMMAND: ' \
+        '*--from=[start at TIME\: seconds (34.2103), whole ns, or +1.5ms from the start]:TIME: ' \
+        '*--to=[end at TIME]:TIME: ' \
+        '*--around=[keep a range of WIDTH centred on TIME, such as 34.21,50ms]:TIME,WIDTH: ' \
+        '*--ps=[read pids and uids from the output of '"'"'ps -eLo pid,tid,uid,comm'"'"']:FILE:_files' \
+        '*--offset=[shift the times of the Nth file, such as 2=-1.5ms]:N=DURATION: ' \
+        '*--align=[align the files'"'"' clocks by events\: '"'"'sync *'"'"' or '"'"'request *>handle *'"'"']:RULE: ' \
+        '*--same-machine[treat all files as recorded on one machine]' \
+        '*--machine=[name the Nth file'"'"'s machine; the same name means the same machine]:N=NAME: ' \
+        '*--span=[make slices from pairs of events\: NAME=BEGIN..END\[/KEY\]; repeatable]:RULE: ' \
+        '*-c+[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
+        '*--command=[run a command of the screen, such as '"'"'source VIEW'"'"'; repeatable]:COMMAND: ' \
         '*--keys=[keys to press first, such as '"'"'jj<Enter>ww'"'"']:KEYS: ' \
         '*--colors=[use at most 256, 16, 8 or 0 colours]:N:(256 16 8 0)' \
         '*--theme=[default, dark, light, high-contrast, colour-blind, mono, or your own]:NAME:(colour-blind dark default high-contrast light mono)' \
-        '*--mouse[take the wheel, clicks and drags]' \
+        '*--mouse[use the mouse\: its wheel, clicks and drags]' \
         '*--ascii[draw with ASCII only]' \
         '*-h[print this help]' \
         '*--help[print this help]' \

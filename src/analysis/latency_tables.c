@@ -1,6 +1,12 @@
 #include "analysis/latency_tables.h"
 
-const struct column latency_columns[LATENCY_COLUMNS] = {
+#include "analysis/analysis.h"
+
+enum {
+    ROWS_FOR_PEOPLE = 20
+};
+
+static const struct column latency_columns[LATENCY_COLUMNS] = {
     {"ts", DISPLAY_TIME},
     {"dur", DISPLAY_DURATION},
     {"tid", DISPLAY_PLAIN},
@@ -13,13 +19,16 @@ const struct column latency_columns[LATENCY_COLUMNS] = {
     {"holder_dur", DISPLAY_DURATION},
     {"waker_context", DISPLAY_PLAIN},
     {"utid", DISPLAY_PLAIN},
+    {"machine", DISPLAY_PLAIN},
+    {"waker_utid", DISPLAY_PLAIN},
+    {"holder_utid", DISPLAY_PLAIN},
 };
 
-static const struct column thread_columns[] = {
+static const struct column thread_columns[THREAD_LATENCY_COLUMNS] = {
     {"tid", DISPLAY_PLAIN},      {"name", DISPLAY_PLAIN},    {"count", DISPLAY_COUNT},
     {"total", DISPLAY_DURATION}, {"p50", DISPLAY_DURATION},  {"p95", DISPLAY_DURATION},
     {"p99", DISPLAY_DURATION},   {"max", DISPLAY_DURATION},  {"max_ts", DISPLAY_TIME},
-    {"utid", DISPLAY_PLAIN},     {"machine", DISPLAY_PLAIN}, /* if there are several */
+    {"utid", DISPLAY_PLAIN},     {"machine", DISPLAY_PLAIN},
 };
 
 static const struct column histogram_columns[] = {
@@ -42,32 +51,72 @@ static struct text context_name(enum waker_context context)
     return text_from(context == WAKER_TASK ? "task" : context == WAKER_IRQ ? "irq" : "softirq");
 }
 
-void latency_row(struct event_reader *reader, struct holders *holders,
-                 const struct latency *latency, struct value row[static LATENCY_COLUMNS])
+static struct value utid_value(const struct trace *trace, thread_id thread)
 {
-    const struct trace *trace = reader->trace;
-    struct parties parties = latency_parties(reader, holders, latency);
-    const struct value values[LATENCY_COLUMNS] = {
-        integer_value(latency->start),
-        integer_value(latency->dur),
-        tid_value(trace, latency->thread),
-        thread_name_value(trace, latency->thread, latency->start),
-        id_value(parties.cpu == NO_ID ? NO_ID : trace->cpus.items[parties.cpu].number),
-        tid_value(trace, parties.waker),
-        name_value(parties.waker_name),
-        tid_value(trace, parties.holder.thread),
-        thread_name_value(trace, parties.holder.thread, parties.holder.since),
-        known_value(parties.holder.thread == NO_ID ? NO_TIME : parties.holder.held),
-        text_value(context_name(parties.context)),
-        id_value(trace->threads.items[latency->thread].whole),
-    };
-    memcpy(row, values, sizeof values);
+    return id_value(thread == NO_ID ? NO_ID : trace->threads.items[thread].whole);
+}
+
+static struct value party_cell(const struct trace *trace, const struct parties *parties,
+                               enum latency_column column)
+{
+    const struct holder *holder = &parties->holder;
+    switch (column) {
+    case LATENCY_CPU:
+        return id_value(parties->cpu == NO_ID ? NO_ID : trace->cpus.items[parties->cpu].number);
+    case LATENCY_WAKER_TID:
+        return tid_value(trace, parties->waker);
+    case LATENCY_WAKER:
+        return name_value(parties->waker_name);
+    case LATENCY_WAKER_CONTEXT:
+        return text_value(context_name(parties->context));
+    case LATENCY_WAKER_UTID:
+        return utid_value(trace, parties->waker);
+    case LATENCY_HOLDER_TID:
+        return tid_value(trace, holder->thread);
+    case LATENCY_HOLDER:
+        return thread_name_value(trace, holder->thread, holder->since);
+    case LATENCY_HOLDER_DUR:
+        return known_value(holder->thread == NO_ID ? NO_TIME : holder->held);
+    default:
+        return utid_value(trace, holder->thread);
+    }
+}
+
+struct value latency_cell(struct latency_reader *reader, const struct latency *latency,
+                          enum latency_column column)
+{
+    const struct trace *trace = reader->events.trace;
+    switch (column) {
+    case LATENCY_TS:
+        return integer_value(latency->start);
+    case LATENCY_DUR:
+        return integer_value(latency->dur);
+    case LATENCY_TID:
+        return tid_value(trace, latency->thread);
+    case LATENCY_NAME:
+        return thread_name_value(trace, latency->thread, latency->start);
+    case LATENCY_UTID:
+        return utid_value(trace, latency->thread);
+    case LATENCY_MACHINE:
+        return text_value(file_machine_name(trace->threads.items[latency->thread].file));
+    default:
+        if (reader->latest != latency)
+            reader->parties = latency_parties(&reader->events, &reader->holders, latency);
+        reader->latest = latency;
+        return party_cell(trace, &reader->parties, column);
+    }
+}
+
+void latency_reader_finish(struct latency_reader *reader)
+{
+    holders_finish(&reader->holders);
+    event_reader_finish(&reader->events);
 }
 
 struct table latency_thread_table(const struct trace *trace, const struct latencies *latencies)
 {
     struct table table;
-    table_init(&table, thread_columns, COUNT_OF(thread_columns) - (trace->machines.count < 2));
+    table_init(&table, thread_columns, COUNT_OF(thread_columns));
     array_each(own, &latencies->threads) {
         const struct histogram *histogram = &own->histogram;
         TABLE_ADD(&table, tid_value(trace, own->thread),
@@ -82,7 +131,7 @@ struct table latency_thread_table(const struct trace *trace, const struct latenc
     return table;
 }
 
-struct table latency_histogram_table(const struct latencies *latencies)
+static struct table histogram_table(const struct latencies *latencies)
 {
     const struct histogram *histogram = &latencies->histogram;
     struct table table;
@@ -99,11 +148,115 @@ struct table latency_histogram_table(const struct latencies *latencies)
     return table;
 }
 
-void summarise_latencies(const struct histogram *histogram, enum time_unit unit, struct buffer *out)
+struct latency_rows {
+    struct row_source source;
+    struct latencies latencies;
+    struct latency_reader reader;
+};
+
+static struct value read_cell(struct row_source *source, size_t row, size_t column)
 {
-    buffer_printf(out, "%s wake-up%s: median %s, p99 %s, worst %s",
-                  format_count(histogram->count).text, plural(histogram->count),
-                  format_duration(histogram_percentile(histogram, 50), unit).text,
-                  format_duration(histogram_percentile(histogram, 99), unit).text,
-                  format_duration(histogram->max, unit).text);
+    struct latency_rows *rows = CONTAINER_OF(source, struct latency_rows, source);
+    return latency_cell(&rows->reader, &rows->latencies.worst.items[row],
+                        (enum latency_column)column);
 }
+
+static void destroy_rows(struct row_source *source)
+{
+    struct latency_rows *rows = CONTAINER_OF(source, struct latency_rows, source);
+    latency_reader_finish(&rows->reader);
+    latencies_finish(&rows->latencies);
+    free(rows);
+}
+
+/* Takes the latencies over. */
+static void list_worst(const struct trace *trace, struct latencies latencies, bool for_people,
+                       struct analysis_result *result)
+{
+    struct latency_rows *rows = NEW(struct latency_rows);
+    *rows = (struct latency_rows){{latencies.worst.count, read_cell, destroy_rows},
+                                  .latencies = latencies};
+    event_reader_init(&rows->reader.events, trace);
+    result->source = &rows->source;
+    result->hidden = hide_single_machine(trace, LATENCY_MACHINE) | COLUMN_BIT(LATENCY_WAKER_UTID) |
+                     COLUMN_BIT(LATENCY_HOLDER_UTID);
+    if (for_people)
+        result->hidden |= COLUMN_BIT(LATENCY_HOLDER_DUR) | COLUMN_BIT(LATENCY_WAKER_CONTEXT) |
+                          COLUMN_BIT(LATENCY_UTID);
+}
+
+static bool is_by(const struct analysis_request *request, const char *key)
+{
+    return request->by && strcmp(request->by, key) == 0;
+}
+
+static bool check(const struct analysis_request *request, struct error *error)
+{
+    if (request->by && !is_by(request, "thread") && !is_by(request, "dur"))
+        return FAIL(error, "latency takes --by thread, or --by dur for a histogram, not '%s'",
+                    request->by);
+    return !request->sort || request->by ||
+           FAIL(error, "--sort needs --by; without it, latencies are always listed worst first");
+}
+
+static void summarise(const struct latencies *latencies, const struct analysis_request *request,
+                      enum time_unit unit, struct analysis_result *result)
+{
+    const struct histogram *histogram = &latencies->histogram;
+    if (histogram->count)
+        buffer_printf(&result->summary, "%s wake-up%s: median %s, p99 %s, worst %s.\n",
+                      format_count(histogram->count).text, plural(histogram->count),
+                      format_duration(histogram_percentile(histogram, 50), unit).text,
+                      format_duration(histogram_percentile(histogram, 99), unit).text,
+                      format_duration(histogram->max, unit).text);
+    int64_t rows = request->by ? (int64_t)latencies->threads.count : histogram->count;
+    if (result->top && (size_t)rows > result->top)
+        buffer_printf(&result->summary,
+                      "These are the %s %zu of %s%s; --top N lists more, and --format csv all.\n",
+                      request->sort ? "first" : "worst", result->top, format_count(rows).text,
+                      request->by ? " threads" : "");
+    if (latencies->incomplete)
+        add_note(&result->notes,
+                 "left out %s incomplete wait%s, cut by missing events or by the trace's end",
+                 format_count(latencies->incomplete).text, plural(latencies->incomplete));
+}
+
+static bool compute(struct scope scope, const struct analysis_request *request,
+                    struct analysis_result *result, struct error *error)
+{
+    if (!result->top && request->for_people && !is_by(request, "dur"))
+        result->top = ROWS_FOR_PEOPLE;
+    size_t listed = result->top ? result->top : EVERY_LATENCY;
+    struct latency_request wanted = {request->by ? 0 : listed, is_by(request, "thread")};
+    struct latencies latencies;
+    if (!latencies_compute(scope, wanted, request->progress, &latencies, error))
+        return false;
+    summarise(&latencies, request, scope.trace->unit, result);
+    if (!request->by) {
+        list_worst(scope.trace, latencies, request->for_people, result);
+        return true;
+    }
+    table_finish(&result->table);
+    result->table = wanted.by_thread ? latency_thread_table(scope.trace, &latencies)
+                                     : histogram_table(&latencies);
+    result->hidden =
+        wanted.by_thread ? hide_single_machine(scope.trace, THREAD_LATENCY_MACHINE) : 0;
+    latencies_finish(&latencies);
+    return true;
+}
+
+const struct analysis latency_analysis = {
+    "latency",
+    "FILE...",
+    "List wake-up latencies, worst first, with the waker and who held the CPU.",
+    "A latency is the time from a thread's wake-up until it runs. --by thread gives a row for "
+    "each\n"
+    "thread, and --by dur a histogram. Without --top, a table has the worst 20 rows, and CSV and "
+    "JSON\n"
+    "have all. To explain a row, give its tid and ts to 'ttv why'.\n",
+    ANALYSIS_TAKES_KEYS | ANALYSIS_TAKES_TOP,
+    latency_columns,
+    LATENCY_COLUMNS,
+    check,
+    compute,
+};

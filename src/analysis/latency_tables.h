@@ -1,23 +1,54 @@
-/* Latencies as the rows that `ttv latency` prints. */
+/* Latencies as rows, for `ttv latency`, its SQL table and its view. */
 #pragma once
 
 #include "analysis/latency.h"
 
-enum {
-    LATENCY_COLUMNS = 12,
-    LATENCY_COLUMNS_FOR_PEOPLE = 9 /* the first ones */
+enum latency_column {
+    LATENCY_TS,
+    LATENCY_DUR,
+    LATENCY_TID,
+    LATENCY_NAME,
+    LATENCY_CPU,
+    LATENCY_WAKER_TID,
+    LATENCY_WAKER,
+    LATENCY_HOLDER_TID,
+    LATENCY_HOLDER,
+    LATENCY_HOLDER_DUR,
+    LATENCY_WAKER_CONTEXT,
+    LATENCY_UTID,
+    LATENCY_MACHINE,
+    LATENCY_WAKER_UTID,
+    LATENCY_HOLDER_UTID,
+    LATENCY_COLUMNS
 };
 
-/* There can be millions of these rows, so they are made one at a time. */
-extern const struct column latency_columns[LATENCY_COLUMNS];
-void latency_row(struct event_reader *reader, struct holders *holders,
-                 const struct latency *latency, struct value row[static LATENCY_COLUMNS]);
+enum thread_latency_column {
+    THREAD_LATENCY_TID,
+    THREAD_LATENCY_NAME,
+    THREAD_LATENCY_COUNT,
+    THREAD_LATENCY_TOTAL,
+    THREAD_LATENCY_P50,
+    THREAD_LATENCY_P95,
+    THREAD_LATENCY_P99,
+    THREAD_LATENCY_MAX,
+    THREAD_LATENCY_MAX_TS,
+    THREAD_LATENCY_UTID,
+    THREAD_LATENCY_MACHINE,
+    THREAD_LATENCY_COLUMNS
+};
+
+/* There can be millions of latencies, and their wakers and holders are slow to find. So those are
+ * looked up only for a cell that needs them. Start with event_reader_init() on `events`. */
+struct latency_reader {
+    struct event_reader events;
+    struct holders holders;
+    const struct latency *latest; /* whose `parties` these are */
+    struct parties parties;
+};
+
+struct value latency_cell(struct latency_reader *reader, const struct latency *latency,
+                          enum latency_column column);
+void latency_reader_finish(struct latency_reader *reader);
 
 /* A row for each of `latencies->threads`, in their order. */
 struct table latency_thread_table(const struct trace *trace, const struct latencies *latencies);
-/* A row for each bucket. */
-struct table latency_histogram_table(const struct latencies *latencies);
-
-/* Appends "5,343 wake-ups: median 7.1 µs, p99 43 µs, worst 20 ms". There must be some. */
-void summarise_latencies(const struct histogram *histogram, enum time_unit unit,
-                         struct buffer *out);

@@ -1,5 +1,6 @@
 sources = files(
   'advice.c',
+  'analysis.c',
   'call_text.c',
   'caveats.c',
   'contents.c',

@@ -29,16 +29,20 @@ static struct text without_tid(struct text name, int64_t tid)
     return name;
 }
 
-void name_thread(const struct trace *trace, thread_id thread, nanos time, struct buffer *out)
+void name_thread_as(const struct trace *trace, thread_id thread, struct text name,
+                    struct buffer *out)
 {
-    if (thread == NO_ID) {
-        buffer_add_string(out, "an unknown thread");
-        return;
-    }
-    buffer_add(out, or_unnamed(without_tid(thread_name_at(trace, thread, time),
-                                           trace->threads.items[thread].tid)));
+    buffer_add(out, or_unnamed(without_tid(name, trace->threads.items[thread].tid)));
     if (trace->threads.items[thread].idle_cpu == NO_ID)
         buffer_printf(out, " %" PRId64, trace->threads.items[thread].tid);
+}
+
+void name_thread(const struct trace *trace, thread_id thread, nanos time, struct buffer *out)
+{
+    if (thread == NO_ID)
+        buffer_add_string(out, "an unknown thread");
+    else
+        name_thread_as(trace, thread, thread_name_at(trace, thread, time), out);
 }
 
 void name_process(const struct trace *trace, process_id id, struct buffer *out)

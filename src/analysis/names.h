@@ -6,6 +6,9 @@
 
 /* "enc-2 186", by the name that it had then. */
 void name_thread(const struct trace *trace, thread_id thread, nanos time, struct buffer *out);
+/* The same for a known thread whose name has been looked up. */
+void name_thread_as(const struct trace *trace, thread_id thread, struct text name,
+                    struct buffer *out);
 /* "enc-2 186 (encoder 183)", where it is one of several threads. */
 void name_thread_in_process(const struct trace *trace, thread_id thread, nanos time,
                             struct buffer *out);

@@ -1,5 +1,6 @@
 #include "analysis/samples.h"
 
+#include "analysis/analysis.h"
 #include "query/samples.h"
 
 static bool open_next_file(struct sample_scan *scan)
@@ -64,6 +65,19 @@ struct sample_limits sample_limits_of(const struct trace *trace)
         }
     }
     return limits;
+}
+
+void note_sample_limits(struct buffer *notes, const struct trace *trace)
+{
+    struct sample_limits limits = sample_limits_of(trace);
+    if (limits.partial_stacks.size)
+        add_note(notes, "%.*s", TEXT_ARGS(limits.partial_stacks));
+    if (limits.wrong_symbols.size)
+        add_note(notes, "%.*s", TEXT_ARGS(limits.wrong_symbols));
+    if (limits.lacks_symbols)
+        add_note(
+            notes,
+            "functions with no symbols are shown as file+offset; 'ttv info' says what is missing");
 }
 
 bool samples_differ_in_period(const struct trace *trace, struct range range)

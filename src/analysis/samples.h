@@ -36,5 +36,7 @@ struct sample_limits {
 };
 
 struct sample_limits sample_limits_of(const struct trace *trace);
+/* Adds a note for each that applies. */
+void note_sample_limits(struct buffer *notes, const struct trace *trace);
 
 bool samples_differ_in_period(const struct trace *trace, struct range range);

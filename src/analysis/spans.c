@@ -1,8 +1,12 @@
 #include "analysis/spans.h"
 
+#include "analysis/analysis.h"
+#include "analysis/contents.h"
 #include "analysis/histogram.h"
+#include "query/filter/row_kinds.h"
 #include "query/spans/arguments.h"
 #include "query/spans/series.h"
+#include "query/suggestions.h"
 
 /* The spans of one name, in whichever files. */
 struct rule_sums {
@@ -66,12 +70,13 @@ static void sum_lane(struct rule_list *list, struct matcher *matcher, struct ite
 }
 
 /* An exported trace brings spans that are in no series. Finish the list either way. */
-static bool sum_rules(struct scope scope, struct rule_list *list, struct error *error)
+static bool sum_rules(struct scope scope, const struct progress *progress, struct rule_list *list,
+                      struct error *error)
 {
     *list = list_rules(scope.trace);
     struct matcher matcher;
-    matcher_init(&matcher, scope, MATCH_FILTER, NULL);
-    for (track_id id = 0; id < scope.trace->tracks.count; id++) {
+    matcher_init(&matcher, scope, MATCH_FILTER, progress);
+    for (track_id id = 0; id < scope.trace->tracks.count && !progress_cancelled(progress); id++) {
         const struct trace_track *track = &scope.trace->tracks.items[id];
         for (lane_number depth = 0; track->type == TRACK_SPAN && depth < track->depths; depth++)
             sum_lane(list, &matcher, (struct item_lane){ITEM_SLICE, id, depth}, scope.range);
@@ -101,21 +106,64 @@ static void add_row(struct table *table, struct rule_sums *rule)
               durations->count ? integer_value(durations->max) : NULL_VALUE);
 }
 
-bool summarise_spans(struct scope scope, struct table *table, struct error *error)
+/* Info tells of events that have the names of a pair, and could not be paired. */
+bool spans_check_scope(struct scope scope, struct buffer *notes, struct error *error)
 {
-    static const struct column columns[] = {
-        {"name", DISPLAY_PLAIN},     {"count", DISPLAY_COUNT},  {"unmatched", DISPLAY_COUNT},
-        {"total", DISPLAY_DURATION}, {"min", DISPLAY_DURATION}, {"p50", DISPLAY_DURATION},
-        {"p95", DISPLAY_DURATION},   {"p99", DISPLAY_DURATION}, {"max", DISPLAY_DURATION},
-    };
-    struct rule_list list;
-    bool summed = sum_rules(scope, &list, error);
-    table_init(table, columns, COUNT_OF(columns));
+    struct error lack;
+    if (scope_require(scope, HOLDS_SPANS, &lack))
+        return scope_check_rows(scope, ROWS_SPANS, error, NULL);
+    struct buffer names = {0};
+    suggest_names(scope.trace, TEXT("_begin _end"), &names);
+    error_set(error, "%s%s%s", lack.text, names.size ? ". This trace has " : "",
+              buffer_string(&names));
+    buffer_finish(&names);
+    array_each(file, &scope.trace->files)
+        array_each(fact, &file->store->catalog.facts)
+            if (text_is(file_string(file, fact->name), "span"))
+                add_note(notes, "%s", file_string(file, fact->value).data);
+    return false;
+}
+
+/* A row for each rule, the given ones first. */
+static bool compute(struct scope scope, const struct analysis_request *request,
+                    struct analysis_result *result, struct error *error)
+{
+    struct rule_list list = {0};
+    bool summed = spans_check_scope(scope, &result->notes, error) &&
+                  sum_rules(scope, request->progress, &list, error);
     array_each(rule, &list.rules)
-        add_row(table, rule);
+        add_row(&result->table, rule);
     finish_rules(&list);
+    if (summed)
+        note_if_empty(result);
     return summed;
 }
+
+static const struct column columns[] = {
+    {"name", DISPLAY_PLAIN},     {"count", DISPLAY_COUNT},  {"unmatched", DISPLAY_COUNT},
+    {"total", DISPLAY_DURATION}, {"min", DISPLAY_DURATION}, {"p50", DISPLAY_DURATION},
+    {"p95", DISPLAY_DURATION},   {"p99", DISPLAY_DURATION}, {"max", DISPLAY_DURATION},
+};
+
+const struct analysis spans_analysis = {
+    "spans",
+    "FILE... [--by KEY]",
+    "Measure the time from begin events to their end events.",
+    "Events named X_begin and X_end (or start and stop, entry and exit) are paired automatically.\n"
+    "To pair others, give --span NAME=BEGIN..END[/KEY]. A BEGIN is paired with the END that has "
+    "the\n"
+    "same value in the field KEY. Without a KEY they must have the same text where their names "
+    "have\n"
+    "a *, and without a * they must be on the same thread.\n"
+    "\n"
+    "There is a row for each rule. With --by FIELD there is a row for each value of that field, "
+    "such\n"
+    "as a frame number, and a column for each rule. --by key groups by the text that * matched.\n",
+    ANALYSIS_TAKES_KEYS | ANALYSIS_TAKES_TOP,
+    columns,
+    COUNT_OF(columns),
+    .compute = compute,
+};
 
 static void offer(struct buffer *offered, const char *name)
 {
@@ -153,7 +201,7 @@ static bool choose_columns(struct span_pivot *pivot, struct trace *trace, const 
                            struct error *error)
 {
     struct rule_list list;
-    sum_rules((struct scope){trace, NULL, ALL_TIME}, &list, error);
+    sum_rules((struct scope){trace, NULL, ALL_TIME}, NULL, &list, error);
     struct buffer offered = {0};
     struct event_reader reader;
     event_reader_init(&reader, trace);

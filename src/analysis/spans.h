@@ -4,9 +4,8 @@
 #include "analysis/table.h"
 #include "query/scope.h"
 
-/* A row for each rule, the given ones first. Fails if the filter does; finish the table either way.
- */
-bool summarise_spans(struct scope scope, struct table *table, struct error *error);
+/* Fails if the scope can hold no spans, with notes on events that could not be paired. */
+bool spans_check_scope(struct scope scope, struct buffer *notes, struct error *error);
 
 /* SQL that gives a row for each value of an argument, and a column for each rule. A zeroed one is
  * empty. Its names are borrowed from the trace and from `key`. */

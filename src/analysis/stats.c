@@ -1,21 +1,26 @@
 #include "analysis/stats.h"
 
+#include "analysis/analysis.h"
+#include "analysis/contents.h"
+#include "analysis/samples.h"
 #include "analysis/stats/sources.h"
 
-static const struct column figures[STATS_COLUMNS] = {
-    [STATS_TYPE] = {"type", DISPLAY_PLAIN},
-    [STATS_COUNT] = {"count", DISPLAY_COUNT},
-    [STATS_TOTAL] = {"total", DISPLAY_DURATION},
-    [STATS_SELF] = {"self", DISPLAY_DURATION},
-    [STATS_CPU_DUR] = {"cpu_dur", DISPLAY_DURATION},
-    [STATS_MIN] = {"min", DISPLAY_DURATION},
-    [STATS_P50] = {"p50", DISPLAY_DURATION},
-    [STATS_P95] = {"p95", DISPLAY_DURATION},
-    [STATS_P99] = {"p99", DISPLAY_DURATION},
-    [STATS_MAX] = {"max", DISPLAY_DURATION},
-    [STATS_PERCENT] = {"percent", DISPLAY_PERCENT},
-    [STATS_INCOMPLETE] = {"incomplete", DISPLAY_COUNT},
-    [STATS_INDEX] = {"index", DISPLAY_PLAIN},
+/* The default key, and then the figures that follow any keys. */
+static const struct column name_columns[1 + STATS_COLUMNS] = {
+    {"name", DISPLAY_PLAIN},
+    [1 + STATS_TYPE] = {"type", DISPLAY_PLAIN},
+    [1 + STATS_COUNT] = {"count", DISPLAY_COUNT},
+    [1 + STATS_TOTAL] = {"total", DISPLAY_DURATION},
+    [1 + STATS_SELF] = {"self", DISPLAY_DURATION},
+    [1 + STATS_CPU_DUR] = {"cpu_dur", DISPLAY_DURATION},
+    [1 + STATS_MIN] = {"min", DISPLAY_DURATION},
+    [1 + STATS_P50] = {"p50", DISPLAY_DURATION},
+    [1 + STATS_P95] = {"p95", DISPLAY_DURATION},
+    [1 + STATS_P99] = {"p99", DISPLAY_DURATION},
+    [1 + STATS_MAX] = {"max", DISPLAY_DURATION},
+    [1 + STATS_PERCENT] = {"percent", DISPLAY_PERCENT},
+    [1 + STATS_INCOMPLETE] = {"incomplete", DISPLAY_COUNT},
+    [1 + STATS_INDEX] = {"index", DISPLAY_PLAIN},
 };
 
 /* By the name of the type. The caller frees the array. */
@@ -52,7 +57,7 @@ static void tabulate(const struct stats_groups *groups, nanos time, struct stats
     const struct stats_keys *keys = groups->keys;
     struct buffer labels[STATS_KEYS] = {{0}};
     double *wholes = sum_shares(groups);
-    stats_table_init(&stats->table, keys, figures, STATS_COLUMNS);
+    stats_table_init(&stats->table, keys, name_columns + 1, STATS_COLUMNS);
     array_reserve(&stats->table.cells, groups->list.count * stats->table.column_count);
     array_each(group, &groups->list) {
         struct value row[STATS_KEYS + STATS_COLUMNS], *cells = row + keys->count;
@@ -121,3 +126,45 @@ void stats_finish(struct stats *stats)
     array_finish(&stats->histograms);
     *stats = (struct stats){0};
 }
+
+static bool check(const struct analysis_request *request, struct error *error)
+{
+    return stats_keys_parse_option(request->by, &(struct stats_keys){0}, error);
+}
+
+static bool compute(struct scope scope, const struct analysis_request *request,
+                    struct analysis_result *result, struct error *error)
+{
+    struct stats_keys keys;
+    struct stats stats;
+    if (!stats_keys_parse_option(request->by, &keys, error) ||
+        !stats_compute(scope, &keys, request->progress, &stats, error))
+        return false;
+    /* Samples leave the columns of times blank. */
+    bool counts_only = request->for_people && !request->sort &&
+                       trace_holds(scope.trace, HOLDS_SAMPLES) && !stats_have_times(&stats);
+    column_set counts =
+        COLUMN_BIT(STATS_TYPE) | COLUMN_BIT(STATS_COUNT) | COLUMN_BIT(STATS_PERCENT);
+    result->hidden = (counts_only ? ~counts : COLUMN_BIT(STATS_INDEX)) << stats.key_count;
+    table_finish(&result->table);
+    result->table = stats.table;
+    stats.table = (struct table){0};
+    note_if_empty(result);
+    note_incomplete(&result->notes, stats.incomplete);
+    if (stats_keys_have(&keys, KEY_NAME) || stats_keys_have(&keys, KEY_SYMBOL))
+        note_sample_limits(&result->notes, scope.trace);
+    stats_finish(&stats);
+    return true;
+}
+
+const struct analysis stats_analysis = {
+    "stats",
+    "FILE... [--by KEY[,KEY]]",
+    "Sum up counts, times and percentiles by name, thread, CPU and more.",
+    STATS_KEYS_HELP,
+    ANALYSIS_TAKES_KEYS | ANALYSIS_TAKES_TOP,
+    name_columns,
+    1 + STATS_INDEX,
+    check,
+    compute,
+};

@@ -1,12 +1,13 @@
-#include "analysis/threads.h"
-
+/* One row for each life of a thread. */
+#include "analysis/analysis.h"
+#include "query/filter/row_kinds.h"
 #include "query/owners.h"
 
 enum {
-    COLUMN_TID = 1
+    COLUMN_TID = 1,
+    COLUMN_MACHINE = 8
 };
 
-/* The last is for a trace of several machines. */
 static const struct column columns[] = {
     {"utid", DISPLAY_PLAIN},    {"tid", DISPLAY_PLAIN},        {"pid", DISPLAY_PLAIN},
     {"start_ts", DISPLAY_TIME}, {"end_ts", DISPLAY_TIME},      {"name", DISPLAY_PLAIN},
@@ -29,15 +30,18 @@ static nanos time_on_cpu(struct matcher *matcher, thread_id id)
     return thread_has_scheduling(trace, id) ? total : NO_TIME;
 }
 
-bool list_threads(struct scope scope, struct table *table, struct error *error)
+static bool compute(struct scope scope, const struct analysis_request *request,
+                    struct analysis_result *result, struct error *error)
 {
+    struct table *table = &result->table;
     const struct trace *trace = scope.trace;
     struct buffer names = {0};
     struct matcher matcher;
-    matcher_init(&matcher, scope, MATCH_FILTER, NULL);
+    matcher_init(&matcher, scope, MATCH_FILTER, request->progress);
     struct kept_owners kept = kept_owners_find(&matcher);
-    table_init(table, columns, COUNT_OF(columns) - (trace->machines.count < 2));
-    for (thread_id id = 0; id < trace->threads.count; id++) {
+    result->hidden = hide_single_machine(trace, COLUMN_MACHINE);
+    for (thread_id id = 0; id < trace->threads.count && !progress_cancelled(request->progress);
+         id++) {
         const struct trace_thread *thread = &trace->threads.items[id];
         if (!kept.threads[id])
             continue;
@@ -58,7 +62,19 @@ bool list_threads(struct scope scope, struct table *table, struct error *error)
     table_sort(table, COLUMN_TID, false);
     bool failed = matcher_failed(&matcher, error);
     matcher_finish(&matcher);
-    if (failed)
-        table_finish(table);
+    if (!failed && table->row_count &&
+        !scope_check_rows(scope, ROWS_RUNS, &(struct error){0}, NULL))
+        add_note(&result->notes,
+                 "cpu_dur counts the runs that the filter keeps, and this one keeps none");
     return !failed;
 }
+
+const struct analysis threads_analysis = {
+    "threads",
+    "FILE...",
+    "List the threads, with their lifetimes, names and time on CPU.",
+    "A tid that was used again has a row for each thread that had it.\n",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .compute = compute,
+};

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/nearest.h"
 #include "base/safe_text.h"
 #include "query/filter/check.h"
 
@@ -7,11 +8,42 @@ enum {
     CONTEXT_BYTES = 60
 };
 
-const struct command *const subcommands[] = {
-    &render_command,  &index_command, &info_command,   &report_command, &sql_command,
-    &threads_command, &stats_command, &flame_command,  &spans_command,  &latency_command,
-    &why_command,     &diff_command,  &export_command, &check_command,  &cache_command};
-const size_t subcommand_count = COUNT_OF(subcommands);
+/* The help lists the analyses between these two. */
+static const struct command *const first[] = {&render_command, &index_command, &info_command,
+                                              &report_command, &sql_command};
+static const struct command *const last[] = {&flame_command,  &why_command,   &diff_command,
+                                             &export_command, &check_command, &cache_command,
+                                             &help_command};
+
+size_t subcommand_count(void)
+{
+    return COUNT_OF(first) + analysis_count + COUNT_OF(last);
+}
+
+struct command subcommand_at(size_t index)
+{
+    if (index < COUNT_OF(first))
+        return *first[index];
+    index -= COUNT_OF(first);
+    return index < analysis_count ? analysis_command(analyses[index])
+                                  : *last[index - analysis_count];
+}
+
+struct command subcommand_named(const char *word)
+{
+    for (size_t i = 0; i < subcommand_count(); i++)
+        if (strcmp(word, subcommand_at(i).name) == 0)
+            return subcommand_at(i);
+    return screen_command;
+}
+
+const char *nearest_subcommand(const char *word)
+{
+    struct nearest nearest = {.typed = text_from(word)};
+    for (size_t i = 0; i < subcommand_count(); i++)
+        nearest_offer(&nearest, text_from(subcommand_at(i).name));
+    return nearest.best.size ? nearest.best.data : NULL;
+}
 
 enum exit_status fail_with(enum exit_status status, const char *message)
 {

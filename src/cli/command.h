@@ -1,6 +1,7 @@
-/* Subcommands. Each is defined in the file of its name, under subcommands/. */
+/* Subcommands. Each is an analysis, or is defined in the file of its name under subcommands/. */
 #pragma once
 
+#include "analysis/analysis.h"
 #include "cli/options.h"
 #include "workspace/workspace.h"
 
@@ -15,16 +16,26 @@ struct command {
     bool files_apart;  /* it treats each file by itself */
     bool compares;     /* without --against, its files are two sides, and are not merged */
     bool lists_losses; /* in its answer, so it needs no note of them */
+    /* Either follows the options in --help. */
+    const char *help;
     void (*print_more_help)(FILE *out);
+    const struct analysis *analysis;
 };
 
 extern const struct command screen_command, render_command, index_command, info_command,
-    sql_command, threads_command, cache_command, report_command, stats_command, flame_command,
-    spans_command, latency_command, why_command, diff_command, export_command, check_command;
+    sql_command, cache_command, report_command, flame_command, why_command, diff_command,
+    export_command, check_command, help_command;
+struct command analysis_command(const struct analysis *analysis);
 
-/* All but the screen, which has no name. */
-extern const struct command *const subcommands[];
-extern const size_t subcommand_count;
+/* All but the screen, whose name is empty. */
+size_t subcommand_count(void);
+struct command subcommand_at(size_t index);
+/* The screen if there is none. */
+struct command subcommand_named(const char *word);
+/* The name that a misspelt word stands for, or NULL. */
+const char *nearest_subcommand(const char *word);
+
+void print_help(const struct command *command);
 
 /* Prints the message as "ttv: ..." and returns the status. */
 enum exit_status fail_with(enum exit_status status, const char *message);

@@ -4,44 +4,18 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/nearest.h"
 #include "base/safe_text.h"
 #include "cli/command.h"
 #include "cli/with_files.h"
 
-static const struct command *command_named(const char *word)
-{
-    for (size_t i = 0; word && i < subcommand_count; i++)
-        if (strcmp(word, subcommands[i]->name) == 0)
-            return subcommands[i];
-    return &screen_command;
-}
-
-static void print_help(const struct command *command)
-{
-    printf("Usage: ttv %s%s%s\n\n%s\n", command->name, *command->name ? " " : "",
-           command->arguments, command->summary);
-    if (command == &screen_command) {
-        puts("\nSubcommands (each has its own --help):");
-        for (size_t i = 0; i < subcommand_count; i++)
-            printf("  %-9s %s\n", subcommands[i]->name, subcommands[i]->summary);
-    }
-    options_print_help(stdout, command->options);
-    if (command->print_more_help)
-        command->print_more_help(stdout);
-}
-
-/* A first word that is no file may be a subcommand with a slip in it. */
-static bool check_for_slip(const struct options *options, struct error *error)
+/* A first word that is no file may be a misspelt subcommand. */
+static bool check_first_word(const struct options *options, struct error *error)
 {
     if (options->files.count < 2 || access(options->files.items[0], F_OK) == 0)
         return true;
-    struct nearest nearest = {.typed = text_from(options->files.items[0])};
-    for (size_t i = 0; i < subcommand_count; i++)
-        nearest_offer(&nearest, text_from(subcommands[i]->name));
-    return !nearest.best.size ||
-           FAIL(error, "'%s' is neither a file nor a subcommand; did you mean %s?",
-                nearest.typed.data, nearest.best.data);
+    const char *word = options->files.items[0], *nearest = nearest_subcommand(word);
+    return !nearest ||
+           FAIL(error, "'%s' is neither a file nor a subcommand; did you mean %s?", word, nearest);
 }
 
 static enum exit_status run(const struct command *command, struct options *options)
@@ -51,7 +25,7 @@ static enum exit_status run(const struct command *command, struct options *optio
         print_help(command);
     else if (options->version)
         puts("ttv " TTV_VERSION);
-    else if ((command == &screen_command && !check_for_slip(options, &error)) ||
+    else if ((!*command->name && !check_first_word(options, &error)) ||
              (command->check && !command->check(options, &error)))
         return fail_with(EXIT_USAGE, error.text);
     else
@@ -91,15 +65,18 @@ int main(int count, char **arguments)
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
               NULL);
 
-    const struct command *command = command_named(count > 1 ? arguments[1] : NULL);
-    int skipped = command != &screen_command;
+    struct command command = subcommand_named(count > 1 ? arguments[1] : "");
+    int skipped = *command.name != '\0';
     struct options options;
     struct error error;
     enum exit_status status = EXIT_USAGE;
-    if (options_parse(&options, count - skipped, arguments + skipped, command->options, &error))
-        status = run(command, &options);
+    bool parsed =
+        options_parse(&options, count - skipped, arguments + skipped, command.options, &error);
+    options.analysis = command.analysis;
+    if (parsed)
+        status = run(&command, &options);
     else
-        warn_user("%s (see ttv %s%s--help)", error.text, command->name, skipped ? " " : "");
+        warn_user("%s (see ttv %s%s--help)", error.text, command.name, skipped ? " " : "");
     options_finish(&options);
 
     if (!output_is_whole(&error))

@@ -49,7 +49,8 @@ struct event_filter_option {
 };
 
 struct options {
-    ARRAY(const char *) files; /* or the words of a subcommand that takes no files */
+    const struct analysis *analysis; /* if the subcommand is one */
+    ARRAY(const char *) files;       /* or the words of a subcommand that takes no files */
     struct selectors selectors;
     ARRAY(const char *) commands, spans;
     ARRAY(const char *) offsets, machines, alignments;

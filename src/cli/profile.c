@@ -1,14 +1,5 @@
 #include "cli/profile.h"
 
-#include "analysis/samples.h"
-#include "base/safe_text.h"
-
-bool read_keys(const struct options *options, struct stats_keys *keys, struct error *error)
-{
-    return stats_keys_parse(text_from(options->by ? options->by : "name"), keys, error) ||
-           FAIL_WITHIN(error, "--by");
-}
-
 bool read_flame_request(const struct options *options, const struct trace *trace,
                         struct flame_request *request, struct error *error)
 {
@@ -32,40 +23,12 @@ void describe_scope(struct scope scope, struct buffer *out)
         buffer_printf(out, ": %.*s", TEXT_ARGS(scope.filter->source));
 }
 
-void note_incomplete(int64_t slices)
+void note_flame_limits(struct buffer *notes, const struct flame *flame)
 {
-    if (slices == 0)
-        return;
-    fflush(stdout);
-    warn_user("note: %s incomplete slice%s, with an unknown edge or across lost events; only the "
-              "time that is known counts",
-              format_count(slices).text, plural(slices));
-}
-
-void note_sample_limits(const struct trace *trace)
-{
-    struct sample_limits limits = sample_limits_of(trace);
-    fflush(stdout);
-    if (limits.partial_stacks.size)
-        warn_user("note: %.*s", TEXT_ARGS(limits.partial_stacks));
-    if (limits.wrong_symbols.size)
-        warn_user("note: %.*s", TEXT_ARGS(limits.wrong_symbols));
-    if (limits.lacks_symbols)
-        warn_user("note: functions with no symbols are shown as file+offset; 'ttv info' says what "
-                  "is missing");
-}
-
-void note_flame_limits(const struct flame *flame)
-{
-    note_incomplete(flame->incomplete);
+    note_incomplete(notes, flame->incomplete);
     if (flame->shortened)
-        warn_user("note: %s light stack%s cut short of the outermost caller; choose a range or a "
-                  "filter to see them whole",
-                  format_count(flame->shortened).text, plural(flame->shortened));
-}
-
-void print_keys_help(FILE *out)
-{
-    fputs("\nA KEY is name (the default), thread, process, cpu, event, symbol, cgroup or uid.\n",
-          out);
+        add_note(notes,
+                 "to save memory, the outer callers of %s rare stack%s are left out; choose a "
+                 "range or a filter to see them whole",
+                 format_count(flame->shortened).text, plural(flame->shortened));
 }

@@ -1,4 +1,5 @@
-/* A copy of SQL's tables, and one more that stands in for field(). */
+/* A copy of SQL's tables, and one more that stands in for field(). The analyses are left out: they
+ * name threads that the filter drops, such as a waker, and not every trace can answer them. */
 #include <sqlite3.h>
 
 #include "base/safe_text.h"

@@ -1,5 +1,6 @@
 #include "sql/sql.h"
 
+#include "analysis/analysis.h"
 #include "base/nearest.h"
 #include "sql/module.h"
 
@@ -38,6 +39,7 @@ static int set_up(struct sql *sql)
     sqlite3_db_config(sql->database, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_db_config(sql->database, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
     int status = module_create_tables(sql);
+    status = status ? status : analysis_tables_create(sql);
     for (size_t i = 0; i < COUNT_OF(views) && status == SQLITE_OK; i++) {
         char *create = string_printf("CREATE VIEW %s AS SELECT * FROM track WHERE %s",
                                      views[i].name, views[i].condition);
@@ -54,7 +56,7 @@ static int set_up(struct sql *sql)
     return status ? status : sqlite3_set_authorizer(sql->database, allow_only_reading, NULL);
 }
 
-struct sql *sql_create(struct scope scope, const struct progress *progress, struct error *error)
+struct sql *sql_create(struct scope scope, struct progress *progress, struct error *error)
 {
     struct sql *sql = NEW(struct sql);
     sql->trace = scope.trace;
@@ -81,8 +83,14 @@ void sql_destroy(struct sql *sql)
     event_reader_finish(&sql->events);
     matcher_finish(&sql->matcher);
     kept_owners_finish(&sql->owners);
+    buffer_finish(&sql->notes);
     buffer_finish(&sql->scratch);
     free(sql);
+}
+
+struct text sql_notes(const struct sql *sql)
+{
+    return buffer_text(&sql->notes);
 }
 
 static struct text nearest_name(struct text message)
@@ -97,6 +105,10 @@ static struct text nearest_name(struct text message)
     for (enum table_id id = 0; id < SQL_TABLES; id++)
         for (const struct sql_column *column = sql_tables[id]->columns; column->name; column++)
             nearest_offer(&nearest, text_from(table ? sql_tables[id]->name : column->name));
+    for (size_t i = 0; i < analysis_count; i++)
+        for (size_t column = 0; column < analyses[i]->column_count; column++)
+            nearest_offer(&nearest,
+                          text_from(table ? analyses[i]->name : analyses[i]->columns[column].name));
     for (size_t i = 0; table && i < COUNT_OF(views); i++)
         nearest_offer(&nearest, text_from(views[i].name));
     return text_equal(nearest.best, nearest.typed) ? TEXT("") : nearest.best;
@@ -204,4 +216,10 @@ void sql_describe_tables(struct buffer *out)
     }
     for (size_t i = 0; i < COUNT_OF(views); i++)
         buffer_printf(out, "%-14sthe rows of track where %s\n", views[i].name, views[i].condition);
+    for (size_t i = 0; i < analysis_count; i++) {
+        buffer_printf(out, "%-14s", analyses[i]->name);
+        for (size_t column = 0; column < analyses[i]->column_count; column++)
+            buffer_printf(out, "%s%s", column ? ", " : "", analyses[i]->columns[column].name);
+        buffer_add_char(out, '\n');
+    }
 }

@@ -8,8 +8,10 @@
 
 /* The tables hold what is in the scope, which is borrowed. It belongs to one thread at a time.
  * `progress` may be NULL. */
-struct sql *sql_create(struct scope scope, const struct progress *progress, struct error *error);
+struct sql *sql_create(struct scope scope, struct progress *progress, struct error *error);
 void sql_destroy(struct sql *sql);
+/* What the analyses that have been read say about their rows. Each note ends with a NUL. */
+struct text sql_notes(const struct sql *sql);
 
 struct sql_query {
     struct sql *sql;

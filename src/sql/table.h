@@ -1,4 +1,4 @@
-/* How an SQL table is described. One virtual-table module serves them all.
+/* How an SQL table is described. One virtual-table module serves all but the analyses.
  *
  * A table is either a list, with a row for each index, or a set of lanes. In a set of lanes, ids
  * run on from one lane to the next, and the lanes are in the order of their owners. */
@@ -63,10 +63,11 @@ struct sql {
     struct scope scope;
     struct matcher matcher;
     struct kept_owners owners; /* zeroed until needed */
-    const struct progress *progress;
+    struct progress *progress;
     struct event_reader events;
     struct lane_list lanes[SQL_TABLES];
     struct ancestry_cache ancestry;
+    struct buffer notes;   /* of the analyses that have been read */
     struct buffer scratch; /* holds a text value until the next is made */
 };
 

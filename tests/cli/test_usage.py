@@ -23,6 +23,9 @@ MISTAKES = [
     (["render", "--size", "99999999999x24"], "COLUMNSxROWS"),
     (["cache"], "list or clear"),
     (["cache", "purge"], "list or clear"),
+    (["help", "thraeds"], "did you mean threads?"),
+    (["help", "frobnicate"], "'ttv help' lists them"),
+    (["help", "sql", "info"], "one subcommand"),
     (["thraeds", TWO_EVENTS], "did you mean threads?"),
 ]
 
@@ -39,6 +42,15 @@ class Help(TtvTest):
         for name in SUBCOMMANDS:
             with self.subTest(name):
                 self.assertRegex(self.ttv(name, "-h").stdout, rf"(?s)\AUsage: ttv {name} .*--help")
+
+    def test_help_is_also_a_subcommand(self):
+        overview = self.ttv("help").stdout
+        self.assertEqual(overview, self.ttv("--help").stdout)
+        names = re.findall(r"^  ([a-z]+) +[A-Z]", overview, re.MULTILINE)
+        self.assertLessEqual({*SUBCOMMANDS, "latency", "help"}, set(names))
+        for name in names:
+            with self.subTest(name):
+                self.assertEqual(self.ttv("help", name).stdout, self.ttv(name, "--help").stdout)
 
     def test_version_is_the_projects(self):
         version = re.search(r"\bversion: '(.*?)'", (ROOT / "meson.build").read_text())[1]

@@ -15,6 +15,7 @@
 #include "ui/views/flame/flame.h"
 #include "ui/views/info.h"
 #include "ui/views/latency.h"
+#include "ui/views/result.h"
 #include "ui/views/sql.h"
 #include "ui/views/stats.h"
 #include "ui/views/timeline/carry.h"
@@ -26,13 +27,20 @@ enum {
     SETTLE_WAIT_MS = 20
 };
 
-static struct view *(*const view_makers[VIEWS])(struct ui *) = {
-    [VIEW_EVENTS] = events_view_create,   [VIEW_FLAME] = flame_view_create,
-    [VIEW_STATS] = stats_view_create,     [VIEW_LATENCY] = latency_view_create,
-    [VIEW_SQL] = sql_view_create,         [VIEW_INFO] = info_view_create,
-    [VIEW_HELP] = help_view_create,       [VIEW_BOOKMARKS] = bookmarks_view_create,
-    [VIEW_DETAILS] = details_view_create,
-};
+static struct view *timeline_view_create(struct ui *ui)
+{
+    return &timeline_create(ui)->view;
+}
+
+#define NUMBERED_ENTRY(id, command, key, help, title, create, traits) \
+    {create, traits, key, title, ACTION_##id},
+#define OTHER_ENTRY(id, create, traits) {create, traits, NULL, NULL, ACTION_NONE},
+const struct view_entry view_entries[VIEWS] = {EACH_VIEW(NUMBERED_ENTRY, OTHER_ENTRY)};
+
+bool app_view_has(const struct app *app, enum view_traits trait)
+{
+    return view_entries[app->current].traits & trait;
+}
 
 static void tell_views(struct app *app, enum change change)
 {
@@ -106,10 +114,9 @@ struct app *app_create(struct workspace *workspace, enum colour_depth colours, b
     keymap_init(&app->ui.keymap);
     notes_read(&app->ui.marks.notes, workspace->trace);
     adopt_trace(app);
-    app->timeline = timeline_create(&app->ui);
     for (enum view_id id = 0; id < VIEWS; id++)
-        app->views[id] = view_makers[id] ? view_makers[id](&app->ui) : NULL;
-    app->views[VIEW_TIMELINE] = &app->timeline->view;
+        app->views[id] = view_entries[id].create(&app->ui);
+    app->timeline = CONTAINER_OF(app->views[VIEW_TIMELINE], struct timeline, view);
     if (app->ui.trace->finished)
         on_fully_indexed(app);
     return app;
@@ -259,7 +266,7 @@ bool app_has_event_pane(const struct app *app)
 
 bool app_has_details_pane(const struct app *app)
 {
-    return app->details_pane == PANE_SHOWN && app->current <= VIEW_EVENTS &&
+    return app->details_pane == PANE_SHOWN && app_view_has(app, SHOWS_CURSOR) &&
            app->canvas.height >= SHORT && range_length(app->ui.trace->bounds) > 0;
 }
 
@@ -280,11 +287,9 @@ void app_follow_cursor(struct app *app)
 
 void app_show(struct app *app, enum view_id view)
 {
-    if (!app->views[view])
-        return;
     if (view == VIEW_EVENTS && !app->timeline->untouched)
         app_follow_cursor(app);
-    if (app->current < VIEW_HELP)
+    if (!app_view_has(app, IS_OVERLAY))
         app->before = app->current;
     app->current = app->focus = view;
 }

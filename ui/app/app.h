@@ -5,20 +5,15 @@
 #include "ui/app/settings.h"
 #include "ui/views/timeline/timeline.h"
 
-/* The first seven are the numbered ones. */
-enum view_id {
-    VIEW_TIMELINE,
-    VIEW_EVENTS,
-    VIEW_FLAME,
-    VIEW_STATS,
-    VIEW_LATENCY,
-    VIEW_SQL,
-    VIEW_INFO,
-    VIEW_HELP,
-    VIEW_BOOKMARKS,
-    VIEW_DETAILS,
-    VIEWS
+/* A row of EACH_VIEW. Only a numbered view has a key, a title and an action. */
+struct view_entry {
+    struct view *(*create)(struct ui *ui);
+    enum view_traits traits;
+    const char *key, *title;
+    enum action action;
 };
+
+extern const struct view_entry view_entries[VIEWS];
 
 enum pane_choice {
     PANE_IF_TALL,
@@ -113,6 +108,7 @@ void app_print_screen(struct app *app, struct buffer *out);
 /* For the app's own files. */
 
 void app_show(struct app *app, enum view_id view);
+bool app_view_has(const struct app *app, enum view_traits trait);
 /* After the workspace's filter or range has been set. */
 void app_scope_changed(struct app *app);
 struct item app_selection(struct app *app);

@@ -10,6 +10,7 @@
 #include "ui/app/saved_view.h"
 #include "ui/app/search.h"
 #include "ui/app/spanning.h"
+#include "ui/views/result.h"
 #include "ui/views/sql.h"
 #include "ui/views/timeline/address.h"
 #include "workspace/exporter.h"
@@ -87,6 +88,23 @@ static bool run_sql(struct app *app, struct text arguments, struct command_error
         return false;
     app_show(app, VIEW_SQL);
     return true;
+}
+
+static bool run_table(struct app *app, struct text arguments, struct command_error *fault)
+{
+    const struct analysis *analysis = analysis_named(arguments);
+    if (analysis) {
+        result_view_choose(app->views[VIEW_TABLE], analysis);
+        app_show(app, VIEW_TABLE);
+        return true;
+    }
+    struct buffer names = {0};
+    for (size_t i = 0; i < analysis_count; i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", analyses[i]->name);
+    error_set(&fault->error, "there is no analysis '%.*s'; there are %s", TEXT_ARGS(arguments),
+              buffer_string(&names));
+    buffer_finish(&names);
+    return false;
 }
 
 static bool run_track(struct app *app, struct text arguments, struct command_error *fault)
@@ -236,6 +254,8 @@ const struct typed_command typed_commands[] = {
     {"span", "NAME=BEGIN..END[/KEY]", run_span, COMMAND_SHOWING,
      "make slices from pairs of events"},
     {"sql", "QUERY", run_sql, COMMAND_SHOWING, "run a query, as ; does"},
+    {"table", "ANALYSIS", run_table, COMMAND_SHOWING,
+     "show the rows of an analysis, such as threads or spans"},
     {"track", "NAME", run_track, COMMAND_SHOWING, "go to a track by its name"},
     {"row", "ROW", run_row, COMMAND_SHOWING,
      "go to a row, such as cpu:2, thread:186 or process:183"},

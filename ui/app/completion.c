@@ -1,5 +1,6 @@
 #include "ui/app/completion.h"
 
+#include "analysis/analysis.h"
 #include "sql/sql.h"
 #include "ui/app/commands.h"
 #include "ui/theme_file.h"
@@ -132,6 +133,8 @@ static void offer_for(struct choices *choices, enum prompt_kind kind, struct tex
         struct text command = text_split(&before, ' ');
         if (text_is(command, "theme"))
             offer_themes(choices);
+        for (size_t i = 0; text_is(command, "table") && i < analysis_count; i++)
+            offer(choices, text_from(analyses[i]->name), "");
         kind = text_is(command, "bind") && text_trim(before).size         ? PROMPT_COMMAND
                : text_is(command, "sql")                                  ? PROMPT_SQL
                : text_is(command, "track")                                ? PROMPT_TRACK

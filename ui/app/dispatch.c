@@ -42,7 +42,7 @@ static void escape(struct app *app)
 {
     if (app->focus != app->current)
         app->focus = app->current;
-    else if (app->current >= VIEW_HELP)
+    else if (app_view_has(app, IS_OVERLAY))
         app_show(app, app->before);
     else if (app->current != VIEW_TIMELINE && (app->current != VIEW_EVENTS || !app->ui.lens.hits))
         app_show(app, VIEW_TIMELINE);
@@ -57,7 +57,7 @@ static void escape(struct app *app)
 static void close_view(struct app *app)
 {
     app->quits = app->current == VIEW_TIMELINE;
-    app_show(app, app->current >= VIEW_HELP ? app->before : VIEW_TIMELINE);
+    app_show(app, app_view_has(app, IS_OVERLAY) ? app->before : VIEW_TIMELINE);
 }
 
 static void focus_next_pane(struct app *app)
@@ -81,10 +81,19 @@ static void reset(struct app *app)
     app_show(app, VIEW_TIMELINE);
 }
 
+/* VIEWS if it opens none of the numbered views. */
+static enum view_id view_opened_by(enum action action)
+{
+    enum view_id id = 0;
+    while (id < VIEWS && (!view_entries[id].key || view_entries[id].action != action))
+        id++;
+    return id;
+}
+
 static bool act_on_windows(struct app *app, enum action action)
 {
-    if (action >= ACTION_VIEW_TIMELINE && action <= ACTION_VIEW_INFO)
-        app_show(app, (enum view_id)(action - ACTION_VIEW_TIMELINE));
+    if (view_opened_by(action) != VIEWS)
+        app_show(app, view_opened_by(action));
     else if (action == ACTION_HELP)
         app_show(app, app->current == VIEW_HELP ? app->before : VIEW_HELP);
     else if (action == ACTION_EVENT_PANE)

@@ -66,7 +66,7 @@ static void draw_status(const struct app *app, struct pen *pen, bool brief)
     describe_work(app, &part);
     pen_right(pen, ROLE_WARNING, buffer_text(&part));
     part.size = 0;
-    if (app->current <= VIEW_EVENTS)
+    if (app_view_has(app, SHOWS_CURSOR))
         search_describe(app, &part);
     describe_range(app, &part);
     pen_right(pen, ROLE_HEADING, buffer_text(&part));
@@ -113,7 +113,7 @@ static void draw_hints(const struct app *app, struct pen *pen)
                              hits = {ACTION_NEXT_HIT, ACTION_PREVIOUS_HIT, "hit"},
                              unfilter = {ACTION_CLEAR_FILTER, 0, "unfilter"};
     int reserved = (int)sizeof " ? help";
-    if (app->ui.lens.hits && app->current <= VIEW_EVENTS)
+    if (app->ui.lens.hits && app_view_has(app, SHOWS_CURSOR))
         draw_hint(app, pen, &hits, reserved);
     if (app->ui.workspace->filter && app->current != VIEW_HELP)
         draw_hint(app, pen, &unfilter, reserved);

@@ -38,7 +38,7 @@ static void return_to_origin(struct app *app)
 void prompting_begin(struct app *app, enum prompt_kind kind)
 {
     const struct filter *filter = app->ui.workspace->filter;
-    if (kind == PROMPT_TRACK || (app->current >= VIEW_HELP && kind == PROMPT_SEARCH))
+    if (kind == PROMPT_TRACK || (app_view_has(app, IS_OVERLAY) && kind == PROMPT_SEARCH))
         app_show(app, VIEW_TIMELINE);
     if (kind == PROMPT_SQL) {
         app_show(app, VIEW_SQL);

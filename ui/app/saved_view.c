@@ -2,6 +2,7 @@
 
 #include "ui/app/arranging.h"
 #include "ui/app/command_list.h"
+#include "ui/views/result.h"
 #include "ui/views/timeline/address.h"
 #include "ui/views/timeline/own_address.h"
 #include "workspace/user_files.h"
@@ -76,9 +77,6 @@ static void add_folds(const struct app *app, struct buffer *out)
 
 void saved_view_describe(struct app *app, struct buffer *out)
 {
-    static const enum action numbered[] = {ACTION_VIEW_TIMELINE, ACTION_VIEW_EVENTS,
-                                           ACTION_VIEW_FLAME, ACTION_VIEW_STATS,
-                                           ACTION_VIEW_LATENCY};
     const struct whereabouts *here = &app->timeline->place;
     timeline_settle(app->timeline);
     buffer_printf(
@@ -99,8 +97,10 @@ void saved_view_describe(struct app *app, struct buffer *out)
                       format_time(here->viewport.cursor, app->ui.trace->unit).text);
     }
     add_row_command(app, "row", &here->row, out);
-    if (app->current < COUNT_OF(numbered))
-        buffer_printf(out, "%s\n", action_command(numbered[app->current]));
+    if (app_view_has(app, IS_SAVED))
+        buffer_printf(out, "%s\n", action_command(view_entries[app->current].action));
+    else if (app->current == VIEW_TABLE)
+        buffer_printf(out, "table %s\n", result_view_chosen(app->views[VIEW_TABLE])->name);
 }
 
 static bool check_view(struct text text, struct error *error)

@@ -129,7 +129,7 @@ static void go_to_hit(struct app *app, struct item hit)
         timeline_remember(app->timeline);
     timeline_go_to_item(app->timeline, &hit);
     app_follow_cursor(app);
-    if (app->current > VIEW_EVENTS)
+    if (!app_view_has(app, SHOWS_CURSOR))
         app_show(app, VIEW_TIMELINE);
 }
 

@@ -2,25 +2,25 @@
 
 #include "analysis/caveats.h"
 
-static const char *const view_titles[] = {"Timeline", "Events", "Flame", "Stats",
-                                          "Latency",  "SQL",    "Info"};
-
 /* Where there is little room, only the current view has its name. */
 static void draw_tabs(const struct app *app, struct pen *pen, bool named)
 {
     struct buffer tab = {0};
-    for (enum view_id id = COUNT_OF(view_titles); id-- > 0;) {
+    for (enum view_id id = VIEWS; id-- > 0;) {
+        const struct view_entry *entry = &view_entries[id];
+        if (!entry->key)
+            continue;
         bool current = id == app->current;
         tab.size = 0;
         buffer_printf(&tab,
-                      current && app->canvas.theme->depth == COLOURS_NONE ? "[%u %s]"
-                      : current                                           ? " %u %s "
-                      : named                                             ? " %u %s "
-                                                                          : " %u ",
-                      id + 1, view_titles[id]);
+                      current && app->canvas.theme->depth == COLOURS_NONE ? "[%s %s]"
+                      : current                                           ? " %s %s "
+                      : named                                             ? " %s %s "
+                                                                          : " %s ",
+                      entry->key, entry->title);
         int right = pen->right;
         pen_right(pen, current ? ROLE_TITLE_ACTIVE : ROLE_TITLE, buffer_text(&tab));
-        pen_add_button(pen, pen->right, right, (enum action)(ACTION_VIEW_TIMELINE + id));
+        pen_add_button(pen, pen->right, right, entry->action);
     }
     buffer_finish(&tab);
 }

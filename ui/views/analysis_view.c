@@ -3,7 +3,7 @@
 static void run(struct job *job)
 {
     struct analysis_view *view = CONTAINER_OF(job, struct analysis_view, job);
-    view->succeeded = view->analysis->compute(view);
+    view->succeeded = view->steps->compute(view);
 }
 
 static void start(struct analysis_view *view)
@@ -24,7 +24,7 @@ static void collect(struct analysis_view *view)
     job_wait(&view->job);
     view->phase = view->succeeded ? ANALYSIS_READY : ANALYSIS_FAILED;
     if (view->succeeded)
-        view->analysis->adopt(view);
+        view->steps->adopt(view);
 }
 
 bool analysis_view_ready(struct analysis_view *view)
@@ -39,7 +39,7 @@ bool analysis_view_ready(struct analysis_view *view)
 void analysis_view_reset(struct analysis_view *view)
 {
     job_cancel_and_wait(&view->job);
-    view->analysis->discard(view);
+    view->steps->discard(view);
     scope_release(&view->scope);
     scope_release(&view->baseline);
     view->phase = ANALYSIS_STALE;

@@ -6,7 +6,7 @@
 
 struct analysis_view;
 
-struct analysis {
+struct analysis_steps {
     /* On the job's thread. Nothing that it reads or writes is touched meanwhile. */
     bool (*compute)(struct analysis_view *view);
     /* Once it has succeeded. */
@@ -25,7 +25,7 @@ enum analysis_phase {
 /* Zero all but the first two. */
 struct analysis_view {
     struct view view;
-    const struct analysis *analysis;
+    const struct analysis_steps *steps;
     enum analysis_phase phase;
     struct job job;
     struct scope scope, baseline; /* retained; without a baseline, that has no trace */

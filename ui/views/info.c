@@ -184,9 +184,9 @@ struct view *info_view_create(struct ui *ui)
                                           .job = analysis_view_job,
                                           .copy = copy,
                                           .find = find};
-    static const struct analysis analysis = {compute, adopt, discard};
+    static const struct analysis_steps steps = {compute, adopt, discard};
     struct info *info = NEW(struct info);
     info->analysis.view = (struct view){&type, .ui = ui};
-    info->analysis.analysis = &analysis;
+    info->analysis.steps = &steps;
     return &info->analysis.view;
 }

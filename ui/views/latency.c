@@ -38,69 +38,76 @@ static struct latency_view *latency_view_of(struct view *view)
     return CONTAINER_OF(view, struct latency_view, table.analysis.view);
 }
 
-static struct value thread_value(const struct trace *trace, thread_id thread, nanos time,
+/* From a row's utid and name. */
+static struct value thread_value(const struct trace *trace, struct value utid, struct value name,
                                  struct buffer *room)
 {
-    room->size = 0;
-    if (thread != NO_ID && trace->threads.items[thread].idle_cpu != NO_ID)
+    if (utid.kind == VALUE_NULL)
+        return NULL_VALUE;
+    thread_id thread = (thread_id)utid.integer;
+    if (trace->threads.items[thread].idle_cpu != NO_ID)
         return text_value(TEXT("idle"));
-    if (thread != NO_ID) {
-        name_machine_briefly(trace, trace->threads.items[thread].file, room);
-        name_thread(trace, thread, time, room);
-    }
-    return name_value(buffer_text(room));
+    room->size = 0;
+    name_machine_briefly(trace, trace->threads.items[thread].file, room);
+    name_thread_as(trace, thread, name.kind == VALUE_TEXT ? name.text : TEXT(""), room);
+    return text_value(buffer_text(room));
 }
 
-static struct value waker_value(const struct trace *trace, const struct parties *parties,
-                                nanos time, struct buffer *room)
+static struct value waker_value(const struct trace *trace, const struct value *row,
+                                struct buffer *room)
 {
-    if (parties->context == WAKER_TASK)
-        return thread_value(trace, parties->waker, time, room);
-    bool is_vector = parties->context == WAKER_SOFTIRQ && !text_is(parties->waker_name, "softirq");
+    struct text context = row[LATENCY_WAKER_CONTEXT].text;
+    struct value name = row[LATENCY_WAKER];
+    if (text_is(context, "task"))
+        return thread_value(trace, row[LATENCY_WAKER_UTID], name, room);
+    if (!text_is(context, "softirq") || name.kind == VALUE_NULL || text_is(name.text, "softirq"))
+        return name;
     room->size = 0;
-    buffer_printf(room, "%s%.*s", is_vector ? "softirq " : "", TEXT_ARGS(parties->waker_name));
+    buffer_printf(room, "softirq %.*s", TEXT_ARGS(name.text));
     return text_value(buffer_text(room));
 }
 
 static void tabulate_worst(struct latency_view *view)
 {
     const struct trace *trace = view->table.analysis.scope.trace;
-    struct event_reader reader;
-    struct holders holders = {0};
+    struct latency_reader reader = {0};
     struct buffer thread = {0}, holder = {0}, waker = {0};
-    event_reader_init(&reader, trace);
+    event_reader_init(&reader.events, trace);
     table_init(&view->made, worst_columns, COUNT_OF(worst_columns));
     array_each(latency, &view->latencies.worst) {
         if (progress_cancelled(&view->table.analysis.job.progress))
             break;
-        struct parties parties = latency_parties(&reader, &holders, latency);
-        TABLE_ADD(&view->made, integer_value(latency->dur),
-                  thread_value(trace, latency->thread, latency->start, &thread),
-                  id_value(parties.cpu == NO_ID ? NO_ID : trace->cpus.items[parties.cpu].number),
-                  thread_value(trace, parties.holder.thread, parties.holder.since, &holder),
-                  waker_value(trace, &parties, latency->start, &waker),
-                  integer_value(latency->start),
+        struct value row[LATENCY_COLUMNS];
+        for (enum latency_column column = 0; column < LATENCY_COLUMNS; column++)
+            row[column] = latency_cell(&reader, latency, column);
+        TABLE_ADD(&view->made, row[LATENCY_DUR],
+                  thread_value(trace, row[LATENCY_UTID], row[LATENCY_NAME], &thread),
+                  row[LATENCY_CPU],
+                  thread_value(trace, row[LATENCY_HOLDER_UTID], row[LATENCY_HOLDER], &holder),
+                  waker_value(trace, row, &waker), row[LATENCY_TS],
                   integer_value(latency - view->latencies.worst.items));
     }
     buffer_finish(&thread);
     buffer_finish(&holder);
     buffer_finish(&waker);
-    holders_finish(&holders);
-    event_reader_finish(&reader);
+    latency_reader_finish(&reader);
 }
 
 static void tabulate_threads(struct latency_view *view)
 {
+    const struct trace *trace = view->table.analysis.scope.trace;
+    struct table threads = latency_thread_table(trace, &view->latencies);
     struct buffer name = {0};
     table_init(&view->made, thread_columns, COUNT_OF(thread_columns));
-    array_each(own, &view->latencies.threads)
-        TABLE_ADD(&view->made, integer_value(own->histogram.max),
-                  thread_value(view->table.analysis.scope.trace, own->thread, NANOS_MAX, &name),
-                  integer_value(own->histogram.count),
-                  integer_value(histogram_percentile(&own->histogram, 50)),
-                  integer_value(histogram_percentile(&own->histogram, 99)),
-                  integer_value(own->total), integer_value(own - view->latencies.threads.items));
+    for (size_t i = 0; i < threads.row_count; i++) {
+        const struct value *row = table_row(&threads, i);
+        TABLE_ADD(&view->made, row[THREAD_LATENCY_MAX],
+                  thread_value(trace, row[THREAD_LATENCY_UTID], row[THREAD_LATENCY_NAME], &name),
+                  row[THREAD_LATENCY_COUNT], row[THREAD_LATENCY_P50], row[THREAD_LATENCY_P99],
+                  row[THREAD_LATENCY_TOTAL], integer_value((int64_t)i));
+    }
     buffer_finish(&name);
+    table_finish(&threads);
 }
 
 static bool compute(struct analysis_view *base)
@@ -275,7 +282,7 @@ static const struct hint hints[] = {
 
 struct view *latency_view_create(struct ui *ui)
 {
-    static const struct analysis analysis = {compute, adopt, discard};
+    static const struct analysis_steps steps = {compute, adopt, discard};
     static const struct view_type type = {.hints = hints,
                                           .draw = draw,
                                           .act = act,
@@ -285,7 +292,7 @@ struct view *latency_view_create(struct ui *ui)
                                           .find = histogram_table_find,
                                           .job = analysis_view_job};
     struct latency_view *view = NEW(struct latency_view);
-    view->table = (struct histogram_table){{.view = {&type, .ui = ui}, .analysis = &analysis},
+    view->table = (struct histogram_table){{.view = {&type, .ui = ui}, .steps = &steps},
                                            .histogram = shown_histogram};
     return &view->table.analysis.view;
 }

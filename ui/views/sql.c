@@ -102,6 +102,8 @@ static void take_result(struct sql_view *own)
     else
         buffer_printf(&own->outcome, "%s row%s%s", format_count(rows).text, plural(rows),
                       running->scope.trace->finished ? "" : " of what was indexed by then");
+    for (struct text notes = sql_notes(running->sql); notes.size;)
+        buffer_printf(&own->outcome, "; %s", text_split(&notes, '\0').data);
     table_view_set(&own->result, running->table, running->table.column_count, UNIT_NANOS);
     running->table = (struct table){0};
     discard(running);
@@ -127,13 +129,18 @@ static void run_again(struct sql_view *own)
     buffer_finish(&query);
 }
 
-static void draw_tables(struct canvas *canvas, struct area area)
+/* Takes the room that they need from the top or the bottom of the area. */
+static void draw_tables(struct canvas *canvas, struct area *whole, bool at_bottom)
 {
     struct buffer tables = {0};
     sql_describe_tables(&tables);
     buffer_add_string(&tables,
                       "field         field(event.id, 'next_pid') reads an event's field\narg       "
                       "    arg(slice.id, 'ret') reads a slice's argument\n");
+    int height = 1;
+    for (size_t i = 0; i < tables.size; i++)
+        height += tables.data[i] == '\n';
+    struct area area = at_bottom ? area_take_bottom(whole, height) : area_take_top(whole, height);
     draw_rule(canvas, area_take_top(&area, 1), TEXT("tables"), false);
     int row = 0;
     for (struct text rest = buffer_text(&tables); rest.size; row++) {
@@ -147,15 +154,11 @@ static void draw_tables(struct canvas *canvas, struct area area)
 
 static void draw(struct view *view, struct canvas *canvas, struct area area, bool focused)
 {
-    enum {
-        TABLES_HEIGHT = 19
-    };
     struct sql_view *own = sql_view_of(view);
     if (own->stale && own->text.size)
         run_again(own);
     if (own->shows_tables || own->text.size == 0)
-        draw_tables(canvas, own->text.size ? area_take_bottom(&area, TABLES_HEIGHT)
-                                           : area_take_top(&area, TABLES_HEIGHT));
+        draw_tables(canvas, &area, own->text.size > 0);
     if (own->text.size == 0) {
         draw_notice(canvas, area,
                     own->shows_tables ? "Type a query, such as\n" EXAMPLE

@@ -6,13 +6,20 @@ static int64_t integer_in(const struct table_view *result, const char *column, i
     return value.kind == VALUE_INTEGER ? value.integer : otherwise;
 }
 
+/* A query does not say what its columns are, but an analysis does. */
+static bool may_be_time(enum display display)
+{
+    return display == DISPLAY_PLAIN || display == DISPLAY_TIME;
+}
+
 /* The column ts, or else the first number that is a time within the trace. */
 static nanos time_of_row(const struct trace *trace, const struct table_view *result)
 {
     const struct value *row = table_view_row(result);
     nanos time = integer_in(result, "ts", integer_in(result, "start_ts", NO_TIME));
     for (size_t i = 0; row && i < result->table.column_count && time == NO_TIME; i++)
-        if (row[i].kind == VALUE_INTEGER && range_holds(trace->bounds, row[i].integer))
+        if (may_be_time(result->table.columns[i].display) && row[i].kind == VALUE_INTEGER &&
+            range_holds(trace->bounds, row[i].integer))
             time = row[i].integer;
     return time;
 }

@@ -212,7 +212,7 @@ static const struct hint hints[] = {
 
 struct view *stats_view_create(struct ui *ui)
 {
-    static const struct analysis analysis = {compute, adopt, discard};
+    static const struct analysis_steps steps = {compute, adopt, discard};
     static const struct view_type type = {.hints = hints,
                                           .draw = draw,
                                           .act = act,
@@ -223,7 +223,7 @@ struct view *stats_view_create(struct ui *ui)
                                           .find = histogram_table_find,
                                           .job = analysis_view_job};
     struct stats_view *view = NEW(struct stats_view);
-    view->table = (struct histogram_table){{.view = {&type, .ui = ui}, .analysis = &analysis},
+    view->table = (struct histogram_table){{.view = {&type, .ui = ui}, .steps = &steps},
                                            .histogram = shown_histogram};
     return &view->table.analysis.view;
 }

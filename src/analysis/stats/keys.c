@@ -39,6 +39,11 @@ bool stats_keys_parse(struct text list, struct stats_keys *keys, struct error *e
     return true;
 }
 
+bool stats_keys_parse_option(const char *by, struct stats_keys *keys, struct error *error)
+{
+    return stats_keys_parse(text_from(by ? by : "name"), keys, error) || FAIL_WITHIN(error, "--by");
+}
+
 bool stats_keys_have(const struct stats_keys *keys, enum stats_key key)
 {
     for (size_t i = 0; i < keys->count; i++)

@@ -16,6 +16,9 @@ enum stats_key {
     STATS_KEYS
 };
 
+#define STATS_KEYS_HELP \
+    "A KEY is name (the default), thread, process, cpu, event, symbol, cgroup, uid or machine.\n"
+
 /* At least one, and none twice. */
 struct stats_keys {
     size_t count;
@@ -26,6 +29,8 @@ struct stats_keys {
 const char *stats_key_name(enum stats_key key);
 /* From "name,thread". */
 bool stats_keys_parse(struct text list, struct stats_keys *keys, struct error *error);
+/* The same for --by, which is NULL if it was not given. */
+bool stats_keys_parse_option(const char *by, struct stats_keys *keys, struct error *error);
 bool stats_keys_have(const struct stats_keys *keys, enum stats_key key);
 /* What is grouped. Thread states are, only if the filter asks about them. */
 enum row_kinds stats_keys_rows(const struct stats_keys *keys, const struct filter *filter);

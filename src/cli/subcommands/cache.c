@@ -58,5 +58,5 @@ static enum exit_status run(const struct options *options, struct workspace *wor
 }
 
 const struct command cache_command = {
-    "cache",      "list|clear",   "List the indexes, or remove those not in use.",
+    "cache",      "list|clear",   "List the cached indexes of traces, or remove those not in use.",
     TAKES_FORMAT, .check = check, .run = run};

@@ -1,6 +1,6 @@
 #include "analysis/diff.h"
 #include "cli/profile.h"
-#include "cli/ranking.h"
+#include "cli/results.h"
 #include "export/svg.h"
 
 /* Each holds a reference to its filter. */
@@ -16,7 +16,7 @@ static bool check(const struct options *options, struct error *error)
         return FAIL(error, "--by, --sort and --top are for a table, not for --format svg");
     if (!options->svg && (options->weight || options->bottom_up))
         return FAIL(error, "--weight and --bottom-up need --format svg");
-    return read_keys(options, &(struct stats_keys){0}, error) &&
+    return stats_keys_parse_option(options->by, &(struct stats_keys){0}, error) &&
            read_flame_request(options, NULL, &(struct flame_request){0}, error);
 }
 
@@ -74,15 +74,18 @@ static enum exit_status print_changes(const struct options *options, struct side
     struct stats_keys keys;
     struct diff diff;
     struct error error;
-    if (!read_keys(options, &keys, &error) ||
+    if (!stats_keys_parse_option(options->by, &keys, &error) ||
         !diff_compute(sides.before, sides.after, &keys, NULL, &diff, &error))
         return fail_with(EXIT_USAGE, error.text);
-    enum exit_status status =
-        print_ranking(options, &diff.table, diff.table.column_count, sides.after.trace->unit);
-    if (status == EXIT_DONE)
-        note_incomplete(diff.incomplete);
-    diff_finish(&diff);
-    return status;
+    struct analysis_result result = {diff.table, .top = options->top};
+    note_if_empty(&result);
+    note_incomplete(&result.notes, diff.incomplete);
+    bool sorted = !options->sort || analysis_result_sort(&result, options->sort, &error);
+    if (sorted)
+        print_result(&result, options->format, sides.after.trace->unit);
+    print_notes(buffer_text(&result.notes));
+    analysis_result_finish(&result);
+    return sorted ? EXIT_DONE : fail_with(EXIT_USAGE, error.text);
 }
 
 static enum exit_status print_picture(const struct options *options, struct sides sides)
@@ -93,12 +96,14 @@ static enum exit_status print_picture(const struct options *options, struct side
     if (!read_flame_request(options, sides.after.trace, &request, &error) ||
         !flame_compare(sides.before, sides.after, request, NULL, &flame, &error))
         return fail_with(EXIT_USAGE, error.text);
-    struct buffer subject = {0};
+    struct buffer subject = {0}, notes = {0};
     describe_scope(sides.before, &subject);
     buffer_printf(&subject, " → %.*s",
                   TEXT_ARGS(sides.after.filter ? sides.after.filter->source : TEXT("everything")));
     print_flame_svg(stdout, &flame, buffer_text(&subject));
-    note_flame_limits(&flame);
+    note_flame_limits(&notes, &flame);
+    print_notes(buffer_text(&notes));
+    buffer_finish(&notes);
     buffer_finish(&subject);
     flame_finish(&flame);
     return EXIT_DONE;
@@ -127,5 +132,5 @@ const struct command diff_command = {
     .check = check,
     .compares = true,
     .run = run,
-    .print_more_help = print_keys_help,
+    .help = STATS_KEYS_HELP,
 };

@@ -21,22 +21,16 @@ static enum exit_status run(const struct options *options, struct workspace *wor
                                                                : fail_with(EXIT_CANNOT, error.text);
 }
 
-static void print_formats(FILE *out)
-{
-    fputs("\nOUT's extension names its format:\n"
-          "  .dat              for trace-cmd and KernelShark\n"
-          "  .pftrace, .json   for Perfetto's UI\n"
-          "  .sqlite           the tables of ttv sql\n"
-          "  .csv              a row for each event\n",
-          out);
-}
-
 const struct command export_command = {
     "export",
     "FILE... -o OUT",
-    "Write what the range and the filter keep, for other tools.",
+    "Convert a trace, or the selected part of it, for other tools.",
     TAKES_FILES | TAKES_SELECTORS | TAKES_OUTPUT,
     .check = check,
     .run = run,
-    .print_more_help = print_formats,
+    .help = "OUT's extension names its format:\n"
+            "  .dat              for trace-cmd and KernelShark\n"
+            "  .pftrace, .json   for Perfetto's UI\n"
+            "  .sqlite           the tables of ttv sql, without those of the analyses\n"
+            "  .csv              a row for each event\n",
 };

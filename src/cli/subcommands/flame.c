@@ -1,4 +1,6 @@
+#include "analysis/samples.h"
 #include "cli/profile.h"
+#include "cli/results.h"
 #include "export/folded.h"
 #include "export/svg.h"
 
@@ -28,8 +30,11 @@ static enum exit_status run(const struct options *options, struct workspace *wor
         print_picture(&flame, scope);
     else
         print_folded(stdout, options->format, &flame);
-    note_flame_limits(&flame);
-    note_sample_limits(scope.trace);
+    struct buffer notes = {0};
+    note_flame_limits(&notes, &flame);
+    note_sample_limits(&notes, scope.trace);
+    print_notes(buffer_text(&notes));
+    buffer_finish(&notes);
     flame_finish(&flame);
     return EXIT_DONE;
 }
@@ -41,4 +46,8 @@ const struct command flame_command = {
     TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT | TAKES_FLAME,
     .check = check,
     .run = run,
+    .help =
+        "The default format is folded stacks: a line for each stack, with its weight at the end.\n"
+        "WEIGHT is wall (elapsed time), cpu (time on a CPU), calls (their number) or samples.\n"
+            "The default is wall, or samples for a trace that has samples and no slices.\n",
 };

@@ -19,10 +19,11 @@ static enum exit_status run(const struct options *options, struct workspace *wor
     return EXIT_DONE;
 }
 
-const struct command index_command = {"index",
-                                      "FILE...",
-                                      "Build the index and exit.",
-                                      TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT,
-                                      .run = run,
-                                      .lists_losses = true,
-                                      .files_apart = true};
+const struct command index_command = {
+    "index",
+    "FILE...",
+    "Build the trace's index in the cache, so that it opens at once later.",
+    TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT,
+    .run = run,
+    .lists_losses = true,
+    .files_apart = true};

@@ -21,7 +21,7 @@ static enum exit_status run(const struct options *options, struct workspace *wor
 
 const struct command render_command = {"render",
                                        "FILE...",
-                                       "Print one screen; needs no terminal.",
+                                       "Print the screen once as text, without needing a terminal.",
                                        TAKES_FILES | TAKES_SELECTORS | TAKES_SCREEN | TAKES_PICTURE,
                                        check_looks,
                                        .run = run};

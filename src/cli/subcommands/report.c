@@ -6,7 +6,7 @@ static bool check(const struct options *options, struct error *error)
 {
     bool negates = options->event_filters.count && array_last(&options->event_filters)->negated;
     return !options->negating || negates ||
-           FAIL(error, "-v negates each -F that comes after it, and there is none");
+           FAIL(error, "-v inverts the -F filters that come after it, and there is none");
 }
 
 static enum exit_status report_with(struct event_filter *chosen, const struct options *options,
@@ -39,7 +39,7 @@ static enum exit_status run(const struct options *options, struct workspace *wor
 const struct command report_command = {
     "report",
     "FILE...",
-    "Print events as text, and function graph as a call tree.",
+    "Print the events as text, and function_graph events as a call tree.",
     TAKES_FILES | TAKES_SELECTORS | TAKES_REPORT,
     .check = check,
     .run = run,

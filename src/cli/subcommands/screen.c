@@ -67,8 +67,8 @@ static enum exit_status run(const struct options *options, struct workspace *wor
 const struct command screen_command = {
     "",
     "[FILE...]",
-    "Show a trace as a timeline; press ? for the keys. FILE is trace.dat unless given; - is "
-    "standard input.",
+    "Show a trace as a timeline; press ? for the keys. Without a FILE, ttv reads trace.dat, "
+    "or else perf.data. A FILE of - is standard input.",
     TAKES_FILES | TAKES_SELECTORS | TAKES_SCREEN,
     .check = check_looks,
     .run = run,

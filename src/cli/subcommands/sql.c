@@ -1,5 +1,5 @@
 #include "sql/sql.h"
-#include "cli/command.h"
+#include "cli/results.h"
 
 static bool check(const struct options *options, struct error *error)
 {
@@ -35,6 +35,7 @@ static enum exit_status run(const struct options *options, struct workspace *wor
         status = print_rows(&query, options->format);
     else
         status = at < text.size ? fail_at(error.text, text, at) : fail_with(EXIT_USAGE, error.text);
+    print_notes(sql_notes(sql));
     sql_query_finish(&query);
     sql_destroy(sql);
     return status;
@@ -54,7 +55,7 @@ static void print_tables(FILE *out)
 const struct command sql_command = {
     "sql",
     "FILE... -q QUERY",
-    "Run a query, in SQLite's dialect.",
+    "Run an SQL query on the trace, in SQLite's dialect.",
     TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT | TAKES_QUERY,
     .check = check,
     .run = run,

@@ -249,7 +249,7 @@ static const struct hint hints[] = {
 
 struct view *flame_view_create(struct ui *ui)
 {
-    static const struct analysis analysis = {compute, adopt, discard};
+    static const struct analysis_steps steps = {compute, adopt, discard};
     static const struct view_type type = {.hints = hints,
                                           .draw = draw,
                                           .act = act,
@@ -261,6 +261,6 @@ struct view *flame_view_create(struct ui *ui)
                                           .job = analysis_view_job,
                                           .point = point};
     struct flame_view *view = NEW(struct flame_view);
-    view->base = (struct analysis_view){.view = {&type, .ui = ui}, .analysis = &analysis};
+    view->base = (struct analysis_view){.view = {&type, .ui = ui}, .steps = &steps};
     return &view->base.view;
 }

@@ -1,0 +1,48 @@
+/* The subcommand that every analysis has. */
+#include "cli/results.h"
+
+static struct analysis_request request_of(const struct options *options)
+{
+    return (struct analysis_request){options->by, options->sort, options->top,
+                                     .for_people = options->format == FORMAT_TABLE};
+}
+
+static bool check(const struct options *options, struct error *error)
+{
+    struct analysis_request request = request_of(options);
+    return !options->analysis->check || options->analysis->check(&request, error);
+}
+
+static enum exit_status run(const struct options *options, struct workspace *workspace)
+{
+    struct scope scope = workspace_scope(workspace);
+    /* Its rows come from a query, and SQL is a layer above the analyses. */
+    if (options->analysis == &spans_analysis && options->by)
+        return print_spans_by_key(options, scope);
+    struct analysis_request request = request_of(options);
+    struct analysis_result result;
+    struct error error;
+    bool computed = analysis_run(options->analysis, scope, &request, &result, &error);
+    if (computed)
+        print_result(&result, options->format, scope.trace->unit);
+    enum exit_status status = computed ? EXIT_DONE : fail_with(EXIT_USAGE, error.text);
+    print_notes(buffer_text(&result.notes));
+    analysis_result_finish(&result);
+    return status;
+}
+
+struct command analysis_command(const struct analysis *analysis)
+{
+    return (struct command){
+        analysis->name,
+        analysis->arguments,
+        analysis->summary,
+        TAKES_FILES | TAKES_SELECTORS | TAKES_FORMAT |
+            (analysis->options & ANALYSIS_TAKES_KEYS ? TAKES_KEYS : 0) |
+            (analysis->options & ANALYSIS_TAKES_TOP ? TAKES_TOP : 0),
+        .check = check,
+        .run = run,
+        .help = analysis->help,
+        .analysis = analysis,
+    };
+}

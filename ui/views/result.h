@@ -1,0 +1,10 @@
+/* The rows of any analysis, as a table. */
+#pragma once
+
+#include "analysis/analysis.h"
+#include "ui/view.h"
+
+struct view *result_view_create(struct ui *ui);
+/* Call it before the view is first shown. */
+void result_view_choose(struct view *view, const struct analysis *analysis);
+const struct analysis *result_view_chosen(struct view *view);
