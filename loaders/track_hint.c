@@ -2,18 +2,9 @@
 
 #include <inttypes.h>
 
-/* Files hold these, so they never change. */
-static const char *const type_words[TRACK_TYPES] = {
-    [TRACK_MARKER] = "marker",       [TRACK_SPAN] = "span",
-    [TRACK_SYSCALL] = "syscall",     [TRACK_WORKQUEUE] = "workqueue",
-    [TRACK_FUNCGRAPH] = "funcgraph", [TRACK_IRQ] = "irq",
-    [TRACK_SOFTIRQ] = "softirq",     [TRACK_GPU] = "gpu",
-    [TRACK_COUNTER] = "counter",
-};
-
 void track_hint_write(struct track_hint hint, struct buffer *out)
 {
-    buffer_printf(out, "ttv %s%s", type_words[hint.type], hint.is_copy ? " copy=1" : "");
+    buffer_printf(out, "ttv %s%s", track_type_name(hint.type), hint.is_copy ? " copy=1" : "");
     if (hint.tid != NO_NUMBER)
         buffer_printf(out, " thread=%" PRId64, hint.tid);
     if (hint.pid != NO_NUMBER)
@@ -29,7 +20,7 @@ bool track_hint_parse(struct text text, struct track_hint *hint)
         return false;
     *hint = (struct track_hint){0, NO_NUMBER, NO_NUMBER, NO_ID, false, 0};
     struct text type = text_split(&text, ' ');
-    while (hint->type < TRACK_TYPES && !text_is(type, type_words[hint->type]))
+    while (hint->type < TRACK_TYPES && !text_is(type, track_type_name(hint->type)))
         hint->type++;
     while (text.size) {
         struct text value = text_split(&text, ' '), key = text_split(&value, '=');

@@ -16,6 +16,7 @@ sources = files(
   'sorter.c',
   'text.c',
   'time_text.c',
+  'track_types.c',
   'units.c',
 )
 uses = []

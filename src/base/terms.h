@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/track_types.h"
 
 typedef uint32_t cpu_id;
 typedef uint32_t type_id;   /* a kind of event, counted from 0 in the order of declaration */
@@ -26,20 +27,6 @@ enum event_flags {
     FLAG_NMI = 0x40,
     FLAG_BOTTOM_HALVES_OFF = 0x80,
     PREEMPT_COUNT_SHIFT = 8,
-};
-
-/* In the order in which a thread's or a CPU's tracks are shown. */
-enum track_type {
-    TRACK_MARKER,
-    TRACK_SPAN,
-    TRACK_SYSCALL,
-    TRACK_WORKQUEUE,
-    TRACK_FUNCGRAPH,
-    TRACK_IRQ,
-    TRACK_SOFTIRQ,
-    TRACK_GPU,
-    TRACK_COUNTER,
-    TRACK_TYPES,
 };
 
 enum edge_flags {

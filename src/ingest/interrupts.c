@@ -79,9 +79,10 @@ static track_id track_for(struct ingest *ingest, const struct event *event, enum
         array_push(&interrupts->cpus, (struct cpu_tracks){NO_ID, NO_ID});
     struct cpu_tracks *tracks = &interrupts->cpus.items[event->cpu];
     if (kind == SOURCE_SOFTIRQ && tracks->softirqs == NO_ID)
-        tracks->softirqs = tracks_of_cpu(ingest, event->cpu, TRACK_SOFTIRQ, "Softirqs");
+        tracks->softirqs =
+            tracks_of_cpu(ingest, event->cpu, TRACK_SOFTIRQ, track_types[TRACK_SOFTIRQ].title);
     if (kind != SOURCE_SOFTIRQ && tracks->irqs == NO_ID)
-        tracks->irqs = tracks_of_cpu(ingest, event->cpu, TRACK_IRQ, "IRQs");
+        tracks->irqs = tracks_of_cpu(ingest, event->cpu, TRACK_IRQ, track_types[TRACK_IRQ].title);
     return kind == SOURCE_SOFTIRQ ? tracks->softirqs : tracks->irqs;
 }
 

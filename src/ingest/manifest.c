@@ -284,7 +284,7 @@ static void add_track(struct line *line)
     struct ingest *ingest = line->ingest;
     uint64_t number = (uint64_t)take(line);
     struct track track = {.name = take_string(line)};
-    track.type = take_below(line, TRACK_TYPES);
+    track.type = track_type_numbered(take_below(line, TRACK_TYPES));
     track.thread = take_thread(line);
     track.process = take_process(line);
     track.cpu = take_cpu(line);

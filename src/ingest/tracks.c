@@ -47,15 +47,9 @@ track_id tracks_find_of_thread(const struct ingest *ingest, thread_id thread, en
 
 track_id tracks_of_thread(struct ingest *ingest, thread_id thread, enum track_type type)
 {
-    static const char *const names[TRACK_TYPES] = {
-        [TRACK_MARKER] = "Markers",
-        [TRACK_SYSCALL] = "Syscalls",
-        [TRACK_WORKQUEUE] = "Workqueue",
-        [TRACK_FUNCGRAPH] = "Funcgraph",
-    };
     track_id track = tracks_find_of_thread(ingest, thread, type);
     if (track == NO_ID) {
-        track = tracks_add(ingest, text_from(names[type]), type);
+        track = tracks_add(ingest, text_from(track_types[type].title), type);
         track_of(ingest, track)->thread = thread;
         map_put(&ingest->tracks->by_owner, thread_key(thread, type), track);
     }

@@ -150,10 +150,11 @@ bool event_find_slice(struct event_reader *reader, const struct trace_event *eve
         return false;
     enum track_type type = entry->meaning.track;
     struct call_record call = event_call_record(reader, event);
-    if (type == TRACK_IRQ || type == TRACK_SOFTIRQ)
+    if (track_types[type].owner == SLICES_OF_CPU)
         return event->cpu != NO_ID &&
                find_in_tracks(reader, event, call, trace->cpus.items[event->cpu].tracks, type,
                               slice);
-    return type == TRACK_GPU ? look_up(reader, event, BEGINNING, ALL_TRACKS, type, slice)
-                             : find_near_thread(reader, event, call, type, slice);
+    return track_types[type].owner == SLICES_OF_ANYONE
+               ? look_up(reader, event, BEGINNING, ALL_TRACKS, type, slice)
+               : find_near_thread(reader, event, call, type, slice);
 }

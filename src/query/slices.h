@@ -42,7 +42,7 @@ size_t slice_events(struct event_reader *reader, const struct slice *slice,
 
 static inline bool track_is_of_interrupts(const struct trace_track *track)
 {
-    return track->type == TRACK_IRQ || track->type == TRACK_SOFTIRQ;
+    return track_types[track->type].is_interrupt;
 }
 
 /* Not those that a rule has made. */

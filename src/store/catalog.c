@@ -57,15 +57,3 @@ enum row_shape group_lane_shape(enum group_kind kind, lane_number lane)
         return lane == LANE_GAPS ? SHAPE_GAP : SHAPE_EVENT_ID;
     return kind == GROUP_CPU ? SHAPE_SCHED : SHAPE_STATE;
 }
-
-const char *track_type_name(enum track_type type)
-{
-    static const char *const names[TRACK_TYPES] = {
-        [TRACK_MARKER] = "marker",       [TRACK_SPAN] = "span",
-        [TRACK_SYSCALL] = "syscall",     [TRACK_WORKQUEUE] = "workqueue",
-        [TRACK_FUNCGRAPH] = "funcgraph", [TRACK_IRQ] = "irq",
-        [TRACK_SOFTIRQ] = "softirq",     [TRACK_GPU] = "gpu",
-        [TRACK_COUNTER] = "counter",
-    };
-    return names[type];
-}

@@ -254,4 +254,3 @@ uint64_t catalog_saved_size(const struct catalog *catalog);
 bool catalog_load(struct catalog *catalog, const char *path, struct error *error);
 
 enum row_shape group_lane_shape(enum group_kind kind, lane_number lane);
-const char *track_type_name(enum track_type type);

@@ -53,7 +53,7 @@ static bool is_interrupt(const struct trace *trace, const struct item *item)
     if (item->lane.kind != ITEM_SLICE)
         return false;
     const struct trace_track *track = &trace->tracks.items[item->lane.owner];
-    return track->cpu != NO_ID && (track->type == TRACK_IRQ || track->type == TRACK_SOFTIRQ);
+    return track->cpu != NO_ID && track_is_of_interrupts(track);
 }
 
 static struct activity activity_of_interrupt(const struct trace *trace, const struct item *item,

@@ -133,7 +133,7 @@ static void tell_interrupts(struct story *story, const struct wait *wait)
     struct id_list tracks = story->trace->cpus.items[wait->cpu].tracks;
     for (size_t i = 0; i < tracks.count; i++) {
         enum track_type type = story->trace->tracks.items[tracks.items[i]].type;
-        if (type != TRACK_IRQ && type != TRACK_SOFTIRQ)
+        if (!track_types[type].is_interrupt)
             continue;
         nanos taken = time_in_interrupts(story->trace, tracks.items[i], wait->range);
         if (!is_notable(wait, taken))

@@ -511,7 +511,7 @@ static void write_track(struct writer *writer, track_id id)
     const struct trace_track *track = &writer->trace->tracks.items[id];
     bool in_records = is_in_records(writer, id);
     begin_line(writer, MANIFEST_TRACK);
-    ADD(writer, number_of(id), text_number(writer, track->name), track->type,
+    ADD(writer, number_of(id), text_number(writer, track->name), track_types[track->type].number,
         number_of(track->thread), number_of(track->process), number_of(track->cpu), in_records,
         in_records && track_is_threads_own(writer->trace, id), number_of(track->writer));
 }

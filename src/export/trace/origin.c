@@ -105,14 +105,13 @@ size_t slice_arguments(struct event_reader *reader, const struct slice *slice,
                        struct trace_event events[static 2])
 {
     enum track_type type = reader->trace->tracks.items[slice->track].type;
-    bool repeats =
-        (type == TRACK_FUNCGRAPH || type == TRACK_MARKER) && slice_is_implied(reader, slice);
+    bool repeats = track_types[type].arguments_repeat && slice_is_implied(reader, slice);
     return repeats ? 0 : slice_events(reader, slice, events);
 }
 
 bool track_is_threads_own(const struct trace *trace, track_id id)
 {
     const struct trace_track *track = &trace->tracks.items[id];
-    return track->type == TRACK_MARKER && text_is(track->name, "Markers") &&
+    return track->type == TRACK_MARKER && text_is(track->name, track_types[TRACK_MARKER].title) &&
            is_task(trace, track->thread) && track_is_main(trace, id);
 }

@@ -19,8 +19,8 @@ const struct term_in_file *judge_fields(struct judge *judge, const struct term *
             continue;
         const struct type_entry *entry = file_type(file, (int64_t)own->fields.count - 1);
         own->on_tracks[entry->meaning.track] |= role_makes_slices(entry->meaning.role);
-        if (entry->is_drawn)
-            own->on_tracks[TRACK_MARKER] = own->on_tracks[TRACK_GPU] = true;
+        for (enum track_type track = 0; entry->is_drawn && track < TRACK_TYPES; track++)
+            own->on_tracks[track] |= track_types[track].is_ready_made;
         own->on_tracks[TRACK_SPAN] |= entry->is_drawn || type_may_pair(file, entry);
     }
     return own;

@@ -153,7 +153,7 @@ static track_id nest_of(struct shelves *shelves, struct span_owner owner)
         return file->nests_plus_one.items[owner.thread] - 1;
     struct shelf *shelf = shelf_of(shelves, owner, ALL_RULES);
     if (shelf->boards.count == 0)
-        add_board(shelves, shelf, owner, TEXT("Spans"));
+        add_board(shelves, shelf, owner, text_from(track_types[TRACK_SPAN].title));
     if (owner.thread != NO_ID) {
         array_cover(&file->nests_plus_one, owner.thread);
         file->nests_plus_one.items[owner.thread] = shelf->boards.items[0].track + 1;

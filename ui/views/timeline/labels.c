@@ -7,20 +7,14 @@
 
 static struct text track_label(const struct trace *trace, const struct trace_track *track)
 {
-    static const char *const names[TRACK_TYPES] = {
-        [TRACK_MARKER] = "markers",   [TRACK_SYSCALL] = "syscalls", [TRACK_WORKQUEUE] = "workqueue",
-        [TRACK_FUNCGRAPH] = "kernel", [TRACK_IRQ] = "irqs",         [TRACK_SOFTIRQ] = "softirqs",
-    };
+    const struct track_type_info *type = &track_types[track->type];
     if (track->type == TRACK_FUNCGRAPH && track->thread != NO_ID &&
         trace->threads.items[track->thread].idle_cpu != NO_ID)
         return TEXT("idle kernel");
     if (track->type == TRACK_FUNCGRAPH && text_is(track->name, "Functions"))
         return TEXT("functions");
-    if (track->type == TRACK_SPAN && text_is(track->name, "Spans"))
-        return TEXT("spans");
-    bool standard =
-        names[track->type] && (track->type != TRACK_MARKER || text_is(track->name, "Markers"));
-    return standard ? text_from(names[track->type]) : track->name;
+    bool standard = type->label && (!type->has_own_names || text_is(track->name, type->title));
+    return standard ? text_from(type->label) : track->name;
 }
 
 static void name_own(const struct trace *trace, const struct timeline_row *row, nanos time,
