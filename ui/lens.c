@@ -33,10 +33,10 @@ void lens_finish(struct lens *lens)
 
 struct filter *lens_search(const struct lens *lens)
 {
-    return lens->hits ? lens->hits->quest.filter : NULL;
+    return lens->hits ? lens->hits->request.filter : NULL;
 }
 
-static void judge_owners(struct lens *lens, struct trace *trace, struct filter *filter)
+static void match_owners(struct lens *lens, struct trace *trace, struct filter *filter)
 {
     struct matcher matcher;
     matcher_init(&matcher, (struct scope){trace, filter, ALL_TIME}, MATCH_FILTER, NULL);
@@ -53,10 +53,10 @@ void lens_set_filter(struct lens *lens, struct trace *trace, struct filter *filt
 {
     drop_filter(lens);
     if (filter) {
-        judge_owners(lens, trace, filter);
-        lens->kept = matches_create((struct quest){trace, filter, NULL, MATCH_FILTER});
+        match_owners(lens, trace, filter);
+        lens->kept = matches_create((struct match_request){trace, filter, NULL, MATCH_FILTER});
     }
-    if (filter && filter_asks_only_of_threads(filter)) {
+    if (filter && filter_is_only_of_threads(filter)) {
         lens->direct = NEW(struct matcher);
         matcher_init(lens->direct, (struct scope){trace, filter, ALL_TIME}, MATCH_FILTER, NULL);
     }
@@ -72,8 +72,8 @@ void lens_set_search(struct lens *lens, struct trace *trace, struct filter *sear
 {
     drop_search(lens);
     if (search)
-        lens->hits = matches_create((struct quest){
-            trace, search, lens->kept ? lens->kept->quest.filter : NULL, MATCH_SEARCH});
+        lens->hits = matches_create((struct match_request){
+            trace, search, lens->kept ? lens->kept->request.filter : NULL, MATCH_SEARCH});
 }
 
 void lens_start_jobs(struct lens *lens)
@@ -129,7 +129,7 @@ bool lens_shows_track(const struct lens *lens, track_id id)
 {
     if (!lens->kept)
         return true;
-    const struct trace_track *track = &lens->kept->quest.trace->tracks.items[id];
+    const struct trace_track *track = &lens->kept->request.trace->tracks.items[id];
     if (track->thread != NO_ID && lens->threads[track->thread] != TRUTH_MAYBE)
         return lens->threads[track->thread] == TRUTH_YES;
     if (lens->direct && track->thread == NO_ID && !lens->kept->only_events_left) {
@@ -169,8 +169,8 @@ static enum truth is_kept(const struct lens *lens, struct item_lane lane, struct
 {
     enum truth by_thread = thread == NO_ID ? TRUTH_MAYBE : lens->threads[thread];
     if (by_thread == TRUTH_YES ||
-        (lane.kind == ITEM_STATE && !filter_asks(lens->kept->quest.filter, ASK_STATE) &&
-         !filter_asks(lens->kept->quest.filter, ASK_CPU)))
+        (lane.kind == ITEM_STATE && !filter_has_key(lens->kept->request.filter, FILTER_KEY_STATE) &&
+         !filter_has_key(lens->kept->request.filter, FILTER_KEY_CPU)))
         return TRUTH_YES;
     enum truth by_rows = matches_any(lens->kept, lane, rows);
     return by_rows == TRUTH_MAYBE ? by_thread : by_rows;

@@ -50,8 +50,8 @@ static void count_events(struct survey *survey, const struct trace_file *file,
 static struct cpu_counts count_cpu(struct matcher *matcher, const struct trace_file *file,
                                    cpu_id number)
 {
-    cpu_index part = cpu_part_of(matcher->judge.trace, file_cpu(file, number), file);
-    struct lane gaps = cpu_lane(matcher->judge.trace, part, LANE_GAPS);
+    cpu_index part = cpu_part_of(matcher->eval.trace, file_cpu(file, number), file);
+    struct lane gaps = cpu_lane(matcher->eval.trace, part, LANE_GAPS);
     struct row_span gaps_in_range = lane_rows_in(&gaps, matcher->range);
     return (struct cpu_counts){
         .kept = matcher_cpu(matcher, part) != TRUTH_NO,

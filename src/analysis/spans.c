@@ -46,7 +46,7 @@ static struct rule_list list_rules(const struct trace *trace)
 static void sum_lane(struct rule_list *list, struct matcher *matcher, struct item_lane id,
                      struct range range)
 {
-    const struct trace_file *file = item_lane_file(matcher->judge.trace, id);
+    const struct trace_file *file = item_lane_file(matcher->eval.trace, id);
     struct lane_matcher lane;
     lane_matcher_init(&lane, matcher, id);
     struct row_span rows = lane.in_range;

@@ -17,5 +17,5 @@ bool survey_finish(struct survey *survey, struct error *error)
 bool survey_is_stopped(const struct survey *survey)
 {
     return survey->abandoned || progress_cancelled(survey->progress) ||
-           survey->matcher.judge.comparer.ran_away;
+           survey->matcher.eval.comparer.ran_away;
 }

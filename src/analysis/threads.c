@@ -17,7 +17,7 @@ static const struct column columns[] = {
 /* An idle thread has no states, only its CPU's runs. */
 static nanos time_on_cpu(struct matcher *matcher, thread_id id)
 {
-    const struct trace *trace = matcher->judge.trace;
+    const struct trace *trace = matcher->eval.trace;
     cpu_index idle_cpu = trace->threads.items[id].idle_cpu;
     nanos total = 0;
     each_part(part, &trace->threads, id) {

@@ -11,7 +11,7 @@ enum item_kind {
     ITEM_EVENT,
     ITEM_VALUE,
     ITEM_GAP,
-    ITEM_SAMPLE, /* these two are rows for a filter to judge; the timeline points at their */
+    ITEM_SAMPLE, /* these two are rows for a filter to match; the timeline points at their */
     ITEM_FLOW    /* events and slices instead */
 };
 

@@ -5,41 +5,37 @@
 
 #include "query/cells.h"
 
-static struct quest quest_copy(struct quest quest)
+static struct match_request match_request_copy(struct match_request request)
 {
-    return (struct quest){trace_retain(quest.trace), filter_retain(quest.filter),
-                          filter_retain(quest.within), quest.mode};
+    return (struct match_request){trace_retain(request.trace), filter_retain(request.filter),
+                                  filter_retain(request.within), request.mode};
 }
 
-void quest_finish(struct quest *quest)
+void match_request_finish(struct match_request *request)
 {
-    trace_release(quest->trace);
-    filter_release(quest->filter);
-    filter_release(quest->within);
-    *quest = (struct quest){0};
+    trace_release(request->trace);
+    filter_release(request->filter);
+    filter_release(request->within);
+    *request = (struct match_request){0};
 }
 
-bool quest_covers(const struct quest *quest, struct item_lane lane)
+bool match_request_covers(const struct match_request *request, struct item_lane lane)
 {
-    const struct filter *filter = quest->filter;
-    if (quest->mode == MATCH_FILTER)
+    if (request->mode == MATCH_FILTER)
         return true;
-    bool of_slices = filter_asks(filter, ASK_NAME) || filter_asks(filter, ASK_DUR) ||
-                     filter_asks(filter, ASK_UNDER) || filter_asks(filter, ASK_TRACK);
-    bool of_events = filter_asks(filter, ASK_EVENT) || filter_asks(filter, ASK_TEXT),
-         of_prio = filter_asks(filter, ASK_PRIO),
-         of_fields = of_prio || filter_asks(filter, ASK_FIELD),
-         of_words = filter_asks(filter, ASK_WORD);
-    bool of_states = filter_asks(filter, ASK_STATE),
-         of_owners = !of_slices && !of_events && !of_fields && !of_words && !of_states;
+    enum key_search search = 0;
+    for (const struct term *term = request->filter ? request->filter->terms : NULL; term;
+         term = term->next)
+        search |= term_key(term)->search;
     switch (lane.kind) {
     case ITEM_SLICE:
-        return of_slices || of_words;
+        return search & IN_SLICES;
     case ITEM_STATE:
-        return of_states || (lane.number == LANE_RUNNING && (of_words || of_owners || of_prio));
+        return (search & IN_STATES) ||
+               (lane.number == LANE_RUNNING && (!search || (search & IN_RUNS)));
     case ITEM_EVENT:
-        return of_events || of_fields || of_words || filter_asks(filter, ASK_NAME) ||
-               (of_owners && !file_gives_scheduling(item_lane_file(quest->trace, lane)));
+        return (search & IN_EVENTS) ||
+               (!search && !file_gives_scheduling(item_lane_file(request->trace, lane)));
     default:
         return false;
     }
@@ -72,7 +68,7 @@ const struct row_set *matches_in(const struct matches *matches, struct item_lane
     switch (lane.kind) {
     case ITEM_SLICE:
     case ITEM_VALUE:
-        return lane.number < matches->quest.trace->tracks.items[lane.owner].depths
+        return lane.number < matches->request.trace->tracks.items[lane.owner].depths
                    ? &matches->sets[index->first_of_track[lane.owner] + lane.number]
                    : NULL;
     case ITEM_STATE:
@@ -105,7 +101,7 @@ int64_t matches_position(const struct matches *matches, const struct item *item)
     for (size_t i = 0; i < matches->index.lanes.count; i++) {
         if (matches->sets[i].count == 0)
             continue;
-        struct lane rows = item_lane_open(matches->quest.trace, matches->index.lanes.items[i]);
+        struct lane rows = item_lane_open(matches->request.trace, matches->index.lanes.items[i]);
         position +=
             row_set_rank(&matches->sets[i],
                          rows_beyond(&rows, matches->index.lanes.items[i], item, BACKWARD).end);
@@ -113,13 +109,13 @@ int64_t matches_position(const struct matches *matches, const struct item *item)
     return position;
 }
 
-struct matches *matches_create(struct quest quest)
+struct matches *matches_create(struct match_request request)
 {
     struct matches *matches = NEW(struct matches);
-    matches->quest = quest_copy(quest);
-    index_lanes(&matches->index, quest.trace);
+    matches->request = match_request_copy(request);
+    index_lanes(&matches->index, request.trace);
     matches->sets = NEW_ARRAY(struct row_set, matches->index.lanes.count);
-    matches->threads = NEW_ARRAY(atomic_bool, quest.trace->threads.count);
+    matches->threads = NEW_ARRAY(atomic_bool, request.trace->threads.count);
     return matches;
 }
 
@@ -134,7 +130,7 @@ void matches_destroy(struct matches *matches)
     free(matches->threads);
     free(matches->index.first_of_track);
     array_finish(&matches->index.lanes);
-    quest_finish(&matches->quest);
+    match_request_finish(&matches->request);
     free(matches);
 }
 
@@ -165,7 +161,7 @@ static void note_match(struct sweep *sweep, struct lane_matcher *lane, uint32_t 
         note_thread(matches,
                     file_thread(lane->subject.file,
                                 lane_value(&lane->cursor, index, COLUMN(event_row, thread))));
-    if (matches->quest.mode != MATCH_SEARCH)
+    if (matches->request.mode != MATCH_SEARCH)
         return;
     nanos start = lane_value(&lane->cursor, index, COLUMN_KEY),
           dur = id.kind == ITEM_EVENT ? 0 : lane_value(&lane->cursor, index, COLUMN_DUR);
@@ -202,7 +198,7 @@ static void sweep_rows(struct sweep *sweep, struct lane_matcher *lane, struct ro
 
 static void keep_whole_lane(struct matches *matches, struct item_lane id, struct row_set *set)
 {
-    const struct trace *trace = matches->quest.trace;
+    const struct trace *trace = matches->request.trace;
     set->has_all = true;
     row_set_publish(set, set->rows, set->rows);
     matches->count += set->rows;
@@ -218,10 +214,10 @@ static void sweep_lane(struct sweep *sweep, struct item_lane id, struct row_set 
 {
     struct matches *matches = sweep->matches;
     struct lane_matcher lane = {.truth = TRUTH_NO};
-    set->rows = item_lane_open(matches->quest.trace, id).count;
-    if (set->rows && quest_covers(&matches->quest, id))
+    set->rows = item_lane_open(matches->request.trace, id).count;
+    if (set->rows && match_request_covers(&matches->request, id))
         lane_matcher_init(&lane, &sweep->matcher, id);
-    if (lane.truth == TRUTH_YES && matches->quest.mode == MATCH_FILTER)
+    if (lane.truth == TRUTH_YES && matches->request.mode == MATCH_FILTER)
         keep_whole_lane(matches, id, set);
     else if (lane.truth == TRUTH_NO)
         row_set_publish(set, set->rows, 0);
@@ -236,15 +232,15 @@ static void sweep_lane(struct sweep *sweep, struct item_lane id, struct row_set 
 static void sweep_all(struct job *job)
 {
     struct matches *matches = CONTAINER_OF(job, struct matches, job);
-    const struct quest *quest = &matches->quest;
+    const struct match_request *request = &matches->request;
     struct sweep sweep = {.matches = matches,
-                          .buckets = axis_covering(quest->trace->bounds, MATCH_BUCKETS)};
-    matcher_init(&sweep.matcher, (struct scope){quest->trace, quest->filter, ALL_TIME}, quest->mode,
-                 &job->progress);
-    matcher_init(&sweep.within, (struct scope){quest->trace, quest->within, ALL_TIME}, MATCH_FILTER,
-                 &job->progress);
+                          .buckets = axis_covering(request->trace->bounds, MATCH_BUCKETS)};
+    matcher_init(&sweep.matcher, (struct scope){request->trace, request->filter, ALL_TIME},
+                 request->mode, &job->progress);
+    matcher_init(&sweep.within, (struct scope){request->trace, request->within, ALL_TIME},
+                 MATCH_FILTER, &job->progress);
     array_each(lane, &matches->index.lanes)
-        sweep.rows_total += item_lane_open(quest->trace, *lane).count;
+        sweep.rows_total += item_lane_open(request->trace, *lane).count;
     for (size_t i = 0;
          i < matches->index.lanes.count && !progress_cancelled(&job->progress) && !matches->failed;
          i++) {

@@ -10,14 +10,14 @@ enum {
 };
 
 /* What to look for, and where. It holds a reference to each. */
-struct quest {
+struct match_request {
     struct trace *trace;
     struct filter *filter;
     struct filter *within; /* for a search: the filter that its hits must pass too, or NULL */
     enum match_mode mode;
 };
 
-void quest_finish(struct quest *quest);
+void match_request_finish(struct match_request *request);
 
 /* Every lane that can hold a match has a number, in the order in which they are scanned. */
 struct lane_index {
@@ -28,7 +28,7 @@ struct lane_index {
 
 struct matches {
     struct job job;
-    struct quest quest;
+    struct match_request request;
     struct lane_index index;
     struct row_set *sets;               /* by lane number */
     atomic_bool *threads;               /* whether each has a match so far */
@@ -43,7 +43,7 @@ struct matches {
 };
 
 /* Nothing is done until it is started or run. */
-struct matches *matches_create(struct quest quest);
+struct matches *matches_create(struct match_request request);
 void matches_start(struct matches *matches, const struct bell *bell);
 /* On this thread. False if it failed. */
 bool matches_run(struct matches *matches);
@@ -59,4 +59,4 @@ enum truth matches_any(const struct matches *matches, struct item_lane lane, str
 int64_t matches_position(const struct matches *matches, const struct item *item);
 
 /* A search finds each thing once, so it looks only at the kinds that it asks about. */
-bool quest_covers(const struct quest *quest, struct item_lane lane);
+bool match_request_covers(const struct match_request *request, struct item_lane lane);

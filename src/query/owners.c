@@ -10,7 +10,7 @@ static bool has_kept_row(struct matcher *matcher, struct item_lane id)
 
 static bool track_has_kept_row(struct matcher *matcher, track_id id)
 {
-    const struct trace *trace = matcher->judge.trace;
+    const struct trace *trace = matcher->eval.trace;
     for (lane_number depth = 0; depth < trace->tracks.items[id].depths; depth++)
         if (has_kept_row(matcher, item_lane_of_track(trace, id, depth)))
             return true;
@@ -19,7 +19,7 @@ static bool track_has_kept_row(struct matcher *matcher, track_id id)
 
 static bool thread_has_kept_row(struct matcher *matcher, thread_id id)
 {
-    const struct trace *trace = matcher->judge.trace;
+    const struct trace *trace = matcher->eval.trace;
     const struct trace_thread *thread = &trace->threads.items[id];
     for (size_t i = 0; i < thread->tracks.count; i++)
         if (track_has_kept_row(matcher, thread->tracks.items[i]))
@@ -35,10 +35,11 @@ static bool thread_has_kept_row(struct matcher *matcher, thread_id id)
     return false;
 }
 
-/* Events take the longest to judge, so they are read only for the threads that are still open. */
+/* Events take the longest to evaluate, so they are read only for the threads that are still open.
+ */
 static void keep_loggers(struct matcher *matcher, bool *kept, bool *open, size_t open_count)
 {
-    array_each(file, &matcher->judge.trace->files) {
+    array_each(file, &matcher->eval.trace->files) {
         struct lane_matcher events;
         lane_matcher_init(&events, matcher, item_lane_of_events(file));
         struct row_span rows = events.in_range;
@@ -61,7 +62,7 @@ static bool lived_in(nanos start, nanos end, struct range range)
 
 static bool *find_threads(struct matcher *matcher)
 {
-    const struct trace *trace = matcher->judge.trace;
+    const struct trace *trace = matcher->eval.trace;
     bool *kept = NEW_ARRAY(bool, trace->threads.count),
          *open = NEW_ARRAY(bool, trace->threads.count);
     size_t open_count = 0;
@@ -81,9 +82,9 @@ static bool *find_threads(struct matcher *matcher)
 
 static bool track_is_kept(struct matcher *matcher, const bool *kept_threads, track_id id)
 {
-    thread_id thread = matcher->judge.trace->tracks.items[id].thread;
+    thread_id thread = matcher->eval.trace->tracks.items[id].thread;
     struct lane_matcher lane;
-    lane_matcher_init(&lane, matcher, item_lane_of_track(matcher->judge.trace, id, 0));
+    lane_matcher_init(&lane, matcher, item_lane_of_track(matcher->eval.trace, id, 0));
     return (thread == NO_ID || kept_threads[thread]) &&
            (lane.truth == TRUTH_YES ||
             (lane.truth == TRUTH_MAYBE && track_has_kept_row(matcher, id)));
@@ -99,7 +100,7 @@ static bool any_is_kept(const bool *kept, struct id_list ids)
 
 struct kept_owners kept_owners_find(struct matcher *matcher)
 {
-    const struct trace *trace = matcher->judge.trace;
+    const struct trace *trace = matcher->eval.trace;
     struct kept_owners kept = {find_threads(matcher), NEW_ARRAY(bool, trace->processes.count),
                                NEW_ARRAY(bool, trace->tracks.count)};
     for (track_id id = 0; id < trace->tracks.count; id++)

@@ -27,7 +27,7 @@ static struct item first_event_in(const struct trace_file *file, struct matcher 
     struct row_span rows = events.in_range;
     for (uint32_t i; lane_matcher_next(&events, &rows, FORWARD, &i);)
         if (text_equal(file_type_name(file, lane_value(&events.cursor, i, COLUMN_TAG)), name))
-            return item_at(matcher->judge.trace, id, i);
+            return item_at(matcher->eval.trace, id, i);
     return (struct item){0};
 }
 

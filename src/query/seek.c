@@ -24,9 +24,9 @@ static bool find_in_rows(struct seek *seek, struct searchers *searchers, struct 
 /* Each lane is searched only as far as the best hit so far. */
 static void find_nearest(struct seek *seek, struct searchers *searchers, const struct item *from)
 {
-    const struct quest *quest = &seek->matches->quest;
+    const struct match_request *request = &seek->matches->request;
     array_each(id, &seek->matches->index.lanes) {
-        if (!quest_covers(quest, *id))
+        if (!match_request_covers(request, *id))
             continue;
         struct lane_matcher matcher;
         lane_matcher_init(&matcher, &searchers->matcher, *id);
@@ -43,18 +43,18 @@ static void find_nearest(struct seek *seek, struct searchers *searchers, const s
         }
         uint32_t index;
         if (rows.first < rows.end && find_in_rows(seek, searchers, &matcher, rows, &index))
-            seek->found = item_at(quest->trace, *id, index);
+            seek->found = item_at(request->trace, *id, index);
     }
 }
 
 static void run_seek(struct job *job)
 {
     struct seek *seek = CONTAINER_OF(job, struct seek, job);
-    const struct quest *quest = &seek->matches->quest;
+    const struct match_request *request = &seek->matches->request;
     struct searchers searchers;
-    matcher_init(&searchers.matcher, (struct scope){quest->trace, quest->filter, ALL_TIME},
+    matcher_init(&searchers.matcher, (struct scope){request->trace, request->filter, ALL_TIME},
                  MATCH_SEARCH, &job->progress);
-    matcher_init(&searchers.within, (struct scope){quest->trace, quest->within, ALL_TIME},
+    matcher_init(&searchers.within, (struct scope){request->trace, request->within, ALL_TIME},
                  MATCH_FILTER, &job->progress);
     find_nearest(seek, &searchers, &seek->from);
     seek->wrapped = !item_exists(&seek->found);

@@ -158,30 +158,33 @@ static uint32_t compare_lane(struct matcher *plain, struct matcher *skipping, st
         if (!lane_matcher_test(&slow, row))
             continue;
         if (!lane_matcher_next(&fast, &rows, direction, &found) || found != row)
-            fail_msg("%s: row %u of kind %d", plain->judge.filter->source.data, row, id.kind);
+            fail_msg("%s: row %u of kind %d", plain->eval.filter->source.data, row, id.kind);
         matching++;
     }
     if (lane_matcher_next(&fast, &rows, direction, &found))
-        fail_msg("%s: extra row %u of kind %d", plain->judge.filter->source.data, found, id.kind);
+        fail_msg("%s: extra row %u of kind %d", plain->eval.filter->source.data, found, id.kind);
     return matching;
 }
 
 /* Returns how many rows match. */
-static int64_t compare_all_lanes(struct quest quest, enum direction direction)
+static int64_t compare_all_lanes(struct match_request request, enum direction direction)
 {
     struct matcher plain, skipping;
-    matcher_init(&plain, (struct scope){quest.trace, quest.filter, ALL_TIME}, quest.mode, NULL);
-    matcher_init(&skipping, (struct scope){quest.trace, quest.filter, ALL_TIME}, quest.mode, NULL);
+    matcher_init(&plain, (struct scope){request.trace, request.filter, ALL_TIME}, request.mode,
+                 NULL);
+    matcher_init(&skipping, (struct scope){request.trace, request.filter, ALL_TIME}, request.mode,
+                 NULL);
     plain.skips = false;
-    struct matches *matches = matches_create(quest);
+    struct matches *matches = matches_create(request);
     assert_true(matches_run(matches));
     int64_t total = 0;
     array_each(id, &matches->index.lanes) {
         uint32_t matching = compare_lane(&plain, &skipping, *id, direction);
-        matching = quest_covers(&quest, *id) ? matching : 0;
+        matching = match_request_covers(&request, *id) ? matching : 0;
         assert_int_equal(matches_in(matches, *id)->count, matching);
         assert_int_equal(
-            matches_any(matches, *id, (struct row_span){0, item_lane_open(quest.trace, *id).count}),
+            matches_any(matches, *id,
+                        (struct row_span){0, item_lane_open(request.trace, *id).count}),
             truth_of(matching));
         total += matching;
     }
@@ -200,8 +203,9 @@ TEST(skipping_selects_the_same_rows)
     for (int round = 0; round < FILTERS; round++) {
         struct filter *filter = random_filter(&dice);
         for (enum match_mode mode = MATCH_FILTER; mode <= MATCH_SEARCH; mode++)
-            with_rows += compare_all_lanes((struct quest){indexed.trace, filter, NULL, mode},
-                                           round % 2 ? FORWARD : BACKWARD) > 0;
+            with_rows +=
+                compare_all_lanes((struct match_request){indexed.trace, filter, NULL, mode},
+                                  round % 2 ? FORWARD : BACKWARD) > 0;
         filter_release(filter);
     }
     assert_true(with_rows > FILTERS);
@@ -243,9 +247,10 @@ static struct filter *parse(const char *source)
 TEST(stepping_visits_each_hit_once_in_order_and_wraps)
 {
     struct indexed indexed = random_trace();
-    struct quest quest = {trace_retain(indexed.trace), parse("name=0xa6 or state=D or value<0"),
-                          parse("tid=1,2"), MATCH_SEARCH};
-    struct matches *counted = matches_create(quest), *unscanned = matches_create(quest);
+    struct match_request request = {trace_retain(indexed.trace),
+                                    parse("name=0xa6 or state=D or value<0"), parse("tid=1,2"),
+                                    MATCH_SEARCH};
+    struct matches *counted = matches_create(request), *unscanned = matches_create(request);
     assert_true(matches_run(counted));
     assert_true(counted->count > 50);
     for (enum direction direction = BACKWARD; direction <= FORWARD; direction += 2) {
@@ -254,7 +259,7 @@ TEST(stepping_visits_each_hit_once_in_order_and_wraps)
     }
     matches_destroy(counted);
     matches_destroy(unscanned);
-    quest_finish(&quest);
+    match_request_finish(&request);
     indexed_finish(&indexed);
 }
 
@@ -262,26 +267,28 @@ TEST(a_search_finds_a_slice_once_and_knows_the_longest)
 {
     struct indexed indexed = play("100 0 1 print B|1|frame\n110 0 1 print E\n"
                                   "120 0 1 print B|1|frame\n150 0 1 print E\n");
-    struct quest quest = {trace_retain(indexed.trace), parse("frame"), NULL, MATCH_SEARCH};
-    struct matches *matches = matches_create(quest);
+    struct match_request request = {trace_retain(indexed.trace), parse("frame"), NULL,
+                                    MATCH_SEARCH};
+    struct matches *matches = matches_create(request);
     assert_true(matches_run(matches));
     assert_int_equal(matches->count, 2);
     assert_int_equal(matches->longest.range.start, 120);
     matches_destroy(matches);
-    quest_finish(&quest);
+    match_request_finish(&request);
     indexed_finish(&indexed);
 }
 
 TEST(a_thread_with_only_events_is_noted_when_all_events_match)
 {
     struct indexed indexed = play("100 0 1 tick 1\n");
-    struct quest quest = {trace_retain(indexed.trace), parse("not state=D"), NULL, MATCH_FILTER};
-    struct matches *matches = matches_create(quest);
+    struct match_request request = {trace_retain(indexed.trace), parse("not state=D"), NULL,
+                                    MATCH_FILTER};
+    struct matches *matches = matches_create(request);
     assert_true(matches_run(matches));
     assert_true(matches->threads[script_number(
         text_from(indexed_rows(&indexed, "SELECT utid FROM thread WHERE tid = 1")))]);
     matches_destroy(matches);
-    quest_finish(&quest);
+    match_request_finish(&request);
     indexed_finish(&indexed);
 }
 

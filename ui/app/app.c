@@ -148,7 +148,7 @@ void app_destroy(struct app *app)
 void app_scope_changed(struct app *app)
 {
     struct ui *ui = &app->ui;
-    if (ui->workspace->filter != (ui->lens.kept ? ui->lens.kept->quest.filter : NULL))
+    if (ui->workspace->filter != (ui->lens.kept ? ui->lens.kept->request.filter : NULL))
         lens_set_filter(&ui->lens, ui->trace, ui->workspace->filter);
     app->hit_number = 0;
     app->was_working = true;

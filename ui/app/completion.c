@@ -47,8 +47,9 @@ static void offer_events(struct choices *choices)
 
 static void offer_fields(struct choices *choices)
 {
-    for (enum question question = ASK_NAME; question < QUESTIONS; question++)
-        offer(choices, text_from(question_names[question]), "=");
+    for (enum filter_key key = 0; key < FILTER_KEYS; key++)
+        if (filter_keys[key].name)
+            offer(choices, text_from(filter_keys[key].name), "=");
     array_each(file, &choices->ui->trace->files) {
         for (type_id id = 0; id < file->store->catalog.types.count; id++) {
             const struct event_type *type = event_reader_type(&choices->ui->events, file, id);

@@ -110,7 +110,7 @@ void narrow_to_selection(struct app *app, bool keep)
     thread_id thread = name_selection(app, &name);
     char *condition = string_printf(
         "%s%s%s", keep ? "" : "not ",
-        filter_asks(filter, ASK_EVENT) && buffer_string(&name)[0] != '(' ? "thread." : "",
+        filter_has_key(filter, FILTER_KEY_EVENT) && buffer_string(&name)[0] != '(' ? "thread." : "",
         buffer_string(&name));
     buffer_add(&text, filter ? filter->source : TEXT(""));
     if (!text_is(buffer_text(&text), condition))

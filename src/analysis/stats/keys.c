@@ -59,7 +59,7 @@ enum row_kinds stats_keys_rows(const struct stats_keys *keys, const struct filte
     if (stats_keys_have(keys, KEY_EVENT))
         return ROWS_EVENTS;
     return ROWS_SLICES | ROWS_SAMPLES | (stats_keys_have(keys, KEY_NAME) ? 0 : ROWS_RUNS) |
-           (filter_asks(filter, ASK_STATE) ? ROWS_STATES : 0);
+           (filter_has_key(filter, FILTER_KEY_STATE) ? ROWS_STATES : 0);
 }
 
 bool stats_keys_check(const struct stats_keys *keys, struct scope scope, struct error *error)

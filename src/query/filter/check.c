@@ -1,10 +1,8 @@
 #include "query/filter/check.h"
 
-#include "query/file_facts.h"
 #include "query/filter/matcher.h"
 #include "query/filter/row_kinds.h"
 #include "query/filter/values.h"
-#include "query/samples.h"
 #include "query/spans/arguments.h"
 #include "query/spans/series.h"
 
@@ -29,7 +27,7 @@ static void checker_init(struct checker *checker, struct filter *filter, struct 
 static bool some_type_has_field(struct checker *checker, const struct term *term)
 {
     array_each(file, &checker->trace->files)
-        array_each(field, &judge_fields(&checker->matcher.judge, term, file)->fields)
+        array_each(field, &eval_fields(&checker->matcher.eval, term, file)->fields)
             if (*field)
                 return true;
     return false;
@@ -37,16 +35,13 @@ static bool some_type_has_field(struct checker *checker, const struct term *term
 
 static bool check_field(struct checker *checker, const struct term *term)
 {
-    if (some_type_has_field(checker, term) ||
-        (term->question == ASK_PRIO && trace_has_scheduling(checker->trace)) ||
-        (text_is(term->name, SPAN_KEY_ARGUMENT) &&
-         series_next(checker->trace, &(series_id){NO_ID})))
+    if (some_type_has_field(checker, term) || (text_is(term->name, SPAN_KEY_ARGUMENT) &&
+                                               series_next(checker->trace, &(series_id){NO_ID})))
         return true;
-    if (term->question == ASK_PRIO)
-        return FAIL(checker->error, "this trace holds no priorities; record with -e sched_switch");
     struct nearest nearest = {.typed = term->name};
-    for (enum question question = ASK_NAME; question < QUESTIONS && !term->explicit; question++)
-        nearest_offer(&nearest, text_from(question_names[question]));
+    for (enum filter_key key = 0; key < FILTER_KEYS && !term->explicit; key++)
+        if (filter_keys[key].name)
+            nearest_offer(&nearest, text_from(filter_keys[key].name));
     array_each(file, &checker->trace->files) {
         for (type_id id = 0; id < file->store->catalog.types.count; id++) {
             const struct event_type *type = event_reader_type(&checker->matcher.events, file, id);
@@ -59,27 +54,22 @@ static bool check_field(struct checker *checker, const struct term *term)
 
 static bool check_recorded(struct checker *checker, const struct term *term)
 {
-    const struct trace *trace = checker->trace;
-    if (term->question == ASK_UID && !trace_has_uids(trace))
-        return FAIL(checker->error, "this trace holds no uids; give --ps FILE, with the output of "
-                                    "'ps -eLo pid,tid,uid,comm'");
-    if (term->question == ASK_CGROUP && !trace_has_cgroups(trace))
-        return FAIL(checker->error,
-                    "this trace holds no cgroups; record with: perf record --all-cgroups");
-    return term->question != ASK_STATE || trace_has_scheduling(trace) ||
-           FAIL(checker->error,
-                "this trace holds no thread states; record with -e sched_switch -e sched_waking");
+    if (term->key == FILTER_KEY_FIELD)
+        return check_field(checker, term);
+    const struct filter_key_info *key = term_key(term);
+    return !key->is_recorded || key->is_recorded(checker->trace) ||
+           (term_may_be_field(term) && some_type_has_field(checker, term)) ||
+           FAIL(checker->error, "%s", key->if_unrecorded);
 }
 
 static bool check_form(struct checker *checker, const struct term *term)
 {
-    enum question question = term->question;
-    bool numeric =
-        question == ASK_DUR || question == ASK_CPU || (question >= ASK_PID && question <= ASK_UID);
+    const struct filter_key_info *key = term_key(term);
+    bool numeric = key->type == TAKES_NUMBER || key->type == TAKES_DURATION;
     bool ordered = term->relation > IS_EQUAL && term->relation <= HAS_BITS,
          ticks = checker->trace->unit == UNIT_TICKS;
     if (numeric ? term->relation >= FITS_GLOB
-                : ordered && !term_asks_field(term) && question != ASK_MACHINE)
+                : ordered && (key->type == TAKES_TEXT || key->type == TAKES_THREAD))
         return FAIL(checker->error,
                     numeric ? "%s is a number: compare it with =, < or >"
                             : "%s is a text: compare it with =, ~ or =~",
@@ -87,18 +77,17 @@ static bool check_form(struct checker *checker, const struct term *term)
     for (const struct literal *literal = term->values; literal && numeric;
          literal = literal->next) {
         checker->at = literal->at;
-        if (question == ASK_DUR &&
+        if (key->type == TAKES_DURATION &&
             (!literal->is_number || (literal->has_unit == ticks && literal->high.bits != 0)))
             return FAIL(checker->error,
                         ticks ? "this trace's clock counts ticks, so '%s' must be a whole number"
                               : "'%s' needs a unit: ns, us, ms or s",
                         literal->text.data);
-        if (question != ASK_DUR && (!literal->is_number || literal->has_unit))
-            return FAIL(checker->error, "%s is a number, not '%s'%s", term->name.data,
-                        literal->text.data,
-                        question == ASK_PID   ? "; process= takes names"
-                        : question == ASK_TID ? "; thread= takes names"
-                                              : "");
+        if (key->type == TAKES_NUMBER && (!literal->is_number || literal->has_unit))
+            return FAIL(checker->error,
+                        key->for_names ? "%s is a number, not '%s'; %s= takes names"
+                                       : "%s is a number, not '%s'",
+                        term->name.data, literal->text.data, key->for_names);
         if (number_compare(literal->low, literal->high) > 0)
             return FAIL(checker->error, "the range '%s' ends before it starts", literal->text.data);
     }
@@ -113,20 +102,19 @@ static bool may_mean_field(struct checker *checker, const struct term *term)
 static bool check_term(struct checker *checker, const struct term *term, bool against_contents)
 {
     checker->at = term->at;
-    if (term->question == ASK_WORD || may_mean_field(checker, term))
+    if (term->key == FILTER_KEY_WORD || may_mean_field(checker, term))
         return true;
     if (!check_form(checker, term))
         return false;
     checker->at = term->at;
-    return !against_contents ||
-           (term_asks_field(term) ? check_field(checker, term) : check_recorded(checker, term));
+    return !against_contents || check_recorded(checker, term);
 }
 
-static bool has_value_as(struct checker *checker, const struct term *term, enum question question,
+static bool has_value_as(struct checker *checker, const struct term *term, enum filter_key key,
                          const struct literal *value)
 {
     struct term asked = *term;
-    asked.question = question;
+    asked.key = key;
     return trace_has_value(checker->trace, &asked, value, checker->error);
 }
 
@@ -134,12 +122,12 @@ static bool has_value_as(struct checker *checker, const struct term *term, enum 
 static bool has_value(struct checker *checker, const struct term *term, const struct literal *value)
 {
     checker->at = value->at;
-    if (term->excluded && term->question >= ASK_THREAD)
-        return has_value_as(checker, term, ASK_PROCESS, value) ||
-               has_value_as(checker, term, ASK_THREAD, value);
-    return has_value_as(checker, term, term->question, value) ||
-           (!term_asks_field(term) && may_mean_field(checker, term) &&
-            has_value_as(checker, term, ASK_FIELD, value));
+    if (term->excluded && term_key(term)->type == TAKES_THREAD)
+        return has_value_as(checker, term, FILTER_KEY_PROCESS, value) ||
+               has_value_as(checker, term, FILTER_KEY_THREAD, value);
+    return has_value_as(checker, term, term->key, value) ||
+           (!term_may_be_field(term) && may_mean_field(checker, term) &&
+            has_value_as(checker, term, FILTER_KEY_FIELD, value));
 }
 
 /* Fails if the node needs a term none of whose values is in the trace. The error is the first's. */
@@ -216,7 +204,7 @@ static bool may_have_more_threads(const struct trace *trace, thread_id id)
  * thread differently if it were one of them. */
 static bool guesses_process(struct checker *checker, const struct term *term)
 {
-    if ((term->question != ASK_PID && term->question != ASK_PROCESS) || term->prefer_field)
+    if ((term->key != FILTER_KEY_PID && term->key != FILTER_KEY_PROCESS) || term->prefer_field)
         return false;
     const struct trace *trace = checker->trace;
     bool is_open = false, has_candidate = false;
@@ -224,7 +212,8 @@ static bool guesses_process(struct checker *checker, const struct term *term)
         struct subject thread = blank_subject(trace->threads.items[id].file, (struct item_lane){0});
         thread.known = KNOWN_THREAD;
         thread.thread = id;
-        if (term_truth(term, ask_thread(&checker->matcher.judge, term, &thread)) == TRUTH_YES)
+        if (term_truth(term, term_key(term)->evaluate(&checker->matcher.eval, term, &thread)) ==
+            TRUTH_YES)
             is_open |= may_have_more_threads(trace, id);
         else if (lacks_process(trace, id))
             has_candidate |= matcher_thread(&checker->matcher, id) != truth_of(!term->excluded);

@@ -140,8 +140,8 @@ bool text_passes(struct comparer *comparer, const struct term *term, struct text
         return regex_finds(comparer, term->regex, text);
     if (term->relation == HOLDS_WORD)
         return text_contains_smart_case(text, term->values->text);
-    bool globs =
-        term->relation == FITS_GLOB || (term->relation == IS_EQUAL && term->question >= ASK_THREAD);
+    bool globs = term->relation == FITS_GLOB ||
+                 (term->relation == IS_EQUAL && term_key(term)->type == TAKES_THREAD);
     for (const struct literal *literal = term->values; literal; literal = literal->next)
         if ((term->relation == IS_EQUAL && text_equal(text, literal->text)) ||
             (globs && fits_glob(comparer, literal, text)))

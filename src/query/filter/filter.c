@@ -5,15 +5,6 @@
 
 #include "base/safe_text.h"
 
-const char *const question_names[QUESTIONS] = {
-    [ASK_NAME] = "name",       [ASK_EVENT] = "event",   [ASK_TEXT] = "text",
-    [ASK_DUR] = "dur",         [ASK_STATE] = "state",   [ASK_UNDER] = "under",
-    [ASK_TRACK] = "track",     [ASK_PRIO] = "prio",     [ASK_CPU] = "cpu",
-    [ASK_MACHINE] = "machine", [ASK_PID] = "pid",       [ASK_TID] = "tid",
-    [ASK_UTID] = "utid",       [ASK_UID] = "uid",       [ASK_CGROUP] = "cgroup",
-    [ASK_COMM] = "comm",       [ASK_THREAD] = "thread", [ASK_PROCESS] = "process",
-};
-
 struct filter *filter_retain(struct filter *filter)
 {
     if (filter)
@@ -31,18 +22,18 @@ void filter_release(struct filter *filter)
     free(filter);
 }
 
-bool filter_asks(const struct filter *filter, enum question question)
+bool filter_has_key(const struct filter *filter, enum filter_key key)
 {
     for (const struct term *term = filter ? filter->terms : NULL; term; term = term->next)
-        if (term->question == question)
+        if (term->key == key)
             return true;
     return false;
 }
 
-bool filter_asks_only_of_threads(const struct filter *filter)
+bool filter_is_only_of_threads(const struct filter *filter)
 {
     for (const struct term *term = filter ? filter->terms : NULL; term; term = term->next)
-        if (term->question < ASK_MACHINE)
+        if (term_key(term)->scope != OF_THREAD && term_key(term)->scope != OF_MACHINE)
             return false;
     return true;
 }

@@ -6,40 +6,13 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/nanos.h"
+#include "query/filter/keys.h"
 
 enum {
     MAX_FILTER_NESTING = 64,
     MAX_FILTER_TERMS = 1024,
     MAX_FILTER_SIZE = 64 * 1024
 };
-
-/* What a term asks about a row. */
-enum question {
-    ASK_WORD,  /* a bare word, phrase or regular expression */
-    ASK_FIELD, /* one of its event's */
-    ASK_NAME,
-    ASK_EVENT,
-    ASK_TEXT,
-    ASK_DUR,
-    ASK_STATE,
-    ASK_UNDER,
-    ASK_TRACK,
-    ASK_PRIO, /* of a run or a state; any other row is asked for the field */
-    ASK_CPU,
-    ASK_MACHINE,
-    ASK_PID, /* this and those after it are about its thread */
-    ASK_TID,
-    ASK_UTID,
-    ASK_UID,
-    ASK_CGROUP,
-    ASK_COMM,
-    ASK_THREAD,
-    ASK_PROCESS,
-    QUESTIONS,
-};
-
-/* NULL for the first two. */
-extern const char *const question_names[QUESTIONS];
 
 enum relation {
     IS_EQUAL,
@@ -71,7 +44,7 @@ struct literal {
 };
 
 struct term {
-    enum question question;
+    enum filter_key key;
     enum relation relation;
     bool negated;       /* != and !~: still false for a row that lacks the thing */
     bool prefer_field;  /* beside event=, so that event's own field of this name wins */
@@ -86,9 +59,14 @@ struct term {
     struct term *next;
 };
 
-static inline bool term_asks_field(const struct term *term)
+static inline const struct filter_key_info *term_key(const struct term *term)
 {
-    return term->question == ASK_FIELD || term->question == ASK_PRIO;
+    return &filter_keys[term->key];
+}
+
+static inline bool term_may_be_field(const struct term *term)
+{
+    return term_key(term)->type == TAKES_FIELD;
 }
 
 enum node_kind {
@@ -119,9 +97,9 @@ struct filter *filter_parse(struct text source, struct error *error, size_t *err
 struct filter *filter_retain(struct filter *filter);
 void filter_release(struct filter *filter);
 
-bool filter_asks(const struct filter *filter, enum question question);
+bool filter_has_key(const struct filter *filter, enum filter_key key);
 /* Whether every term is about threads or machines. */
-bool filter_asks_only_of_threads(const struct filter *filter);
+bool filter_is_only_of_threads(const struct filter *filter);
 
 /* Appends the text so that the parser reads it back as one value. */
 void filter_quote(struct text value, struct buffer *out);

@@ -7,78 +7,78 @@
 void matcher_init(struct matcher *matcher, struct scope scope, enum match_mode mode,
                   const struct progress *progress)
 {
-    *matcher = (struct matcher){.judge = {.trace = scope.trace},
+    *matcher = (struct matcher){.eval = {.trace = scope.trace},
                                 .range = scope.range,
                                 .progress = progress,
                                 .types = NEW_ARRAY(struct type_plan *, scope.trace->files.count),
                                 .skips = true};
     event_reader_init(&matcher->events, scope.trace);
     if (scope.filter)
-        judge_init(&matcher->judge, scope.filter, mode, &matcher->events);
+        eval_init(&matcher->eval, scope.filter, mode, &matcher->events);
 }
 
 void matcher_finish(struct matcher *matcher)
 {
-    for (size_t i = 0; i < matcher->judge.trace->files.count; i++)
+    for (size_t i = 0; i < matcher->eval.trace->files.count; i++)
         free(matcher->types[i]);
     free(matcher->types);
     free(matcher->threads);
     array_finish(&matcher->lives);
-    if (matcher->judge.filter)
-        judge_finish(&matcher->judge);
+    if (matcher->eval.filter)
+        eval_finish(&matcher->eval);
     event_reader_finish(&matcher->events);
 }
 
 bool matcher_failed(const struct matcher *matcher, struct error *error)
 {
-    return comparer_failed(&matcher->judge.comparer, error);
+    return comparer_failed(&matcher->eval.comparer, error);
 }
 
-static enum truth judge_subject(struct matcher *matcher, struct subject *subject)
+static enum truth eval_subject(struct matcher *matcher, struct subject *subject)
 {
-    return matcher->judge.filter
-               ? judge_expression(&matcher->judge, matcher->judge.filter->root, subject)
+    return matcher->eval.filter
+               ? eval_expression(&matcher->eval, matcher->eval.filter->root, subject)
                : TRUTH_YES;
 }
 
 enum truth matcher_file(struct matcher *matcher, const struct trace_file *file)
 {
     struct subject subject = blank_subject(file, (struct item_lane){0});
-    return judge_subject(matcher, &subject);
+    return eval_subject(matcher, &subject);
 }
 
 enum truth matcher_process(struct matcher *matcher, process_id process)
 {
     struct subject subject =
-        blank_subject(matcher->judge.trace->processes.items[process].file, (struct item_lane){0});
+        blank_subject(matcher->eval.trace->processes.items[process].file, (struct item_lane){0});
     subject.known = KNOWN_THREAD;
     subject.process = process;
-    return judge_subject(matcher, &subject);
+    return eval_subject(matcher, &subject);
 }
 
 enum truth matcher_unknown_thread(struct matcher *matcher, const struct trace_file *file)
 {
     struct subject subject = blank_subject(file, (struct item_lane){0});
     subject.known = KNOWN_THREAD;
-    return judge_subject(matcher, &subject);
+    return eval_subject(matcher, &subject);
 }
 
 enum truth matcher_thread(struct matcher *matcher, thread_id thread)
 {
     struct subject subject =
-        blank_subject(matcher->judge.trace->threads.items[thread].file, (struct item_lane){0});
+        blank_subject(matcher->eval.trace->threads.items[thread].file, (struct item_lane){0});
     subject.known = KNOWN_THREAD;
     subject.thread = thread;
-    return judge_subject(matcher, &subject);
+    return eval_subject(matcher, &subject);
 }
 
 enum truth matcher_cpu(struct matcher *matcher, cpu_index cpu)
 {
     struct subject subject =
-        blank_subject(matcher->judge.trace->cpus.items[cpu].file, (struct item_lane){0});
+        blank_subject(matcher->eval.trace->cpus.items[cpu].file, (struct item_lane){0});
     subject.known = KNOWN_CPU;
     subject.cpu = cpu;
-    return judge_subject(matcher, &subject);
+    return eval_subject(matcher, &subject);
 }
 
 static struct subject subject_of_lane(const struct trace *trace, struct item_lane lane)
@@ -101,10 +101,10 @@ static struct subject subject_of_lane(const struct trace *trace, struct item_lan
     return subject;
 }
 
-static bool asks_of_threads(const struct filter *filter)
+static bool may_choose_threads(const struct filter *filter)
 {
     for (const struct term *term = filter->terms; term; term = term->next)
-        if (term->question >= ASK_PID || term->question == ASK_WORD)
+        if (term_key(term)->scope == OF_THREAD || term->key == FILTER_KEY_WORD)
             return true;
     return false;
 }
@@ -113,7 +113,7 @@ static bool asks_of_threads(const struct filter *filter)
 static void find_named_threads(struct matcher *matcher, const struct trace_file *file, type_id id,
                                struct type_plan *plan)
 {
-    if (!asks_of_threads(matcher->judge.filter))
+    if (!may_choose_threads(matcher->eval.filter))
         return;
     enum event_role role = file_type_role(file, id);
     bool names_thread = role == EVENT_ROLE_SWITCH || role == EVENT_ROLE_WAKEUP ||
@@ -139,45 +139,45 @@ static const struct type_plan *type_plans(struct matcher *matcher, const struct 
         struct subject subject = blank_subject(file, item_lane_of_events(file));
         subject.known = KNOWN_TAG;
         subject.row.event.type = id;
-        plans[id].truth = judge_subject(matcher, &subject);
+        plans[id].truth = eval_subject(matcher, &subject);
         find_named_threads(matcher, file, id, &plans[id]);
     }
     return plans;
 }
 
-static struct row_needs needs_of_term(struct judge *judge, const struct term *term,
+static struct row_needs needs_of_term(struct eval *eval, const struct term *term,
                                       const struct subject *subject)
 {
     struct row_needs needs = {ALL_TAGS, 0};
     bool slice = subject->lane.kind == ITEM_SLICE;
     bool by_name =
-        term->question == ASK_NAME ||
-        (term->question == ASK_WORD &&
-         (judge->mode == MATCH_SEARCH || ask_thread_name(judge, term, subject) == TRUTH_NO));
+        term->key == FILTER_KEY_NAME ||
+        (term->key == FILTER_KEY_WORD &&
+         (eval->mode == MATCH_SEARCH || eval_thread_name(eval, term, subject) == TRUTH_NO));
     if (!term->negated &&
-        (slice ? by_name : subject->lane.kind == ITEM_STATE && term->question == ASK_STATE))
-        needs.tags = judge_strings(judge, term, subject->file)->string_tags;
+        (slice ? by_name : subject->lane.kind == ITEM_STATE && term->key == FILTER_KEY_STATE))
+        needs.tags = eval_strings(eval, term, subject->file)->string_tags;
     bool bounded_below =
         term->relation == IS_ABOVE || term->relation == IS_AT_LEAST || term->relation == IS_EQUAL;
-    if (term->question == ASK_DUR && !term->negated && bounded_below && !term->values->next)
+    if (term->key == FILTER_KEY_DUR && !term->negated && bounded_below && !term->values->next)
         needs.least_dur = (nanos)term->values->low.bits;
     return needs;
 }
 
 /* What a row must have to pass this part of the expression. */
-static struct row_needs needs_of(struct judge *judge, const struct expression *node,
+static struct row_needs needs_of(struct eval *eval, const struct expression *node,
                                  struct subject *subject)
 {
-    enum truth truth = judge_expression(judge, node, subject);
+    enum truth truth = eval_expression(eval, node, subject);
     if (truth == TRUTH_NO)
         return (struct row_needs){{{0}}, NANOS_MAX};
     if (truth == TRUTH_YES || node->kind == NODE_NOT)
         return (struct row_needs){ALL_TAGS, 0};
     if (node->kind == NODE_TERM)
-        return needs_of_term(judge, node->term, subject);
-    struct row_needs all = needs_of(judge, node->first, subject);
+        return needs_of_term(eval, node->term, subject);
+    struct row_needs all = needs_of(eval, node->first, subject);
     for (const struct expression *operand = node->first->next; operand; operand = operand->next) {
-        struct row_needs one = needs_of(judge, operand, subject);
+        struct row_needs one = needs_of(eval, operand, subject);
         for (size_t i = 0; i < COUNT_OF(all.tags.words); i++)
             all.tags.words[i] = node->kind == NODE_ALL ? all.tags.words[i] & one.tags.words[i]
                                                        : all.tags.words[i] | one.tags.words[i];
@@ -201,12 +201,12 @@ static enum truth truth_of_lane(struct matcher *matcher, struct subject *lane)
     bool needs_rows = lane->lane.kind == ITEM_SAMPLE || lane->lane.kind == ITEM_FLOW;
     if (!matcher->skips || (lane->lane.kind == ITEM_FLOW && !range_is_all(matcher->range)))
         return TRUTH_MAYBE;
-    return needs_rows ? matcher_file(matcher, lane->file) : judge_subject(matcher, lane);
+    return needs_rows ? matcher_file(matcher, lane->file) : eval_subject(matcher, lane);
 }
 
 void lane_matcher_init(struct lane_matcher *lane, struct matcher *matcher, struct item_lane id)
 {
-    const struct trace *trace = matcher->judge.trace;
+    const struct trace *trace = matcher->eval.trace;
     *lane = (struct lane_matcher){matcher,
                                   {.lane = item_lane_open(trace, id)},
                                   subject_of_lane(trace, id),
@@ -220,7 +220,7 @@ void lane_matcher_init(struct lane_matcher *lane, struct matcher *matcher, struc
     if (id.kind == ITEM_EVENT) {
         lane->needs.tags = possible_types(matcher, lane->subject.file);
     } else if (shape_is_interval(lane->cursor.lane.shape)) {
-        lane->needs = needs_of(&matcher->judge, matcher->judge.filter->root, &lane->subject);
+        lane->needs = needs_of(&matcher->eval, matcher->eval.filter->root, &lane->subject);
     }
 }
 
@@ -240,7 +240,7 @@ static int compare_lives(const void *left, const void *right)
 
 thread_id matcher_life_at(struct matcher *matcher, struct life_entry wanted)
 {
-    const struct trace *trace = matcher->judge.trace;
+    const struct trace *trace = matcher->eval.trace;
     if (matcher->lives.count == 0) {
         array_each(thread, &trace->threads)
             array_push(&matcher->lives,
@@ -269,7 +269,7 @@ static bool passes_as_named_thread(struct matcher *matcher, struct subject *subj
     subject->thread = tid ? matcher_life_at(matcher, (struct life_entry){subject->file->machine,
                                                                          tid, event.row.ts, NO_ID})
                           : NO_ID;
-    return subject->thread != NO_ID && judge_subject(matcher, subject) == TRUTH_YES;
+    return subject->thread != NO_ID && eval_subject(matcher, subject) == TRUTH_YES;
 }
 
 static enum truth truth_of_thread(struct matcher *matcher, thread_id thread)
@@ -277,7 +277,7 @@ static enum truth truth_of_thread(struct matcher *matcher, thread_id thread)
     if (thread == NO_ID)
         return TRUTH_MAYBE;
     if (!matcher->threads)
-        matcher->threads = NEW_ARRAY(uint8_t, matcher->judge.trace->threads.count);
+        matcher->threads = NEW_ARRAY(uint8_t, matcher->eval.trace->threads.count);
     if (!matcher->threads[thread])
         matcher->threads[thread] = (uint8_t)(1 + matcher_thread(matcher, thread));
     return (enum truth)(matcher->threads[thread] - 1);
@@ -303,7 +303,7 @@ static bool test_event(struct lane_matcher *lane, uint32_t index)
     subject->process = event_threadless_process(subject->file, index, &subject->row.event);
     subject->known = KNOWN_THREAD | KNOWN_CPU | KNOWN_TAG | KNOWN_ROW;
     subject->has_slice = TRUTH_MAYBE;
-    return judge_subject(matcher, subject) == TRUTH_YES ||
+    return eval_subject(matcher, subject) == TRUTH_YES ||
            passes_as_named_thread(matcher, subject, plan->named[0]) ||
            passes_as_named_thread(matcher, subject, plan->named[1]);
 }
@@ -324,13 +324,13 @@ static bool test_sample(struct lane_matcher *lane, uint32_t index)
         subject.index = (event_id)subject.row.sample.event_id;
         subject.row = lane_cursor_row(events, subject.index);
     }
-    return judge_subject(lane->matcher, &subject) == TRUTH_YES;
+    return eval_subject(lane->matcher, &subject) == TRUTH_YES;
 }
 
 static bool test_flow_end(struct lane_matcher *lane, uint32_t index, enum direction end)
 {
     struct slice slice;
-    if (!flow_end_slice(lane->matcher->judge.trace, lane->subject.file,
+    if (!flow_end_slice(lane->matcher->eval.trace, lane->subject.file,
                         lane_cursor_row(&lane->cursor, index).flow, end, &slice))
         return false;
     struct lane_matcher slices;
@@ -365,12 +365,12 @@ bool lane_matcher_test(struct lane_matcher *lane, uint32_t index)
         subject->thread = file_thread(subject->file, subject->row.sched.thread);
     if (subject->lane.kind == ITEM_STATE)
         subject->cpu = file_cpu(subject->file, subject->row.state.cpu);
-    return judge_subject(lane->matcher, subject) == TRUTH_YES;
+    return eval_subject(lane->matcher, subject) == TRUTH_YES;
 }
 
 static bool is_stopped(const struct matcher *matcher)
 {
-    return progress_cancelled(matcher->progress) || matcher->judge.comparer.ran_away;
+    return progress_cancelled(matcher->progress) || matcher->eval.comparer.ran_away;
 }
 
 bool lane_matcher_next(struct lane_matcher *lane, struct row_span *rows, enum direction direction,

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/job.h"
-#include "query/filter/judge.h"
+#include "query/filter/eval.h"
 #include "query/scope.h"
 
 struct life_entry {
@@ -23,7 +23,7 @@ struct type_plan {
 
 struct matcher {
     struct event_reader events;
-    struct judge judge; /* without a filter, its `filter` is NULL and everything matches */
+    struct eval eval; /* without a filter, its `filter` is NULL and everything matches */
     struct range range;
     const struct progress *progress;
     struct type_plan **types; /* by file, then type */

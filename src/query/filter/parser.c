@@ -95,7 +95,7 @@ static struct literal *parse_value(struct scanner *scanner, const struct term *t
                               : scanner_word(scanner, regex ? "" : ",");
     literal->is_quoted = quoted;
     literal->is_number = !quoted && read_numbers(literal);
-    literal->is_real = !quoted && !literal->is_number && term_asks_field(term) &&
+    literal->is_real = !quoted && !literal->is_number && term_may_be_field(term) &&
                        text_to_real(literal->text, &literal->real);
     if (!quoted && !slashed && (literal->text.size == 0 || strchr("=<>~", first)))
         scanner_fail(scanner, literal->at, "expected a value for %s", term->name.data);
@@ -106,26 +106,35 @@ static struct literal *parse_value(struct scanner *scanner, const struct term *t
     return literal;
 }
 
-static void set_question(struct scanner *scanner, struct term *term)
+static void fail_as_no_thread_key(struct scanner *scanner, const struct term *term)
+{
+    struct buffer names = {0};
+    for (const struct filter_key_info *key = filter_keys; key < filter_keys + FILTER_KEYS; key++)
+        if (key->scope == OF_THREAD && key->type != TAKES_THREAD)
+            buffer_printf(&names, "%s%s", names.size ? ", " : "", key->name);
+    scanner_fail(scanner, term->at, "a thread has %s and cpu, not %s", buffer_string(&names),
+                 term->name.data);
+    buffer_finish(&names);
+}
+
+static void set_key(struct scanner *scanner, struct term *term)
 {
     bool field = text_starts_with(term->name, "field."),
          thread = text_starts_with(term->name, "thread.");
     term->explicit = field || thread;
     if (term->explicit)
         text_split(&term->name, '.');
-    term->question = ASK_FIELD;
-    for (enum question question = thread ? ASK_PID : ASK_NAME; question < QUESTIONS && !field;
-         question++)
-        if (text_is(term->name, question_names[question]))
-            term->question = question;
-    if (thread && text_is(term->name, "cpu"))
-        term->question = ASK_CPU;
+    term->key = FILTER_KEY_FIELD;
+    for (enum filter_key id = 0; id < FILTER_KEYS && !field; id++) {
+        const struct filter_key_info *key = &filter_keys[id];
+        if (key->name && text_is(term->name, key->name) &&
+            (!thread || key->scope == OF_THREAD || key->scope == OF_CPU))
+            term->key = id;
+    }
     if (thread && text_is(term->name, "name"))
-        term->question = ASK_COMM;
-    if (thread && term->question == ASK_FIELD)
-        scanner_fail(scanner, term->at,
-                     "a thread has pid, tid, utid, uid, cgroup, comm and cpu, not %s",
-                     term->name.data);
+        term->key = FILTER_KEY_COMM;
+    if (thread && term->key == FILTER_KEY_FIELD)
+        fail_as_no_thread_key(scanner, term);
 }
 
 static void parse_comparison(struct scanner *scanner, struct term *term,
@@ -134,7 +143,7 @@ static void parse_comparison(struct scanner *scanner, struct term *term,
     scanner_take(scanner, symbol->symbol);
     term->relation = symbol->relation;
     term->negated = symbol->negated;
-    set_question(scanner, term);
+    set_key(scanner, term);
     struct literal *last = term->values = parse_value(scanner, term);
     while (term->relation != FITS_REGEX && scanner_take(scanner, ","))
         last = last->next = parse_value(scanner, term);
@@ -157,7 +166,7 @@ static void parse_term(struct scanner *scanner, struct term *term)
     } else if (symbol) {
         parse_comparison(scanner, term, symbol);
     } else {
-        term->question = ASK_WORD;
+        term->key = FILTER_KEY_WORD;
         term->relation = first == '/' ? FITS_REGEX : HOLDS_WORD;
         term->values = ARENA_NEW(scanner->arena, struct literal, 1);
         *term->values = (struct literal){.text = term->name, .at = term->at + 1};
@@ -245,7 +254,7 @@ static struct expression *parse_any(struct parser *parser)
 static bool names_events(const struct expression *node)
 {
     if (node->kind == NODE_TERM || node->kind == NODE_NOT)
-        return node->term && node->term->question == ASK_EVENT && !node->term->negated;
+        return node->term && node->term->key == FILTER_KEY_EVENT && !node->term->negated;
     for (const struct expression *operand = node->first; operand; operand = operand->next)
         if (names_events(operand) == (node->kind == NODE_ALL))
             return node->kind == NODE_ALL;
@@ -260,10 +269,8 @@ struct surroundings {
 static void mark_terms(struct expression *node, struct surroundings around)
 {
     if (node->term) {
-        enum question question = node->term->question;
-        node->term->prefer_field = around.beside_event && !node->term->explicit &&
-                                   question > ASK_FIELD && question != ASK_EVENT &&
-                                   question < ASK_THREAD;
+        node->term->prefer_field =
+            around.beside_event && !node->term->explicit && !term_key(node->term)->beats_fields;
         node->term->excluded = around.excluded != node->term->negated;
     }
     around.beside_event |= node->kind == NODE_ALL && names_events(node);

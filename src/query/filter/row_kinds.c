@@ -1,5 +1,6 @@
 #include "query/filter/row_kinds.h"
 
+#include "base/nearest.h"
 #include "query/file_facts.h"
 #include "query/filter/matcher.h"
 #include "query/samples.h"
@@ -27,7 +28,7 @@ struct example {
 
 struct examples {
     ARRAY(struct example) list;
-    struct judge *judge;
+    struct eval *eval;
 };
 
 static void add_examples_of_file(struct examples *examples, const struct trace_file *file)
@@ -76,7 +77,7 @@ static enum row_kinds kinds_passing(struct examples *examples, const struct expr
     enum row_kinds passing = 0;
     array_each(example, &examples->list)
         if ((example->kinds & among & ~passing) &&
-            (!node || judge_expression(examples->judge, node, &example->subject) != TRUTH_NO))
+            (!node || eval_expression(examples->eval, node, &example->subject) != TRUTH_NO))
             passing |= example->kinds & among;
     return passing;
 }
@@ -100,8 +101,8 @@ static bool check_field_of_events(struct examples *examples, const struct expres
     array_each(example, &examples->list) {
         struct subject *subject = &example->subject;
         const struct event_type *type =
-            judge_expression(examples->judge, events, subject) == TRUTH_YES
-                ? event_reader_type(examples->judge->events, subject->file, subject->row.event.type)
+            eval_expression(examples->eval, events, subject) == TRUTH_YES
+                ? event_reader_type(examples->eval->events, subject->file, subject->row.event.type)
                 : NULL;
         if (type && event_type_field(type, term->name))
             return true;
@@ -115,9 +116,9 @@ static bool check_field_of_events(struct examples *examples, const struct expres
     return false;
 }
 
-static bool asks(const struct expression *node, enum question question)
+static bool is_term_of(const struct expression *node, enum filter_key key)
 {
-    return node->kind == NODE_TERM && node->term->question == question;
+    return node->kind == NODE_TERM && node->term->key == key;
 }
 
 /* Each operand can pass, but no row passes them all. */
@@ -125,10 +126,10 @@ static void explain_conflict(struct examples *examples, const struct expression 
                              const char *rows, struct error *error, size_t *error_at)
 {
     const struct expression *events = all->first;
-    while (events && !asks(events, ASK_EVENT))
+    while (events && !is_term_of(events, FILTER_KEY_EVENT))
         events = events->next;
     for (const struct expression *field = all->first; events && field; field = field->next) {
-        if (asks(field, ASK_FIELD) &&
+        if (is_term_of(field, FILTER_KEY_FIELD) &&
             !check_field_of_events(examples, events, field->term, error)) {
             *error_at = field->term->at;
             return;
@@ -160,7 +161,7 @@ static void explain(struct examples *examples, enum row_kinds kinds, bool of_any
         if (kinds & kind_names[i].kind)
             buffer_printf(&rows, "%s%s", rows.size ? " or " : "", kind_names[i].name);
     buffer_add_string(&rows, of_any ? "trace's rows" : "");
-    const struct expression *fault = find_fault(examples, examples->judge->filter->root, kinds);
+    const struct expression *fault = find_fault(examples, examples->eval->filter->root, kinds);
     *error_at = fault->term ? fault->term->at : 0;
     if (fault->term)
         explain_term(examples, fault, buffer_string(&rows), error);
@@ -176,8 +177,8 @@ bool scope_check_rows(struct scope scope, enum row_kinds kinds, struct error *er
         return true;
     struct matcher matcher;
     matcher_init(&matcher, scope, MATCH_FILTER, NULL);
-    matcher.judge.ignores_machines = true; /* one side of a diff may lack what the other has */
-    struct examples examples = {.judge = &matcher.judge};
+    matcher.eval.ignores_machines = true; /* one side of a diff may lack what the other has */
+    struct examples examples = {.eval = &matcher.eval};
     array_each(file, &scope.trace->files)
         add_examples_of_file(&examples, file);
     add_examples_of_tracks(&examples, scope.trace);

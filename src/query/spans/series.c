@@ -86,7 +86,7 @@ struct ranking {
 
 static bool is_kept(const struct ranking *ranking, uint32_t index)
 {
-    struct item item = series_item(ranking->matcher->judge.trace, ranking->series, index);
+    struct item item = series_item(ranking->matcher->eval.trace, ranking->series, index);
     if (item.lane.kind == ITEM_NONE || item.range.start >= ranking->range.end)
         return false;
     struct lane_matcher lane;

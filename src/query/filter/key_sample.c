@@ -1,5 +1,5 @@
-/* The questions that samples answer: their leaf, their callers, and cgroups. */
-#include "query/filter/judge.h"
+/* What filters read from samples: their leaf, their callers, and cgroups. */
+#include "query/filter/values.h"
 #include "query/samples.h"
 
 /* After YES, the row is known and `sample` is its sample. */
@@ -19,18 +19,18 @@ static enum truth subject_sample(const struct subject *subject, struct sample_ro
                : TRUTH_MAYBE;
 }
 
-enum truth ask_sample_leaf(struct judge *judge, const struct term *term,
-                           const struct subject *subject)
+enum truth eval_sample_leaf(struct eval *eval, const struct term *term,
+                            const struct subject *subject)
 {
     struct sample_row sample;
     enum truth is_sample = subject_sample(subject, &sample);
-    return is_sample == TRUTH_YES ? truth_of(text_passes(&judge->comparer, term,
+    return is_sample == TRUTH_YES ? truth_of(text_passes(&eval->comparer, term,
                                                          file_string(subject->file, sample.leaf)))
                                   : is_sample;
 }
 
-enum truth ask_sample_callers(struct judge *judge, const struct term *term,
-                              const struct subject *subject)
+enum truth eval_sample_callers(struct eval *eval, const struct term *term,
+                               const struct subject *subject)
 {
     struct sample_row sample;
     enum truth is_sample = subject_sample(subject, &sample);
@@ -38,15 +38,15 @@ enum truth ask_sample_callers(struct judge *judge, const struct term *term,
         return is_sample;
     struct text stack = file_string(subject->file, sample.stack);
     for (stack_take_leaf(&stack); stack.size;)
-        if (text_passes(&judge->comparer, term, stack_take_leaf(&stack)))
+        if (text_passes(&eval->comparer, term, stack_take_leaf(&stack)))
             return TRUTH_YES;
     return TRUTH_NO;
 }
 
 /* A cgroup takes in those beneath it. The root does not, or it would choose nothing. */
-static bool cgroup_passes(struct judge *judge, const struct term *term, struct text path)
+static bool cgroup_passes(struct eval *eval, const struct term *term, struct text path)
 {
-    while (path.size && !text_passes(&judge->comparer, term, path)) {
+    while (path.size && !text_passes(&eval->comparer, term, path)) {
         const char *slash = memrchr(path.data, '/', path.size);
         path.size = slash ? (size_t)(slash - path.data) : 0;
     }
@@ -59,7 +59,7 @@ enum sightings {
     SEEN_OUTSIDE = 2
 };
 
-static void locate_threads(struct judge *judge, const struct term *term,
+static void locate_threads(struct eval *eval, const struct term *term,
                            const struct trace_file *file, uint8_t *threads)
 {
     struct lane_cursor samples = {.lane = file_samples(file)};
@@ -71,29 +71,29 @@ static void locate_threads(struct judge *judge, const struct term *term,
             continue;
         if (map_get(&known, (uint64_t)cgroup) == NO_ID)
             map_put(&known, (uint64_t)cgroup,
-                    cgroup_passes(judge, term, file_string(file, cgroup)) ? SEEN_INSIDE
-                                                                          : SEEN_OUTSIDE);
+                    cgroup_passes(eval, term, file_string(file, cgroup)) ? SEEN_INSIDE
+                                                                         : SEEN_OUTSIDE);
         threads[thread] |= (uint8_t)map_get(&known, (uint64_t)cgroup);
     }
     map_finish(&known);
 }
 
-static enum sightings sightings_of(struct judge *judge, const struct term *term, thread_id thread)
+static enum sightings sightings_of(struct eval *eval, const struct term *term, thread_id thread)
 {
-    struct term_state *state = &judge->terms[term->index];
+    struct term_state *state = &eval->terms[term->index];
     if (!state->threads) {
-        state->threads = NEW_ARRAY(uint8_t, judge->trace->threads.count);
-        array_each(file, &judge->trace->files)
-            locate_threads(judge, term, file, state->threads);
+        state->threads = NEW_ARRAY(uint8_t, eval->trace->threads.count);
+        array_each(file, &eval->trace->files)
+            locate_threads(eval, term, file, state->threads);
     }
-    return (enum sightings)state->threads[judge->trace->threads.items[thread].whole];
+    return (enum sightings)state->threads[eval->trace->threads.items[thread].whole];
 }
 
 /* A thread is in a cgroup for its whole life if any of its samples was. But a sample answers for
- * itself, unless the question is put as thread.cgroup. */
-enum truth ask_cgroup(struct judge *judge, const struct term *term, const struct subject *subject)
+ * itself, unless the key is written as thread.cgroup. */
+enum truth eval_cgroup(struct eval *eval, const struct term *term, struct subject *subject)
 {
-    enum sightings seen = subject->thread == NO_ID ? 0 : sightings_of(judge, term, subject->thread);
+    enum sightings seen = subject->thread == NO_ID ? 0 : sightings_of(eval, term, subject->thread);
     bool may_differ =
         subject->thread == NO_ID || (seen == (SEEN_INSIDE | SEEN_OUTSIDE) && !term->explicit);
     struct sample_row sample;
@@ -102,14 +102,15 @@ enum truth ask_cgroup(struct judge *judge, const struct term *term, const struct
         return TRUTH_MAYBE;
     if (is_sample == TRUTH_YES && sample.cgroup)
         return term_truth(
-            term, truth_of(cgroup_passes(judge, term, file_string(subject->file, sample.cgroup))));
+            term, truth_of(cgroup_passes(eval, term, file_string(subject->file, sample.cgroup))));
     return seen ? term_truth(term, truth_of(seen & SEEN_INSIDE)) : TRUTH_NO;
 }
 
-bool some_cgroup_passes(struct judge *judge, const struct term *term, struct nearest *nearest)
+/* Failing that, all the cgroups have been offered to `nearest`. */
+static bool some_cgroup_passes(struct eval *eval, const struct term *term, struct nearest *nearest)
 {
     bool passes = false;
-    array_each(file, &judge->trace->files) {
+    array_each(file, &eval->trace->files) {
         struct lane_cursor samples = {.lane = file_samples(file)};
         struct map offered = {0};
         for (uint32_t i = 0; i < samples.lane.count && !passes; i++) {
@@ -117,10 +118,21 @@ bool some_cgroup_passes(struct judge *judge, const struct term *term, struct nea
             if (cgroup == 0 || map_get(&offered, (uint64_t)cgroup) != NO_ID)
                 continue;
             map_put(&offered, (uint64_t)cgroup, 0);
-            passes = cgroup_passes(judge, term, file_string(file, cgroup));
+            passes = cgroup_passes(eval, term, file_string(file, cgroup));
             nearest_offer(nearest, file_string(file, cgroup));
         }
         map_finish(&offered);
     }
     return passes;
+}
+
+bool check_cgroup_value(struct value_check *check)
+{
+    if (some_cgroup_passes(&check->matcher.eval, &check->term, &check->nearest))
+        return true;
+    return check->nearest.best.size
+               ? fail_as_missing(check, "this trace has no cgroup")
+               : FAIL(check->error,
+                      "this trace has no cgroup '%s'; 'ttv stats --by cgroup' lists them",
+                      check->value.text.data);
 }

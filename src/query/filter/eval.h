@@ -1,16 +1,9 @@
-/* Asking a filter's terms about something of which only a part may be known. The same evaluation
- * judges a whole thread, a lane, a type of event or one row: what it cannot tell yet is MAYBE. */
+/* Evaluating a filter's terms on something of which only a part may be known. The same evaluation
+ * serves a whole thread, a lane, a type of event or one row: what it cannot tell yet is MAYBE. */
 #pragma once
 
-#include "base/nearest.h"
 #include "query/filter/compare.h"
 #include "query/item.h"
-
-enum truth {
-    TRUTH_NO,
-    TRUTH_MAYBE,
-    TRUTH_YES
-};
 
 /* A filter keeps whatever belongs with what it names; a search finds each thing once. So only in
  * a filter does a word also match a row's thread, and an event count as its slice. */
@@ -52,13 +45,13 @@ static inline struct subject blank_subject(const struct trace_file *file, struct
 }
 
 /* A slice that `under=` names, and that no other such slice of its track encloses. */
-struct canopy {
+struct ancestor_range {
     struct range range;
     lane_number lane;
 };
 
-struct canopies {
-    ARRAY(struct canopy) list;
+struct ancestor_ranges {
+    ARRAY(struct ancestor_range) list;
     bool listed;
 };
 
@@ -73,13 +66,13 @@ struct term_in_file {
 
 struct term_state {
     struct term_in_file *files;
-    uint8_t *threads;          /* an enum truth plus one, by thread; 0 until worked out.
-                                * For a cgroup, where its samples were */
-    struct canopies *canopies; /* by track */
+    uint8_t *threads;                  /* an enum truth plus one, by thread; 0 until worked out.
+                                        * For a cgroup, where its samples were */
+    struct ancestor_ranges *ancestors; /* by track */
 };
 
 /* A filter applied to a trace, by one thread. */
-struct judge {
+struct eval {
     const struct trace *trace;
     const struct filter *filter;
     enum match_mode mode;
@@ -90,14 +83,14 @@ struct judge {
     struct buffer text;
 };
 
-void judge_init(struct judge *judge, const struct filter *filter, enum match_mode mode,
-                struct event_reader *events);
-void judge_finish(struct judge *judge);
+void eval_init(struct eval *eval, const struct filter *filter, enum match_mode mode,
+               struct event_reader *events);
+void eval_finish(struct eval *eval);
 
-enum truth judge_expression(struct judge *judge, const struct expression *node,
-                            struct subject *subject);
+enum truth eval_expression(struct eval *eval, const struct expression *node,
+                           struct subject *subject);
 
-/* For the files that answer the questions. */
+/* For the files that define the keys. */
 
 static inline enum truth truth_of(bool yes)
 {
@@ -111,28 +104,34 @@ static inline enum truth term_truth(const struct term *term, enum truth passes)
 }
 
 /* With `strings` filled. */
-const struct term_in_file *judge_strings(struct judge *judge, const struct term *term,
-                                         const struct trace_file *file);
-/* With `fields` filled. */
-const struct term_in_file *judge_fields(struct judge *judge, const struct term *term,
+const struct term_in_file *eval_strings(struct eval *eval, const struct term *term,
                                         const struct trace_file *file);
+/* With `fields` filled. */
+const struct term_in_file *eval_fields(struct eval *eval, const struct term *term,
+                                       const struct trace_file *file);
 
-enum truth ask_thread(struct judge *judge, const struct term *term, const struct subject *subject);
-/* Whether the thread's name at the row's time passes. */
-enum truth ask_thread_name(struct judge *judge, const struct term *term,
-                           const struct subject *subject);
-enum truth ask_field(struct judge *judge, const struct term *term, struct subject *subject);
-enum truth ask_under(struct judge *judge, const struct term *term, struct subject *subject);
-/* These two leave the term's negation to the caller. */
-enum truth ask_sample_leaf(struct judge *judge, const struct term *term,
-                           const struct subject *subject);
-enum truth ask_sample_callers(struct judge *judge, const struct term *term,
-                              const struct subject *subject);
-enum truth ask_cgroup(struct judge *judge, const struct term *term, const struct subject *subject);
-/* Failing that, all the cgroups have been offered to `nearest`. */
-bool some_cgroup_passes(struct judge *judge, const struct term *term, struct nearest *nearest);
+#define DECLARE_EVALUATOR(id, name, type, scope, evaluator, ...) key_evaluator evaluator;
+EACH_FILTER_KEY(DECLARE_EVALUATOR)
+#undef DECLARE_EVALUATOR
+
+/* For a key whose answer holds for a thread's whole life. Either of the two may be NULL. */
+typedef enum truth life_test(struct eval *eval, const struct term *term,
+                             const struct trace_thread *thread,
+                             const struct trace_process *process);
+/* Runs the test once for each thread. */
+enum truth eval_for_life(struct eval *eval, const struct term *term, const struct subject *subject,
+                         life_test *test);
+
+/* These three leave the term's negation to the caller. The first tests the thread's name at the
+ * row's time. */
+enum truth eval_thread_name(struct eval *eval, const struct term *term,
+                            const struct subject *subject);
+enum truth eval_sample_leaf(struct eval *eval, const struct term *term,
+                            const struct subject *subject);
+enum truth eval_sample_callers(struct eval *eval, const struct term *term,
+                               const struct subject *subject);
 
 /* Whether it is a slice, or counts as one. After YES, `subject->slice` has it if the row is known.
  */
-enum truth subject_is_slice(struct judge *judge, struct subject *subject);
+enum truth subject_is_slice(struct eval *eval, struct subject *subject);
 struct trace_event subject_event(const struct subject *subject);

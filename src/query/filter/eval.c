@@ -1,0 +1,130 @@
+#include "query/filter/eval.h"
+
+#include "query/calls.h"
+
+void eval_init(struct eval *eval, const struct filter *filter, enum match_mode mode,
+               struct event_reader *events)
+{
+    *eval = (struct eval){.trace = events->trace,
+                          .filter = filter,
+                          .mode = mode,
+                          .events = events,
+                          .terms = NEW_ARRAY(struct term_state, filter->term_count)};
+    for (size_t i = 0; i < filter->term_count; i++)
+        eval->terms[i].files = NEW_ARRAY(struct term_in_file, eval->trace->files.count);
+}
+
+void eval_finish(struct eval *eval)
+{
+    for (struct term_state *state = eval->terms; state < eval->terms + eval->filter->term_count;
+         state++) {
+        for (size_t i = 0; i < eval->trace->files.count; i++) {
+            free(state->files[i].strings);
+            array_finish(&state->files[i].fields);
+        }
+        for (size_t i = 0; state->ancestors && i < eval->trace->tracks.count; i++)
+            array_finish(&state->ancestors[i].list);
+        free(state->files);
+        free(state->threads);
+        free(state->ancestors);
+    }
+    free(eval->terms);
+    comparer_finish(&eval->comparer);
+    buffer_finish(&eval->text);
+}
+
+const struct term_in_file *eval_strings(struct eval *eval, const struct term *term,
+                                        const struct trace_file *file)
+{
+    struct term_in_file *own = &eval->terms[term->index].files[file->index];
+    if (own->strings)
+        return own;
+    struct string_cursor strings = string_cursor_on(file->store);
+    uint32_t count = store_string_count(file->store);
+    bool *is_format = NEW_ARRAY(bool, count);
+    array_each(type, &file->store->catalog.types)
+        is_format[MIN(type->format, count - 1)] = true;
+    own->strings = NEW_ARRAY(bool, count);
+    for (string_id id = 0; id < count; id++) {
+        own->strings[id] =
+            !is_format[id] && text_passes(&eval->comparer, term, string_cursor_read(&strings, id));
+        if (own->strings[id])
+            tag_set_add(&own->string_tags, id);
+    }
+    own->string_count = count;
+    free(is_format);
+    return own;
+}
+
+struct trace_event subject_event(const struct subject *subject)
+{
+    const struct event_row *row = &subject->row.event;
+    return (struct trace_event){subject->file,
+                                subject->index,
+                                nanos_sub(row->ts, row->lag),
+                                file_thread(subject->file, row->thread),
+                                subject->cpu,
+                                *row};
+}
+
+enum truth subject_is_slice(struct eval *eval, struct subject *subject)
+{
+    if (subject->lane.kind == ITEM_SLICE) {
+        subject->slice = (struct slice){subject->lane.owner, subject->lane.number, subject->index,
+                                        subject->row.slice};
+        return TRUTH_YES;
+    }
+    if (subject->lane.kind != ITEM_EVENT || eval->mode == MATCH_SEARCH)
+        return subject->lane.kind == ITEM_NONE ? TRUTH_MAYBE : TRUTH_NO;
+    if (subject->has_slice == TRUTH_MAYBE && (subject->known & KNOWN_ROW)) {
+        struct trace_event event = subject_event(subject);
+        subject->has_slice = truth_of(event_find_slice(eval->events, &event, &subject->slice));
+    }
+    if (subject->has_slice == TRUTH_MAYBE && (subject->known & KNOWN_TAG) &&
+        !type_makes_slices(file_type(subject->file, subject->row.event.type)))
+        return TRUTH_NO;
+    return subject->has_slice;
+}
+
+/* Whether an event's own field answers in place of the built-in meaning. */
+static enum truth field_wins(struct eval *eval, const struct term *term,
+                             const struct subject *subject)
+{
+    if (!term->prefer_field ||
+        (subject->lane.kind != ITEM_EVENT && subject->lane.kind != ITEM_NONE))
+        return TRUTH_NO;
+    if (!(subject->known & KNOWN_TAG))
+        return TRUTH_MAYBE;
+    const struct term_in_file *own = eval_fields(eval, term, subject->file);
+    return truth_of((uint64_t)subject->row.event.type < own->fields.count &&
+                    own->fields.items[subject->row.event.type]);
+}
+
+static enum truth eval_term(struct eval *eval, const struct term *term, struct subject *subject)
+{
+    enum truth by_field = field_wins(eval, term, subject);
+    if (by_field == TRUTH_MAYBE)
+        return TRUTH_MAYBE;
+    if (by_field == TRUTH_YES)
+        return eval_field(eval, term, subject);
+    const struct filter_key_info *key = term_key(term);
+    return key->scope == OF_THREAD && !(subject->known & KNOWN_THREAD)
+               ? TRUTH_MAYBE
+               : key->evaluate(eval, term, subject);
+}
+
+enum truth eval_expression(struct eval *eval, const struct expression *node,
+                           struct subject *subject)
+{
+    if (node->kind == NODE_TERM)
+        return eval_term(eval, node->term, subject);
+    if (node->kind == NODE_NOT)
+        return TRUTH_YES - eval_expression(eval, node->first, subject);
+    enum truth deciding = truth_of(node->kind == NODE_ANY), result = TRUTH_YES - deciding;
+    for (const struct expression *operand = node->first; operand && result != deciding;
+         operand = operand->next) {
+        enum truth truth = eval_expression(eval, operand, subject);
+        result = node->kind == NODE_ANY ? MAX(result, truth) : MIN(result, truth);
+    }
+    return result;
+}
