@@ -41,39 +41,79 @@ struct row_span cell_events(const struct ruled_axis *ruled, const struct trace_f
     return (struct row_span){edges[cell], MAX(edges[cell], edges[cell + 1])};
 }
 
-void cells_of_event_ids(const struct ruled_axis *ruled, const struct trace_file *file,
-                        const struct lane *ids, struct row_span *cells)
+void cells_of_intervals(const struct ruled_axis *ruled, struct item_lane id, struct coverage *cells)
+{
+    struct lane lane = item_lane_open(ruled->trace, id);
+    lane_measure_cells(&lane, ruled->edges, ruled->axis.count, cells);
+}
+
+void cells_add_covered(const struct ruled_axis *ruled, struct item_lane id,
+                       struct coverage *scratch, nanos *covered)
+{
+    struct lane lane = item_lane_open(ruled->trace, id);
+    if (!lane_touches(&lane, axis_range(ruled->axis)))
+        return;
+    lane_measure_cells(&lane, ruled->edges, ruled->axis.count, scratch);
+    for (size_t cell = 0; cell < ruled->axis.count; cell++)
+        covered[cell] =
+            nanos_add(covered[cell], MAX(scratch[cell].covered, scratch[cell].count > 0));
+}
+
+bool cells_of_gaps(const struct ruled_axis *ruled, const struct trace_file *file, group_id owner,
+                   struct coverage *cells)
+{
+    struct lane gaps = file_lane(file, owner, LANE_GAPS);
+    if (gaps.count)
+        lane_measure_cells(&gaps, ruled->edges, ruled->axis.count, cells);
+    return gaps.count;
+}
+
+struct event_ids event_ids_open(const struct trace_file *file, group_id owner, lane_number number)
+{
+    struct lane lane = file_lane(file, owner, number);
+    return (struct event_ids){file, lane.count, {.lane = lane}};
+}
+
+event_id event_ids_at(struct event_ids *ids, uint32_t row)
+{
+    return (event_id)lane_value(&ids->rows, row, COLUMN_KEY);
+}
+
+void cells_of_event_ids(const struct ruled_axis *ruled, const struct event_ids *ids,
+                        struct row_span *cells)
 {
     size_t edges = ruled->axis.count + 1;
     int64_t *keys = NEW_ARRAY(int64_t, edges);
     uint32_t *rows = NEW_ARRAY(uint32_t, edges);
     for (size_t i = 0; i < edges; i++)
-        keys[i] = ruled->event_edges[file->index * edges + i];
-    lane_first_reaching_each(ids, keys, edges, rows);
+        keys[i] = ruled->event_edges[ids->file->index * edges + i];
+    lane_first_reaching_each(&ids->rows.lane, keys, edges, rows);
     for (size_t cell = 0; cell < ruled->axis.count; cell++)
         cells[cell] = (struct row_span){rows[cell], MAX(rows[cell], rows[cell + 1])};
     free(rows);
     free(keys);
 }
 
-void cells_of_counter(const struct ruled_axis *ruled, const struct lane *lane,
-                      struct value_cell *cells)
+struct value_summary cells_of_counter(const struct ruled_axis *ruled, track_id track,
+                                      struct value_cell *cells)
 {
-    lane_expect_keys(lane, ruled->edges, ruled->axis.count + 1);
-    uint32_t first = lane_first_reaching(lane, ruled->edges[0]);
+    struct lane lane = track_lane(ruled->trace, track, 0);
+    lane_expect_keys(&lane, ruled->edges, ruled->axis.count + 1);
+    uint32_t first = lane_first_reaching(&lane, ruled->edges[0]);
     struct value_cell before = {.known = first > 0};
-    before.values.last = first > 0 ? lane_row(lane, first - 1).counter.value : 0;
+    before.values.last = first > 0 ? lane_row(&lane, first - 1).counter.value : 0;
     for (size_t cell = 0; cell < ruled->axis.count; cell++) {
         struct row_span changes = {first,
-                                   MAX(first, lane_first_reaching(lane, ruled->edges[cell + 1]))};
+                                   MAX(first, lane_first_reaching(&lane, ruled->edges[cell + 1]))};
         double held = before.values.last;
         cells[cell] =
             (struct value_cell){{held, held, held}, changes, before.known || changes.end > first};
         if (changes.end > first && before.known)
-            value_summary_add(&cells[cell].values, lane_measure_values(lane, changes));
+            value_summary_add(&cells[cell].values, lane_measure_values(&lane, changes));
         else if (changes.end > first)
-            cells[cell].values = lane_measure_values(lane, changes);
+            cells[cell].values = lane_measure_values(&lane, changes);
         before = cells[cell];
         first = changes.end;
     }
+    return lane.count ? lane.root->values : (struct value_summary){0};
 }

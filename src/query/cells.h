@@ -1,8 +1,7 @@
 /* What falls into each cell of a row on the screen. The cost follows the cells, not the trace. */
 #pragma once
 
-#include "query/trace.h"
-#include "store/measure.h"
+#include "query/item.h"
 
 /* `count` cells of `step` each. */
 struct axis {
@@ -50,9 +49,28 @@ void ruled_axis_finish(struct ruled_axis *ruled);
 /* The ids of the file's events in a cell. */
 struct row_span cell_events(const struct ruled_axis *ruled, const struct trace_file *file,
                             size_t cell);
-/* For each cell, its rows of a lane of event ids. */
-void cells_of_event_ids(const struct ruled_axis *ruled, const struct trace_file *file,
-                        const struct lane *ids, struct row_span *cells);
+
+void cells_of_intervals(const struct ruled_axis *ruled, struct item_lane id,
+                        struct coverage *cells);
+/* Adds the time that the lane covers to each cell, and at least 1 where it has a row. */
+void cells_add_covered(const struct ruled_axis *ruled, struct item_lane id,
+                       struct coverage *scratch, nanos *covered);
+/* Of a thread's or a CPU's lanes. False, with the cells untouched, if it has no gaps. */
+bool cells_of_gaps(const struct ruled_axis *ruled, const struct trace_file *file, group_id owner,
+                   struct coverage *cells);
+
+/* The ids of a thread's or a CPU's events: LANE_TICKS or LANE_USED. */
+struct event_ids {
+    const struct trace_file *file;
+    uint32_t count;
+    struct lane_cursor rows;
+};
+
+struct event_ids event_ids_open(const struct trace_file *file, group_id owner, lane_number number);
+event_id event_ids_at(struct event_ids *ids, uint32_t row);
+/* For each cell, its rows among the ids. */
+void cells_of_event_ids(const struct ruled_axis *ruled, const struct event_ids *ids,
+                        struct row_span *cells);
 
 struct value_cell {
     struct value_summary values; /* all that the counter was in the cell */
@@ -60,5 +78,6 @@ struct value_cell {
     bool known; /* false before its first value */
 };
 
-void cells_of_counter(const struct ruled_axis *ruled, const struct lane *lane,
-                      struct value_cell *cells);
+/* Returns the summary of all its values, in view or not; zeroed if it has none. */
+struct value_summary cells_of_counter(const struct ruled_axis *ruled, track_id track,
+                                      struct value_cell *cells);

@@ -145,6 +145,11 @@ struct label event_flags_label(int64_t flags)
     return label;
 }
 
+nanos file_first_event_time(const struct trace_file *file)
+{
+    return lane_row(&file->events, 0).event.ts;
+}
+
 struct row_span file_events_in(const struct trace_file *file, struct range range)
 {
     return lane_rows_in(&file->events, range);
@@ -161,6 +166,11 @@ void owned_events_init(struct owned_events *events, const struct trace_file *fil
         events->next[i] = direction == FORWARD ? lane_first_reaching(lane, from)
                                                : lane_first_reaching(lane, from + 1) - 1;
     }
+}
+
+void owned_events_skip_used(struct owned_events *events)
+{
+    events->lanes[LANE_USED].lane.count = 0;
 }
 
 bool owned_events_next(struct owned_events *events, event_id *id)

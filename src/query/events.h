@@ -59,6 +59,8 @@ void event_print_field(struct event_reader *reader, const struct trace_event *ev
 /* As ftrace prints them: "d.h1." */
 struct label event_flags_label(int64_t flags);
 
+/* It must have one. */
+nanos file_first_event_time(const struct trace_file *file);
 /* The ids of the file's events in a range of time. */
 struct row_span file_events_in(const struct trace_file *file, struct range range);
 
@@ -73,4 +75,6 @@ struct owned_events {
 /* Starts at `from`, or at the nearest id in that direction. */
 void owned_events_init(struct owned_events *events, const struct trace_file *file, group_id owner,
                        int64_t from, enum direction direction);
+/* Leaves out those that became slices, states or counters. */
+void owned_events_skip_used(struct owned_events *events);
 bool owned_events_next(struct owned_events *events, event_id *id);

@@ -60,6 +60,31 @@ struct item item_at(const struct trace *trace, struct item_lane lane, uint32_t i
     return (struct item){lane, index, {start, end}};
 }
 
+struct item item_longest_in(const struct trace *trace, struct item_lane lane, struct range range)
+{
+    struct coverage coverage = item_lane_measure(trace, lane, range);
+    return coverage.count ? item_at(trace, lane, coverage.longest_index) : (struct item){0};
+}
+
+uint32_t item_index_from(const struct trace *trace, struct item_lane lane, nanos time)
+{
+    struct lane rows = item_lane_open(trace, lane);
+    return lane_first_starting(&rows, time);
+}
+
+struct coverage item_lane_measure(const struct trace *trace, struct item_lane lane,
+                                  struct range range)
+{
+    struct lane rows = item_lane_open(trace, lane);
+    return lane_measure(&rows, range);
+}
+
+struct range item_lane_bounds(const struct trace *trace, struct item_lane lane)
+{
+    struct lane rows = item_lane_open(trace, lane);
+    return rows.count ? lane_bounds(&rows) : (struct range){NANOS_MAX, NANOS_MIN};
+}
+
 struct item item_of_event(const struct trace *trace, const struct trace_file *file, event_id id)
 {
     return item_at(trace, item_lane_of_events(file), id);
@@ -84,6 +109,21 @@ struct slice item_slice(const struct trace *trace, const struct item *item)
 struct trace_event item_event(struct event_reader *reader, const struct item *item)
 {
     return event_read(reader, item_lane_file(reader->trace, item->lane), item->index);
+}
+
+struct item_cursor item_cursor_on(const struct trace *trace, struct item_lane lane)
+{
+    return (struct item_cursor){{.lane = item_lane_open(trace, lane)}};
+}
+
+union row item_cursor_row(struct item_cursor *cursor, uint32_t index)
+{
+    return lane_cursor_row(&cursor->rows, index);
+}
+
+int64_t item_cursor_event_thread(struct item_cursor *cursor, event_id id)
+{
+    return lane_value(&cursor->rows, id, COLUMN(event_row, thread));
 }
 
 thread_id item_thread(const struct trace *trace, const struct item *item)
@@ -135,13 +175,14 @@ static int compare_lanes(struct item_lane a, struct item_lane b)
                                 : COMPARE(a.number, b.number);
 }
 
-struct row_span rows_beyond(const struct lane *rows, struct item_lane lane, const struct item *item,
-                            enum direction direction)
+struct row_span rows_beyond(const struct trace *trace, struct item_lane lane,
+                            const struct item *item, enum direction direction)
 {
+    struct lane rows = item_lane_open(trace, lane);
     int order = compare_lanes(lane, item->lane);
     uint32_t split = order == 0
                          ? item->index + (direction == FORWARD)
-                         : lane_first_starting(rows, nanos_add(item->range.start, order < 0));
-    return direction == FORWARD ? (struct row_span){split, rows->count}
+                         : lane_first_starting(&rows, nanos_add(item->range.start, order < 0));
+    return direction == FORWARD ? (struct row_span){split, rows.count}
                                 : (struct row_span){0, split};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/slices.h"
+#include "store/measure.h"
 
 enum item_kind {
     ITEM_NONE,
@@ -57,11 +58,28 @@ struct lane item_lane_open(const struct trace *trace, struct item_lane lane);
 
 /* None if the lane has no such row. */
 struct item item_at(const struct trace *trace, struct item_lane lane, uint32_t index);
+struct item item_longest_in(const struct trace *trace, struct item_lane lane, struct range range);
+/* The index of the first row that starts at the time or later, or else the number of rows. */
+uint32_t item_index_from(const struct trace *trace, struct item_lane lane, nanos time);
+struct coverage item_lane_measure(const struct trace *trace, struct item_lane lane,
+                                  struct range range);
+/* From its first row to its last. It ends before it starts if there are none. */
+struct range item_lane_bounds(const struct trace *trace, struct item_lane lane);
 struct item item_of_event(const struct trace *trace, const struct trace_file *file, event_id id);
 struct item item_of_slice(const struct slice *slice);
 union row item_row(const struct trace *trace, const struct item *item);
 struct slice item_slice(const struct trace *trace, const struct item *item);
 struct trace_event item_event(struct event_reader *reader, const struct item *item);
+
+/* Faster than item_row() for rows that are near each other. */
+struct item_cursor {
+    struct lane_cursor rows;
+};
+
+struct item_cursor item_cursor_on(const struct trace *trace, struct item_lane lane);
+union row item_cursor_row(struct item_cursor *cursor, uint32_t index);
+/* Of an event, as its file numbers it. */
+int64_t item_cursor_event_thread(struct item_cursor *cursor, event_id id);
 
 /* NO_ID if it has none. */
 thread_id item_thread(const struct trace *trace, const struct item *item);
@@ -70,5 +88,5 @@ struct text item_name(const struct trace *trace, const struct item *item);
 
 /* The rows of a lane that come after, or before, an item: by start, then by lane. For an item of
  * no kind, those from its start on, or before it. */
-struct row_span rows_beyond(const struct lane *rows, struct item_lane lane, const struct item *item,
-                            enum direction direction);
+struct row_span rows_beyond(const struct trace *trace, struct item_lane lane,
+                            const struct item *item, enum direction direction);

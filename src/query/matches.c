@@ -101,10 +101,9 @@ int64_t matches_position(const struct matches *matches, const struct item *item)
     for (size_t i = 0; i < matches->index.lanes.count; i++) {
         if (matches->sets[i].count == 0)
             continue;
-        struct lane rows = item_lane_open(matches->request.trace, matches->index.lanes.items[i]);
-        position +=
-            row_set_rank(&matches->sets[i],
-                         rows_beyond(&rows, matches->index.lanes.items[i], item, BACKWARD).end);
+        position += row_set_rank(
+            &matches->sets[i],
+            rows_beyond(matches->request.trace, matches->index.lanes.items[i], item, BACKWARD).end);
     }
     return position;
 }

@@ -35,9 +35,9 @@ static void find_nearest(struct seek *seek, struct searchers *searchers, const s
             !lane_next_block_with(lane, (struct row_span){0, lane->count}, FORWARD, matcher.needs,
                                   &(struct row_span){0}))
             continue;
-        struct row_span rows = rows_beyond(lane, *id, from, seek->direction);
+        struct row_span rows = rows_beyond(request->trace, *id, from, seek->direction);
         if (item_exists(&seek->found)) {
-            struct row_span nearer = rows_beyond(lane, *id, &seek->found,
+            struct row_span nearer = rows_beyond(request->trace, *id, &seek->found,
                                                  seek->direction == FORWARD ? BACKWARD : FORWARD);
             rows = (struct row_span){MAX(rows.first, nearer.first), MIN(rows.end, nearer.end)};
         }

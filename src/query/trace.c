@@ -1,5 +1,87 @@
 #include "query/trace.h"
 
+const struct overview *file_overview(const struct trace_file *file)
+{
+    return &file->store->catalog.overview;
+}
+
+const type_list *file_types(const struct trace_file *file)
+{
+    return &file->store->catalog.types;
+}
+
+const problem_list *file_problems(const struct trace_file *file)
+{
+    return &file->store->catalog.problems;
+}
+
+const fact_list *file_facts(const struct trace_file *file)
+{
+    return &file->store->catalog.facts;
+}
+
+const clock_list *file_clocks(const struct trace_file *file)
+{
+    return &file->store->catalog.clocks;
+}
+
+const series_list *file_series(const struct trace_file *file)
+{
+    return &file->store->catalog.series;
+}
+
+type_id file_type_count(const struct trace_file *file)
+{
+    return (type_id)file->store->catalog.types.count;
+}
+
+thread_id file_thread_count(const struct trace_file *file)
+{
+    return (thread_id)file->store->catalog.threads.count;
+}
+
+process_id file_process_count(const struct trace_file *file)
+{
+    return (process_id)file->store->catalog.processes.count;
+}
+
+cpu_id file_cpu_count(const struct trace_file *file)
+{
+    return (cpu_id)file->store->catalog.cpus.count;
+}
+
+uint32_t file_buffer_count(const struct trace_file *file)
+{
+    return (uint32_t)file->store->catalog.buffers.count;
+}
+
+uint32_t file_string_count(const struct trace_file *file)
+{
+    return store_string_count(file->store);
+}
+
+struct string_cursor file_strings(const struct trace_file *file)
+{
+    return string_cursor_on(file->store);
+}
+
+const struct thread *file_thread_entry(const struct trace_file *file, thread_id id)
+{
+    return &file->store->catalog.threads.items[id];
+}
+
+const struct cpu *file_cpu_entry(const struct trace_file *file, cpu_id id)
+{
+    return &file->store->catalog.cpus.items[id];
+}
+
+struct text file_buffer_name(const struct trace_file *file, uint32_t buffer)
+{
+    return buffer < file_buffer_count(file)
+               ? file_string(file, file->store->catalog.buffers.items[buffer].name)
+               : TEXT("");
+}
+
 static uint32_t map_id(int64_t local, size_t count, uint32_t first)
 {
     return (uint64_t)local < count ? first + (uint32_t)local : NO_ID;

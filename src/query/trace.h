@@ -164,6 +164,28 @@ void trace_release(struct trace *trace);
 /* While the trace is being made: one of which nothing is known yet. */
 process_id trace_add_process(struct trace *trace, const struct trace_file *file);
 
+/* What a file's catalog says, in its own ids and on its own clock. The layers above read it only
+ * through these. */
+const struct overview *file_overview(const struct trace_file *file);
+const type_list *file_types(const struct trace_file *file);
+const problem_list *file_problems(const struct trace_file *file);
+const fact_list *file_facts(const struct trace_file *file);
+const clock_list *file_clocks(const struct trace_file *file);
+const series_list *file_series(const struct trace_file *file);
+type_id file_type_count(const struct trace_file *file);
+thread_id file_thread_count(const struct trace_file *file);
+process_id file_process_count(const struct trace_file *file);
+cpu_id file_cpu_count(const struct trace_file *file);
+uint32_t file_buffer_count(const struct trace_file *file);
+/* The id must be below its count. */
+const struct thread *file_thread_entry(const struct trace_file *file, thread_id id);
+const struct cpu *file_cpu_entry(const struct trace_file *file, cpu_id id);
+/* Empty for the main buffer, and if there is no such buffer. */
+struct text file_buffer_name(const struct trace_file *file, uint32_t buffer);
+uint32_t file_string_count(const struct trace_file *file);
+/* For reading many of them in turn. */
+struct string_cursor file_strings(const struct trace_file *file);
+
 /* From a value in one of the file's rows. NO_ID for none. */
 thread_id file_thread(const struct trace_file *file, int64_t thread);
 process_id file_process(const struct trace_file *file, int64_t process);

@@ -228,18 +228,24 @@ struct overview {
     string_id symbol_searches; /* which files that come later may improve */
 };
 
+typedef ARRAY(struct series) series_list;
+typedef ARRAY(struct type_entry) type_list;
+typedef ARRAY(struct problem) problem_list;
+typedef ARRAY(struct fact) fact_list;
+typedef ARRAY(struct other_clock) clock_list;
+
 struct catalog {
     struct overview overview;
     ARRAY(struct thread) threads;
     ARRAY(struct thread_name) names; /* by thread, then time */
     ARRAY(struct process) processes;
     ARRAY(struct track) tracks;
-    ARRAY(struct series) series;
+    series_list series;
     ARRAY(struct cpu) cpus;
-    ARRAY(struct type_entry) types;
-    ARRAY(struct problem) problems;
-    ARRAY(struct fact) facts;
-    ARRAY(struct other_clock) clocks;
+    type_list types;
+    problem_list problems;
+    fact_list facts;
+    clock_list clocks;
     ARRAY(struct buffer_name) buffers;
 };
 

@@ -38,6 +38,11 @@ struct store *store_retain(struct store *store);
 /* Accepts NULL. */
 void store_release(struct store *store);
 
+static inline const struct overview *store_overview(const struct store *store)
+{
+    return &store->catalog.overview;
+}
+
 /* What is known of a group without reading its lanes: of those that list events, and the others. */
 struct group_digest {
     const struct group_entry *listed, *timed;

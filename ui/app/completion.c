@@ -64,8 +64,8 @@ static void offer_fields(struct choices *choices)
 static void offer_names(struct choices *choices)
 {
     array_each(file, &choices->ui->trace->files) {
-        struct string_cursor strings = string_cursor_on(file->store);
-        uint32_t count = store_string_count(file->store);
+        struct string_cursor strings = file_strings(file);
+        uint32_t count = file_string_count(file);
         for (string_id id = 0; id < count; id++) {
             struct text name = string_cursor_read(&strings, id);
             if (name.size <= LONGEST_NAME)

@@ -66,11 +66,10 @@ static bool has_name(const struct trace_file *files, size_t count, const char *n
 
 static bool has_early_name(const struct trace_file *file, const char *name)
 {
-    struct lane_cursor events = {.lane = file->events};
-    char *key = string_printf("marks-from-%" PRId64,
-                              file->events.count
-                                  ? nanos_sub(lane_cursor_row(&events, 0).event.ts, file->offset)
-                                  : own_bounds(file).start);
+    char *key =
+        string_printf("marks-from-%" PRId64,
+                      file->events.count ? nanos_sub(file_first_event_time(file), file->offset)
+                                         : own_bounds(file).start);
     bool same = strcmp(key, name) == 0;
     free(key);
     return same;

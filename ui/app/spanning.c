@@ -36,11 +36,11 @@ static series_id most_uneven(const struct trace *trace, struct matcher *matcher,
     for (series_id id = NO_ID; series_next(trace, &id);) {
         struct trace_series series = series_open(trace, id);
         uint32_t slowest = series_next_longest(&series, matcher, range, NO_ID);
-        double ratio =
-            lane_row(&series.durations, slowest).counter.value / (double)MAX(series.mean, 1);
-        if (slowest != NO_ID &&
-            (best == NO_ID ||
-             (series.given == best_is_given ? ratio > best_ratio : series.given))) {
+        if (slowest == NO_ID)
+            continue;
+        double ratio = series_longest_duration(&series, (struct row_span){slowest, slowest + 1}) /
+                       (double)MAX(series.mean, 1);
+        if (best == NO_ID || (series.given == best_is_given ? ratio > best_ratio : series.given)) {
             best = id;
             best_ratio = ratio;
             best_is_given = series.given;
@@ -93,7 +93,7 @@ static void step_in_plot(struct app *app, enum direction direction)
     struct item from = timeline_selection(timeline);
     uint32_t index = !item_exists(&from) ? NO_ID : series_index_of(trace, &series, &from);
     index = index != NO_ID ? index + (uint32_t)direction
-                           : lane_first_reaching(&series.places, timeline->place.viewport.cursor) -
+                           : series_first_ending(&series, timeline->place.viewport.cursor) -
                                  (direction == BACKWARD);
     struct item next = series_item(trace, &series, index);
     if (!item_exists(&next)) {

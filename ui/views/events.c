@@ -49,7 +49,7 @@ static struct item neighbour(struct ui *ui, struct item from, enum direction dir
     array_each(file, &ui->trace->files) {
         event_id id;
         if (!find_kept(ui, file,
-                       rows_beyond(&file->events, item_lane_of_events(file), &from, direction),
+                       rows_beyond(ui->trace, item_lane_of_events(file), &from, direction),
                        direction, &id))
             continue;
         struct item item = item_of_event(ui->trace, file, id);
@@ -121,7 +121,7 @@ void events_view_follow(struct view *view, const struct item *item, thread_id th
         struct owned_events own;
         event_id id;
         owned_events_init(&own, owner->file, owner->lanes,
-                          lane_first_reaching(&owner->file->events, time), FORWARD);
+                          item_index_from(trace, item_lane_of_events(owner->file), time), FORWARD);
         if (owned_events_next(&own, &id) &&
             item_of_event(trace, owner->file, id).range.start <= item->range.end)
             list->cursor = item_of_event(trace, owner->file, id);
@@ -139,8 +139,7 @@ void events_view_describe_position(struct view *view, struct buffer *out)
     array_each(file, &ui->trace->files) {
         struct row_span range = file_events_in(file, ui->workspace->range);
         uint32_t split =
-            rows_beyond(&file->events, item_lane_of_events(file), &list_of(view)->cursor, BACKWARD)
-                .end;
+            rows_beyond(ui->trace, item_lane_of_events(file), &list_of(view)->cursor, BACKWARD).end;
         const struct row_set *kept =
             ui->lens.kept ? matches_in(ui->lens.kept, item_lane_of_events(file)) : NULL;
         uint32_t rows[] = {range.first, CLAMP(split, range.first, range.end), range.end};

@@ -56,8 +56,7 @@ static thread_id thread_of_row(const struct trace *trace, const struct table_vie
 static bool find_in_lane(const struct trace *trace, struct item_lane id, struct range range,
                          struct item *found)
 {
-    struct lane lane = item_lane_open(trace, id);
-    *found = item_at(trace, id, lane_first_starting(&lane, range.start));
+    *found = item_at(trace, id, item_index_from(trace, id, range.start));
     return item_exists(found) && found->range.start == range.start &&
            (range.end == range.start || found->range.end == range.end);
 }

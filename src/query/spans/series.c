@@ -40,6 +40,21 @@ series_id series_of_item(const struct trace *trace, const struct item *item)
                : NO_ID;
 }
 
+struct row_span series_rows_in(const struct trace_series *series, struct range range)
+{
+    return lane_rows_in(&series->durations, range);
+}
+
+uint32_t series_first_ending(const struct trace_series *series, nanos time)
+{
+    return lane_first_reaching(&series->places, time);
+}
+
+double series_longest_duration(const struct trace_series *series, struct row_span rows)
+{
+    return lane_measure_values(&series->durations, rows).high;
+}
+
 struct item series_item(const struct trace *trace, const struct trace_series *series,
                         uint32_t index)
 {

@@ -27,6 +27,13 @@ series_id series_named(const struct trace_file *file, struct text name);
 /* NO_ID unless the item is a span. */
 series_id series_of_item(const struct trace *trace, const struct item *item);
 
+/* The rows of the spans that end in the range. */
+struct row_span series_rows_in(const struct trace_series *series, struct range range);
+/* The first row that ends at the time or later, or else the number of rows. */
+uint32_t series_first_ending(const struct trace_series *series, nanos time);
+/* Of the longest among some rows, of which there must be one at least. */
+double series_longest_duration(const struct trace_series *series, struct row_span rows);
+
 /* None if there is no such row. */
 struct item series_item(const struct trace *trace, const struct trace_series *series,
                         uint32_t index);

@@ -26,14 +26,12 @@ static void choose_first_place(struct timeline *timeline)
     timeline->place.row = row_shown_as(ui->trace, &timeline->place.row);
 
     struct range range = range_intersect(axis_range(viewport->axis), viewport->bounds);
-    struct lane running = found ? thread_lane(ui->trace, thread, LANE_RUNNING) : (struct lane){0};
+    struct item_lane running = {found ? ITEM_STATE : ITEM_NONE, thread, LANE_RUNNING};
     if (timeline->place.row.kind == ROW_TRACK)
-        running = track_lane(ui->trace, timeline->place.row.id, 0);
-    struct coverage coverage = lane_measure(&running, range);
-    if (coverage.count) {
-        union row longest = lane_row(&running, coverage.longest_index);
-        range = range_intersect(range, interval_range(&longest.interval));
-    }
+        running = item_lane_of_track(ui->trace, timeline->place.row.id, 0);
+    struct item longest = item_longest_in(ui->trace, running, range);
+    if (item_exists(&longest))
+        range = range_intersect(range, longest.range);
     if (!viewport->trailing)
         viewport_go_to(viewport, nanos_add(range.start, range_length(range) / 2));
 }

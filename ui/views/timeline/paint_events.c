@@ -16,13 +16,13 @@ struct tick {
     enum look look;
 };
 
-static void add_to_tick(struct painter *painter, const struct trace_file *file,
-                        struct lane_cursor *ids, struct row_span rows, struct tick *tick)
+static void add_to_tick(struct painter *painter, struct event_ids *ids, struct row_span rows,
+                        struct tick *tick)
 {
-    struct item_lane lane = item_lane_of_events(file);
+    struct item_lane lane = item_lane_of_events(ids->file);
     size_t sampled = lens_is_active(painter->lens) ? EVENTS_SAMPLED : 1;
     for (uint32_t row = rows.first; row < rows.end && row - rows.first < sampled; row++) {
-        event_id id = (event_id)lane_value(ids, row, COLUMN_KEY);
+        event_id id = event_ids_at(ids, row);
         enum look look =
             lens_look(painter->lens, lane, (struct row_span){id, id + 1}, painter->thread);
         bool first = tick->first == NO_ID;
@@ -41,10 +41,10 @@ static struct tick *measure_ticks(struct painter *painter, struct row_events eve
     for (size_t cell = 0; cell < cell_count(painter); cell++)
         ticks[cell].first = NO_ID;
     for (lane_number number = LANE_TICKS; number <= events.last; number++) {
-        struct lane_cursor ids = {.lane = file_lane(events.file, events.owner, number)};
-        cells_of_event_ids(&painter->ruled, events.file, &ids.lane, painter->ids);
+        struct event_ids ids = event_ids_open(events.file, events.owner, number);
+        cells_of_event_ids(&painter->ruled, &ids, painter->ids);
         for (size_t cell = 0; cell < cell_count(painter); cell++)
-            add_to_tick(painter, events.file, &ids, painter->ids[cell], &ticks[cell]);
+            add_to_tick(painter, &ids, painter->ids[cell], &ticks[cell]);
     }
     return ticks;
 }
@@ -74,12 +74,17 @@ void paint_ticks_over_states(struct painter *painter, thread_id thread)
     free(ticks);
 }
 
+static struct event_ids ticks_of(const struct trace *trace, thread_id part)
+{
+    return event_ids_open(trace->threads.items[part].file, trace->threads.items[part].lanes,
+                          LANE_TICKS);
+}
+
 /* How many of each cell's events are the thread's, in `painter->ids`. */
 static const struct row_span *measure_thread(struct painter *painter, thread_id part)
 {
-    struct lane ids = thread_lane(painter->trace, part, LANE_TICKS);
-    cells_of_event_ids(&painter->ruled, painter->trace->threads.items[part].file, &ids,
-                       painter->ids);
+    struct event_ids ids = ticks_of(painter->trace, part);
+    cells_of_event_ids(&painter->ruled, &ids, painter->ids);
     return painter->ids;
 }
 
@@ -93,7 +98,7 @@ void add_sampled_load(struct painter *painter, struct id_list threads, nanos *co
                 continue;
             each_part(part, &painter->trace->threads, threads.items[i]) {
                 if (painter->trace->threads.items[part].file != file ||
-                    thread_lane(painter->trace, part, LANE_TICKS).count == 0)
+                    ticks_of(painter->trace, part).count == 0)
                     continue;
                 const struct row_span *ids = measure_thread(painter, part);
                 for (size_t cell = 0; cell < cell_count(painter); cell++)
@@ -119,15 +124,14 @@ static const struct row_span *measure_idle(struct painter *painter, const struct
 
 /* The first of a cell's events that is not the idle thread's, if that is near. */
 static event_id first_busy(struct painter *painter, struct row_events events,
-                           struct lane_cursor *rows, const struct tick *tick)
+                           struct item_cursor *rows, const struct tick *tick)
 {
     struct owned_events owned;
     owned_events_init(&owned, events.file, events.owner, tick->first, FORWARD);
     event_id id;
     for (uint32_t i = 0; i < MIN(tick->count, EVENTS_SAMPLED) && owned_events_next(&owned, &id);
          i++) {
-        thread_id thread =
-            file_thread(events.file, lane_value(rows, id, COLUMN(event_row, thread)));
+        thread_id thread = file_thread(events.file, item_cursor_event_thread(rows, id));
         if (thread != NO_ID && painter->trace->threads.items[thread].idle_cpu == NO_ID)
             return id;
     }
@@ -146,16 +150,16 @@ static struct style style_of_event(struct painter *painter, const struct trace_f
 static void paint_sampled(struct painter *painter, struct row_events events, bool by_thread,
                           const struct tick *ticks, nanos interval)
 {
-    struct lane_cursor rows = {.lane = events.file->events};
+    struct item_cursor rows = item_cursor_on(painter->trace, item_lane_of_events(events.file));
     const struct row_span *idle = NULL;
     for (size_t cell = 0, painted = 0; cell < cell_count(painter); cell++) {
         const struct tick *tick = &ticks[cell];
         if (tick->count == 0)
             continue;
         if (by_thread && painted++ == 0)
-            idle = measure_idle(
-                painter, events.file,
-                file_cpu(events.file, lane_value(&rows, tick->first, COLUMN(event_row, cpu))));
+            idle =
+                measure_idle(painter, events.file,
+                             file_cpu(events.file, item_cursor_row(&rows, tick->first).event.cpu));
         uint32_t busy =
             tick->count - (idle ? MIN(idle[cell].end - idle[cell].first, tick->count) : 0);
         if (busy == 0) {
@@ -164,7 +168,7 @@ static void paint_sampled(struct painter *painter, struct row_events events, boo
             continue;
         }
         event_id id = busy < tick->count ? first_busy(painter, events, &rows, tick) : tick->first;
-        struct event_row row = lane_cursor_row(&rows, id).event;
+        struct event_row row = item_cursor_row(&rows, id).event;
         struct text title = by_thread ? TEXT("") : event_title(events.file, id, &row);
         paint_cell(painter, cell,
                    height_glyph((double)busy * (double)interval / (double)painter->ruled.axis.step),
@@ -186,13 +190,13 @@ static struct text name_for_room(struct text name, size_t room)
 static void paint_ticks(struct painter *painter, struct row_events events, bool by_thread,
                         const struct tick *ticks)
 {
-    struct lane_cursor rows = {.lane = events.file->events};
+    struct item_cursor rows = item_cursor_on(painter->trace, item_lane_of_events(events.file));
     for (size_t cell = 0, next; cell < cell_count(painter); cell = next) {
         for (next = cell + 1; next < cell_count(painter) && ticks[next].count == 0;)
             next++;
         if (ticks[cell].count == 0)
             continue;
-        struct event_row first = lane_cursor_row(&rows, ticks[cell].first).event;
+        struct event_row first = item_cursor_row(&rows, ticks[cell].first).event;
         struct text name = event_title(events.file, ticks[cell].first, &first);
         paint_cell(
             painter, cell, ticks[cell].count > 1 ? U'┃' : U'╷',

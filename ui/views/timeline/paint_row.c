@@ -4,12 +4,6 @@
 #include "query/file_facts.h"
 #include "ui/views/timeline/painter.h"
 
-static struct coverage *measure(struct painter *painter, const struct lane *lane, size_t slot)
-{
-    lane_measure_cells(lane, painter->ruled.edges, cell_count(painter), painter->coverage[slot]);
-    return painter->coverage[slot];
-}
-
 static codepoint occupancy(const struct painter *painter, nanos covered)
 {
     return height_glyph((double)covered / (double)painter->ruled.axis.step);
@@ -41,8 +35,9 @@ static struct text label_of_run(struct painter *painter, thread_id thread, const
 static void paint_intervals(struct painter *painter, struct item_lane id)
 {
     const struct trace_file *file = item_lane_file(painter->trace, id);
-    struct lane_cursor rows = {.lane = item_lane_open(painter->trace, id)};
-    const struct coverage *cells = measure(painter, &rows.lane, 0);
+    struct item_cursor rows = item_cursor_on(painter->trace, id);
+    struct coverage *cells = painter->coverage[0];
+    cells_of_intervals(&painter->ruled, id, cells);
     for (size_t cell = 0, end; cell < cell_count(painter); cell = end) {
         const struct coverage *here = &cells[cell];
         end = is_solid(painter, here) ? bar_end(painter, cells, cell) : cell + 1;
@@ -61,7 +56,7 @@ static void paint_intervals(struct painter *painter, struct item_lane id)
             paint_share(painter, &bar, occupancy(painter, here->covered));
             continue;
         }
-        bar.row = lane_cursor_row(&rows, here->longest_index).interval;
+        bar.row = item_cursor_row(&rows, here->longest_index).interval;
         if (id.kind == ITEM_RUN && thread != NO_ID)
             bar.label = label_of_run(painter, thread, &bar);
         paint_bar(painter, &bar);
@@ -83,8 +78,7 @@ static void label_state(struct painter *painter, struct item_lane id, struct bar
                         uint32_t index)
 {
     const struct trace_file *file = item_lane_file(painter->trace, id);
-    struct lane lane = item_lane_open(painter->trace, id);
-    union row row = lane_row(&lane, index);
+    union row row = item_row(painter->trace, &(struct item){.lane = id, .index = index});
     struct style own = canvas_style(painter->canvas, state_marks[id.number].role);
     struct style style = fill_for(painter, own.foreground, bar->look);
     bar->row = row.interval;
@@ -112,19 +106,18 @@ static bool is_mostly_unknown(const struct painter *painter, size_t cell, nanos 
 static struct range extent_of_states(const struct trace *trace, thread_id thread)
 {
     struct range extent = {NANOS_MAX, NANOS_MIN};
-    for (lane_number number = LANE_RUNNING; number < THREAD_LANES; number++) {
-        struct lane lane = thread_lane(trace, thread, number);
-        extent = lane.count ? range_hull(extent, lane_bounds(&lane)) : extent;
-    }
+    for (lane_number number = LANE_RUNNING; number < THREAD_LANES; number++)
+        extent = range_hull(
+            extent, item_lane_bounds(trace, (struct item_lane){ITEM_STATE, thread, number}));
     return extent;
 }
 
 static void paint_states(struct painter *painter, thread_id thread)
 {
-    for (size_t i = 0; i < STATE_LANES; i++) {
-        struct lane lane = thread_lane(painter->trace, thread, (lane_number)(LANE_RUNNING + i));
-        measure(painter, &lane, i);
-    }
+    for (lane_number i = 0; i < STATE_LANES; i++)
+        cells_of_intervals(&painter->ruled,
+                           (struct item_lane){ITEM_STATE, thread, LANE_RUNNING + i},
+                           painter->coverage[i]);
     struct range extent = extent_of_states(painter->trace, thread);
     for (size_t cell = 0, end; cell < cell_count(painter); cell = end) {
         struct coverage here[STATE_LANES];
@@ -175,11 +168,9 @@ static void paint_thread(struct painter *painter, thread_id part)
 /* The height is the highest value in the cell, between zero and the counter's extremes. */
 static void paint_counter(struct painter *painter, track_id track)
 {
-    struct lane lane = track_lane(painter->trace, track, 0);
     struct value_cell *cells = NEW_ARRAY(struct value_cell, cell_count(painter));
-    cells_of_counter(&painter->ruled, &lane, cells);
-    double low = lane.count ? MIN(lane.root->values.low, 0) : 0,
-           high = lane.count ? MAX(lane.root->values.high, low) : 0;
+    struct value_summary all = cells_of_counter(&painter->ruled, track, cells);
+    double low = MIN(all.low, 0), high = MAX(all.high, low);
     size_t end = (size_t)MIN(axis_cell_at(painter->ruled.axis, painter->trace->bounds.end) + 1,
                              (int64_t)cell_count(painter));
     for (size_t cell = 0, next; cell < end; cell = next) {
@@ -213,14 +204,9 @@ struct load {
     double full;
 };
 
-static void add_load(struct painter *painter, struct load *load, struct lane lane)
+static void add_load(struct painter *painter, struct load *load, struct item_lane id)
 {
-    if (!lane_touches(&lane, axis_range(painter->ruled.axis)))
-        return;
-    const struct coverage *cells = measure(painter, &lane, 0);
-    for (size_t cell = 0; cell < cell_count(painter); cell++)
-        load->covered[cell] =
-            nanos_add(load->covered[cell], MAX(cells[cell].covered, cells[cell].count > 0));
+    cells_add_covered(&painter->ruled, id, painter->coverage[0], load->covered);
 }
 
 static void paint_load(struct painter *painter, struct load *load, struct style style)
@@ -241,7 +227,7 @@ static void paint_total_load(struct painter *painter)
         load.full += lens_shows_cpu(painter->lens, cpu);
         if (lens_shows_cpu(painter->lens, cpu))
             each_part(part, &painter->trace->cpus, cpu)
-                add_load(painter, &load, cpu_lane(painter->trace, part, LANE_BUSY));
+                add_load(painter, &load, (struct item_lane){ITEM_RUN, part, LANE_BUSY});
     }
     paint_load(painter, &load, canvas_style(painter->canvas, ROLE_LOAD));
 }
@@ -251,9 +237,9 @@ static void add_thread_load(struct painter *painter, struct load *load, thread_i
     struct timeline_row shown =
         row_shown_as(painter->trace, &(struct timeline_row){.kind = ROW_THREAD, .id = thread});
     if (shown.kind == ROW_TRACK)
-        add_load(painter, load, track_lane(painter->trace, shown.id, 0));
+        add_load(painter, load, (struct item_lane){ITEM_SLICE, shown.id, 0});
     each_part(part, &painter->trace->threads, thread)
-        add_load(painter, load, thread_lane(painter->trace, part, LANE_RUNNING));
+        add_load(painter, load, (struct item_lane){ITEM_STATE, part, LANE_RUNNING});
 }
 
 /* Full height is every thread running, or every CPU if those are fewer. */
@@ -319,7 +305,7 @@ static void paint_unknown_of_cpus(struct painter *painter, cpu_index first, cpu_
         known.full++;
         each_part(part, &trace->cpus, cpu)
             for (lane_number number = LANE_BUSY; number < CPU_LANES; number++)
-                add_load(painter, &known, cpu_lane(trace, part, number));
+                add_load(painter, &known, (struct item_lane){ITEM_RUN, part, number});
     }
     struct range range = known.full > 0 ? trace->bounds : (struct range){0};
     known.full = MAX(known.full, 1);
@@ -328,22 +314,24 @@ static void paint_unknown_of_cpus(struct painter *painter, cpu_index first, cpu_
 
 void paint_row(struct painter *painter, const struct timeline_row *row)
 {
-    painter->thread = row_thread(painter->trace, row);
-    struct timeline_row part = row_shown_as(painter->trace, row);
+    const struct trace *trace = painter->trace;
+    painter->thread = row_thread(trace, row);
+    struct timeline_row part = row_shown_as(trace, row);
     do
         paint_contents(painter, &part);
-    while (row_next_part(painter->trace, &part));
+    while (row_next_part(trace, &part));
     if (row->kind == ROW_CPU)
-        each_part(cpu, &painter->trace->cpus, row->id)
-            paint_gaps(painter, cpu_lane(painter->trace, cpu, LANE_GAPS));
+        each_part(cpu, &trace->cpus, row->id)
+            paint_gaps(painter, trace->cpus.items[cpu].file, trace->cpus.items[cpu].lanes);
     else if (row->kind == ROW_THREAD)
-        each_part(thread, &painter->trace->threads, row->id)
-            paint_gaps(painter, thread_lane(painter->trace, thread, LANE_GAPS));
+        each_part(thread, &trace->threads, row->id)
+            paint_gaps(painter, trace->threads.items[thread].file,
+                       trace->threads.items[thread].lanes);
     else if (painter->thread != NO_ID && row->lane == 0 && row->kind != ROW_THREAD_EVENTS)
-        paint_gaps(painter, track_owner_lane(painter->trace, &painter->trace->tracks.items[row->id],
-                                             LANE_GAPS));
+        paint_gaps(painter, row_file(trace, row),
+                   thread_lanes_in(trace, painter->thread, row_file(trace, row)));
     if (row->kind == ROW_CPU)
         paint_unknown_of_cpus(painter, row->id, row->id + 1);
     else if (row->kind == ROW_CPUS && (row->hidden || !row->open))
-        paint_unknown_of_cpus(painter, 0, (cpu_index)painter->trace->cpus.count);
+        paint_unknown_of_cpus(painter, 0, (cpu_index)trace->cpus.count);
 }

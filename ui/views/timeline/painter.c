@@ -207,12 +207,10 @@ void paint_bar(struct painter *painter, const struct bar *bar)
         pen_styled(&pen, bar->label, style);
 }
 
-void paint_gaps(struct painter *painter, struct lane gaps)
+void paint_gaps(struct painter *painter, const struct trace_file *file, group_id owner)
 {
-    if (gaps.count == 0)
+    if (!cells_of_gaps(&painter->ruled, file, owner, painter->coverage[0]))
         return;
-    lane_measure_cells(&gaps, painter->ruled.edges, painter->ruled.axis.count,
-                       painter->coverage[0]);
     for (size_t cell = 0; cell < painter->ruled.axis.count; cell++)
         if (painter->coverage[0][cell].count && cell_is_blank(painter, cell))
             paint_cell(painter, cell, U'╱', canvas_style(painter->canvas, ROLE_GAP));

@@ -90,8 +90,8 @@ void paint_share(struct painter *painter, const struct bar *bar, codepoint heigh
 void paint_slivers_thriftily(struct painter *painter, struct area rows);
 /* Or hatched as unknown, which anything may cover. */
 bool cell_is_blank(const struct painter *painter, size_t cell);
-/* Hatches the blank cells in which the lane has a gap. */
-void paint_gaps(struct painter *painter, struct lane gaps);
+/* Hatches the blank cells in which a thread or a CPU has a gap. */
+void paint_gaps(struct painter *painter, const struct trace_file *file, group_id owner);
 
 /* On a row that has nothing else. With `by_thread` it is a CPU's, coloured by who logged them. */
 void paint_events(struct painter *painter, struct row_events events, bool by_thread);

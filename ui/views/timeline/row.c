@@ -131,20 +131,12 @@ lane_number state_of_cell(const struct coverage states[static STATE_LANES], nano
     return THREAD_LANES;
 }
 
-static struct item longest_in(const struct trace *trace, struct item_lane id, struct range cell)
-{
-    struct lane lane = item_lane_open(trace, id);
-    struct coverage coverage = lane_measure(&lane, cell);
-    return coverage.count ? item_at(trace, id, coverage.longest_index) : (struct item){0};
-}
-
 static struct item state_in(const struct trace *trace, thread_id thread, struct range cell)
 {
     struct coverage states[STATE_LANES];
-    for (lane_number number = LANE_RUNNING; number < THREAD_LANES; number++) {
-        struct lane lane = thread_lane(trace, thread, number);
-        states[number - LANE_RUNNING] = lane_measure(&lane, cell);
-    }
+    for (lane_number number = LANE_RUNNING; number < THREAD_LANES; number++)
+        states[number - LANE_RUNNING] =
+            item_lane_measure(trace, (struct item_lane){ITEM_STATE, thread, number}, cell);
     lane_number shown = state_of_cell(states, range_length(cell));
     return shown == THREAD_LANES ? (struct item){0}
                                  : item_at(trace, (struct item_lane){ITEM_STATE, thread, shown},
@@ -153,11 +145,11 @@ static struct item state_in(const struct trace *trace, thread_id thread, struct 
 
 static struct item run_in(const struct trace *trace, cpu_index cpu, struct range cell)
 {
-    struct item item = longest_in(trace, (struct item_lane){ITEM_RUN, cpu, LANE_BUSY}, cell);
+    struct item item = item_longest_in(trace, (struct item_lane){ITEM_RUN, cpu, LANE_BUSY}, cell);
     if (!item_exists(&item))
-        item = longest_in(trace, (struct item_lane){ITEM_GAP, cpu, LANE_GAPS}, cell);
+        item = item_longest_in(trace, (struct item_lane){ITEM_GAP, cpu, LANE_GAPS}, cell);
     return !item_exists(&item)
-               ? longest_in(trace, (struct item_lane){ITEM_RUN, cpu, LANE_IDLE}, cell)
+               ? item_longest_in(trace, (struct item_lane){ITEM_RUN, cpu, LANE_IDLE}, cell)
                : item;
 }
 
@@ -168,7 +160,7 @@ static struct item nearest_event(const struct trace *trace, struct row_events ev
     struct owned_events owned;
     owned_events_init(&owned, events.file, events.owner, from, direction);
     if (events.last == LANE_TICKS)
-        owned.lanes[LANE_USED].lane.count = 0;
+        owned_events_skip_used(&owned);
     event_id id;
     return owned_events_next(&owned, &id) ? item_of_event(trace, events.file, id)
                                           : (struct item){0};
@@ -180,7 +172,8 @@ static struct item part_item_in(const struct trace *trace, const struct timeline
     struct row_events events = row_events_of(trace, row);
     if (events.file) {
         struct item event = nearest_event(
-            trace, events, lane_first_reaching(&events.file->events, cell.start), FORWARD);
+            trace, events, item_index_from(trace, item_lane_of_events(events.file), cell.start),
+            FORWARD);
         return event.range.start < cell.end ? event : (struct item){0};
     }
     if (row->kind == ROW_CPU)
@@ -192,9 +185,8 @@ static struct item part_item_in(const struct trace *trace, const struct timeline
     if (row->kind != ROW_TRACK)
         return (struct item){0};
     struct item_lane id = item_lane_of_track(trace, row->id, row->lane);
-    struct lane lane = item_lane_open(trace, id);
-    return id.kind == ITEM_VALUE ? item_at(trace, id, lane_first_starting(&lane, cell.end) - 1)
-                                 : longest_in(trace, id, cell);
+    return id.kind == ITEM_VALUE ? item_at(trace, id, item_index_from(trace, id, cell.end) - 1)
+                                 : item_longest_in(trace, id, cell);
 }
 
 struct item row_item_in(const struct trace *trace, const struct timeline_row *row,
@@ -223,8 +215,7 @@ static struct item step_in_lanes(const struct trace *trace, struct item_lane id,
 {
     struct item best = {0};
     for (; id.number < end; id.number++) {
-        struct lane lane = item_lane_open(trace, id);
-        struct row_span rows = rows_beyond(&lane, id, from, direction);
+        struct row_span rows = rows_beyond(trace, id, from, direction);
         if (rows.first < rows.end)
             best =
                 nearer(best, item_at(trace, id, direction == FORWARD ? rows.first : rows.end - 1),
@@ -238,8 +229,7 @@ static struct item part_step(const struct trace *trace, const struct timeline_ro
 {
     struct row_events events = row_events_of(trace, row);
     if (events.file) {
-        struct row_span ids =
-            rows_beyond(&events.file->events, item_lane_of_events(events.file), from, direction);
+        struct row_span ids = rows_beyond(trace, item_lane_of_events(events.file), from, direction);
         return nearest_event(trace, events, direction == FORWARD ? ids.first : (int64_t)ids.end - 1,
                              direction);
     }

@@ -76,9 +76,9 @@ static void paint_series(struct painter *painter, const struct trace_series *ser
     struct plot_cell *cells = NEW_ARRAY(struct plot_cell, count);
     double peak = 0;
     for (size_t at = 0; at < count; at++) {
-        cells[at].rows = lane_rows_in(&series->durations, axis_cell(painter->ruled.axis, at));
+        cells[at].rows = series_rows_in(series, axis_cell(painter->ruled.axis, at));
         if (!is_empty(&cells[at]))
-            cells[at].longest = lane_measure_values(&series->durations, cells[at].rows).high;
+            cells[at].longest = series_longest_duration(series, cells[at].rows);
         peak = MAX(peak, cells[at].longest);
     }
     double slow = MAX((double)series->mean * SLOW, peak / STANDS_OUT);

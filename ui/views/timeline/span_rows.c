@@ -85,7 +85,7 @@ struct item span_row_item_in(const struct trace *trace, const struct timeline_ro
                              struct range cell)
 {
     struct trace_series series = series_open(trace, row->id);
-    struct row_span rows = lane_rows_in(&series.durations, cell);
+    struct row_span rows = series_rows_in(&series, cell);
     return rows.first < rows.end ? series_item(trace, &series, series_longest(&series, rows))
                                  : (struct item){0};
 }
