@@ -34,7 +34,7 @@ static const struct recorder recorders[] = {
 static const struct recorder *recorder_of(const struct trace_file *file)
 {
     for (size_t i = 0; file && i < COUNT_OF(recorders); i++)
-        if (text_is(file_string(file, file->store->catalog.overview.format), recorders[i].format))
+        if (text_is(file_string(file, file_overview(file)->format), recorders[i].format))
             return &recorders[i];
     return recorders;
 }

@@ -9,7 +9,7 @@ static bool is_kind(const struct trace_file *file, const struct problem *problem
 
 static bool has_kind(const struct trace_file *file, const char *kind)
 {
-    array_each(problem, &file->store->catalog.problems)
+    array_each(problem, file_problems(file))
         if (is_kind(file, problem, kind))
             return true;
     return false;
@@ -18,7 +18,7 @@ static bool has_kind(const struct trace_file *file, const char *kind)
 static int64_t count_of_kind(const struct trace_file *file, const char *kind)
 {
     int64_t count = 0;
-    array_each(problem, &file->store->catalog.problems)
+    array_each(problem, file_problems(file))
         if (is_kind(file, problem, kind))
             count = nanos_add(count, MAX(problem->count, 0));
     return count;
@@ -27,10 +27,9 @@ static int64_t count_of_kind(const struct trace_file *file, const char *kind)
 /* Only a CPU's gaps have a place. Any other loss may be anywhere. */
 static bool has_lost_events(const struct trace_file *file, struct range range)
 {
-    const struct catalog *catalog = &file->store->catalog;
     bool is_whole = range.start <= file->bounds.start && range.end >= file->bounds.end;
     bool has_gaps = false;
-    array_each(problem, &catalog->problems) {
+    array_each(problem, file_problems(file)) {
         if (problem->severity != SEVERITY_LOSS)
             continue;
         bool is_total = is_kind(file, problem, "overrun");
@@ -39,8 +38,8 @@ static bool has_lost_events(const struct trace_file *file, struct range range)
             return true;
         has_gaps = true;
     }
-    array_each(cpu, &catalog->cpus)
-        if (has_gaps && file_lane_touches(file, cpu->lanes, LANE_GAPS, range))
+    for (cpu_id cpu = 0; cpu < file_cpu_count(file); cpu++)
+        if (has_gaps && file_lane_touches(file, file_cpu_entry(file, cpu)->lanes, LANE_GAPS, range))
             return true;
     return false;
 }

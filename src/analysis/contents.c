@@ -24,7 +24,7 @@ static bool file_holds(const struct trace *trace, const struct trace_file *file,
     case HOLDS_SPANS:
         return has_slices(trace, file, holding == HOLDS_SPANS);
     case HOLDS_SCHEDULING:
-        return file->store->catalog.overview.has_scheduling;
+        return file_overview(file)->has_scheduling;
     case HOLDS_WAKEUPS:
         return file_has_role(file, EVENT_ROLE_WAKEUP);
     case HOLDS_SAMPLES:

@@ -318,7 +318,7 @@ static void describe_gap(struct writer *writer, const struct item *item)
     const struct trace_cpu *cpu = &writer->trace->cpus.items[item->lane.owner];
     add_time(writer, "from ", item->range.start);
     add_duration(writer, "for ", range_length(item->range));
-    array_each(problem, &cpu->file->store->catalog.problems) {
+    array_each(problem, file_problems(cpu->file)) {
         nanos time = file_time(cpu->file, problem->ts);
         if (problem->cpu == cpu->number && problem->count != NO_NUMBER &&
             (time == item->range.start || (item->index == 0 && time == item->range.end)))

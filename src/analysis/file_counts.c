@@ -6,14 +6,13 @@
 
 static void take_events_from_catalog(const struct trace_file *file, struct file_counts *counts)
 {
-    const struct catalog *catalog = &file->store->catalog;
     counts->events =
-        (struct event_counts){file->events.count, file_time(file, catalog->overview.start),
-                              file_time(file, catalog->overview.end)};
-    for (size_t id = 0; id < catalog->types.count; id++)
-        counts->types.items[id] = catalog->types.items[id].count;
-    for (size_t id = 0; id < catalog->cpus.count; id++) {
-        const struct cpu *cpu = &catalog->cpus.items[id];
+        (struct event_counts){file->events.count, file_time(file, file_overview(file)->start),
+                              file_time(file, file_overview(file)->end)};
+    for (type_id id = 0; id < file_type_count(file); id++)
+        counts->types.items[id] = file_type(file, id)->count;
+    for (cpu_id id = 0; id < file_cpu_count(file); id++) {
+        const struct cpu *cpu = file_cpu_entry(file, id);
         counts->cpus.items[id].events =
             (struct event_counts){(int64_t)file_lane(file, cpu->lanes, LANE_TICKS).count +
                                       file_lane(file, cpu->lanes, LANE_USED).count,
@@ -78,7 +77,7 @@ static void count_losses(struct survey *survey, const struct trace_file *file,
         if (matcher_cpu(&survey->matcher, file_cpu(file, gap->cpu)) != TRUTH_NO)
             add_loss(counts, gap->lost);
     array_finish(&gaps.list);
-    array_each(problem, &file->store->catalog.problems)
+    array_each(problem, file_problems(file))
         if (problem->cpu >= counts->cpus.count &&
             text_is(file_string(file, problem->kind), "lost_events"))
             add_loss(counts, problem->count);
@@ -87,14 +86,13 @@ static void count_losses(struct survey *survey, const struct trace_file *file,
 static struct file_counts count_file(struct survey *survey, const struct trace_file *file,
                                      const bool *kept_threads)
 {
-    const struct catalog *catalog = &file->store->catalog;
     struct file_counts counts = {.events = {0, NO_TIME, NO_TIME}};
-    for (size_t id = 0; id < catalog->types.count; id++)
+    for (type_id id = 0; id < file_type_count(file); id++)
         array_push(&counts.types, 0);
-    for (cpu_id number = 0; number < catalog->cpus.count; number++)
+    for (cpu_id number = 0; number < file_cpu_count(file); number++)
         array_push(&counts.cpus, count_cpu(&survey->matcher, file, number));
-    for (thread_id id = 0; id < catalog->threads.count; id++)
-        counts.threads += catalog->threads.items[id].idle_cpu == NO_ID &&
+    for (thread_id id = 0; id < file_thread_count(file); id++)
+        counts.threads += file_thread_entry(file, id)->idle_cpu == NO_ID &&
                           (!kept_threads || kept_threads[file_thread(file, id)]);
     if (kept_threads)
         count_events(survey, file, &counts);

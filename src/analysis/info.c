@@ -26,8 +26,7 @@ struct table summarise_files(const struct trace *trace, const struct trace_count
     struct table table;
     table_init(&table, columns, COUNT_OF(columns));
     array_each(file, &trace->files) {
-        const struct catalog *catalog = &file->store->catalog;
-        const struct overview *overview = &catalog->overview;
+        const struct overview *overview = file_overview(file);
         const struct file_counts *counts = &all->files.items[file->index];
         struct buffer placement = {0};
         describe_placement(trace, file, &placement);
@@ -37,8 +36,8 @@ struct table summarise_files(const struct trace *trace, const struct trace_count
             text_value(file_string(file, overview->clock)), integer_value(counts->events.count),
             known_value(counts->events.first), known_value(counts->events.last),
             integer_value(file->offset), integer_value(counts->lost_events),
-            integer_value((int64_t)catalog->problems.count), integer_value(count_kept_cpus(counts)),
-            integer_value(counts->threads),
+            integer_value((int64_t)file_problems(file)->count),
+            integer_value(count_kept_cpus(counts)), integer_value(counts->threads),
             text_value(overview->unit == UNIT_TICKS ? TEXT("ticks") : TEXT("ns")),
             integer_value(file->machine), text_value(text_from(placement_name(file))),
             text_value(buffer_text(&placement)));
@@ -63,7 +62,7 @@ static void add_fact(struct table *table, const char *name, const char *format, 
 static void add_counts(struct table *table, struct scope scope, const struct trace_file *file,
                        const struct file_counts *counts)
 {
-    enum time_unit unit = file->store->catalog.overview.unit;
+    enum time_unit unit = file_overview(file)->unit;
     struct event_counts events = counts->events;
     if (scope_is_whole(scope))
         add_fact(table, "events", "%s", format_count(events.count).text);
@@ -87,10 +86,11 @@ static void add_counts(struct table *table, struct scope scope, const struct tra
 static void add_omissions(struct table *table, const struct trace *trace,
                           const struct trace_file *file)
 {
-    const struct catalog *catalog = &file->store->catalog;
     bool orphans = false;
-    array_each(thread, &catalog->threads)
+    for (thread_id id = 0; id < file_thread_count(file); id++) {
+        const struct thread *thread = file_thread_entry(file, id);
         orphans |= thread->process == NO_ID && thread->idle_cpu == NO_ID;
+    }
     if (file->events.count && !machine_has_scheduling(trace, file->machine))
         add_fact(table, "not recorded", "who ran when; next time record with: %s",
                  advice_for_file(file, NEED_SCHEDULING));
@@ -108,7 +108,7 @@ static void add_placement(struct table *table, const struct trace *trace,
     buffer_finish(&placement);
     if (file->offset)
         add_fact(table, "shifted by", "%s",
-                 format_exact_duration(file->offset, file->store->catalog.overview.unit).text);
+                 format_exact_duration(file->offset, file_overview(file)->unit).text);
     if (file->outranked_by)
         add_fact(table, "scheduling", "is taken from %s, which has more of it for the same time",
                  file_name(file->outranked_by));
@@ -118,24 +118,24 @@ static struct table list_facts(struct scope scope, const struct trace_file *file
                                const struct file_counts *counts)
 {
     const struct trace *trace = scope.trace;
-    const struct catalog *catalog = &file->store->catalog;
     struct table table;
     table_init(&table, (const struct column[]){{"name", DISPLAY_PLAIN}, {"value", DISPLAY_PLAIN}},
                2);
     add_fact(&table, "file", "%s", file->path);
-    add_fact(&table, "format", "%s", file_string(file, catalog->overview.format).data);
-    array_each(fact, &catalog->facts)
+    add_fact(&table, "format", "%s", file_string(file, file_overview(file)->format).data);
+    array_each(fact, file_facts(file))
         TABLE_ADD(&table, text_value(file_string(file, fact->name)),
                   text_value(file_string(file, fact->value)));
     add_fact(&table, "machine", trace->files.count > 1 ? "%s (machine=%u)" : "%s",
              file_machine_name(file).data, file->machine + 1);
-    add_fact(&table, "clock", "%s%s", file_string(file, catalog->overview.clock).data,
-             catalog->overview.unit == UNIT_TICKS ? ", which counts ticks, not time" : "");
+    add_fact(&table, "clock", "%s%s", file_string(file, file_overview(file)->clock).data,
+             file_overview(file)->unit == UNIT_TICKS ? ", which counts ticks, not time" : "");
     add_placement(&table, trace, file);
-    array_each(buffer, &catalog->buffers)
-        if (catalog->buffers.count > 1)
+    for (uint32_t buffer = 0; buffer < file_buffer_count(file); buffer++)
+        if (file_buffer_count(file) > 1)
             add_fact(&table, "buffer", "%s",
-                     buffer->name ? file_string(file, buffer->name).data : "(main)");
+                     file_buffer_name(file, buffer).size ? file_buffer_name(file, buffer).data
+                                                         : "(main)");
     add_counts(&table, scope, file, counts);
     add_omissions(&table, trace, file);
     return table;
@@ -165,10 +165,10 @@ static struct table list_types(const struct trace_file *file, const struct file_
     struct table table;
     table_init(&table, columns, COUNT_OF(columns));
     struct map rows = {0}; /* events of one name may have several types, by their fields */
-    array_each(type, &file->store->catalog.types) {
+    array_each(type, file_types(file)) {
         struct text name = file_string(file, type->name), system = file_string(file, type->system);
         uint64_t key = map_key(text_hash(name), text_hash(system));
-        int64_t count = counts->types.items[type - file->store->catalog.types.items];
+        int64_t count = counts->types.items[type - file_types(file)->items];
         uint32_t row = map_get(&rows, key);
         if (row != NO_ID) {
             table.cells.items[row * COUNT_OF(columns)].integer += count;
@@ -195,7 +195,7 @@ static struct table list_problems(const struct trace_file *file)
     struct table table;
     table_init(&table, columns, COUNT_OF(columns));
     for (size_t i = 0; i < COUNT_OF(order); i++)
-        array_each(problem, &file->store->catalog.problems)
+        array_each(problem, file_problems(file))
             if (problem->severity == order[i])
                 TABLE_ADD(&table, text_value(file_string(file, problem->kind)),
                           known_value(problem->count), known_value(file_time(file, problem->ts)),
@@ -221,7 +221,7 @@ void file_info_finish(struct file_info *info)
 bool describe_damage(const struct trace_file *file, struct buffer *out)
 {
     int64_t others = -1;
-    array_each(problem, &file->store->catalog.problems) {
+    array_each(problem, file_problems(file)) {
         if (text_is(file_string(file, problem->kind), "changed_while_read")) {
             buffer_printf(out, "may be shown in part: %s", file_string(file, problem->detail).data);
             return true;
@@ -231,7 +231,7 @@ bool describe_damage(const struct trace_file *file, struct buffer *out)
             return true;
         }
     }
-    array_each(problem, &file->store->catalog.problems) {
+    array_each(problem, file_problems(file)) {
         if (problem->severity == SEVERITY_DAMAGE && ++others == 0) {
             bool cut = text_is(file_string(file, problem->kind), "cut_short");
             buffer_printf(out, "%s, and is read as far as it is whole: %s",

@@ -54,7 +54,7 @@ struct sample_limits sample_limits_of(const struct trace *trace)
 {
     struct sample_limits limits = {0};
     array_each(file, &trace->files) {
-        array_each(problem, &file->store->catalog.problems) {
+        array_each(problem, file_problems(file)) {
             struct text kind = file_string(file, problem->kind);
             bool is_wrong = text_is(kind, "wrong_symbols");
             if (text_is(kind, "partial_stacks"))

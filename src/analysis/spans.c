@@ -118,7 +118,7 @@ bool spans_check_scope(struct scope scope, struct buffer *notes, struct error *e
               buffer_string(&names));
     buffer_finish(&names);
     array_each(file, &scope.trace->files)
-        array_each(fact, &file->store->catalog.facts)
+        array_each(fact, file_facts(file))
             if (text_is(file_string(file, fact->name), "span"))
                 add_note(notes, "%s", file_string(file, fact->value).data);
     return false;

@@ -7,7 +7,7 @@ static void print_file(FILE *out, struct scope scope, const struct trace_file *f
                        const struct file_counts *counts)
 {
     struct file_info info = describe_file(scope, file, counts);
-    enum time_unit unit = file->store->catalog.overview.unit;
+    enum time_unit unit = file_overview(file)->unit;
     for (const struct info_section *section = info.sections;
          section < info.sections + INFO_SECTIONS; section++) {
         if (!section->title) {

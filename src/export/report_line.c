@@ -31,10 +31,7 @@ static void add_right_aligned(struct buffer *out, struct text text, size_t width
 static struct text origin_name(struct line_printer *printer, const struct trace_file *file,
                                uint32_t buffer)
 {
-    const struct catalog *catalog = &file->store->catalog;
-    struct text instance = buffer < catalog->buffers.count
-                               ? file_string(file, catalog->buffers.items[buffer].name)
-                               : TEXT("");
+    struct text instance = file_buffer_name(file, buffer);
     if (printer->events->trace->files.count == 1)
         return instance;
     printer->raw.size = 0;
@@ -47,8 +44,8 @@ static struct text origin_name(struct line_printer *printer, const struct trace_
 static struct type_column *make_type_columns(const struct trace_file *file,
                                              struct report_style style)
 {
-    struct type_column *columns = NEW_ARRAY(struct type_column, file->store->catalog.types.count);
-    for (type_id id = 0; id < file->store->catalog.types.count; id++) {
+    struct type_column *columns = NEW_ARRAY(struct type_column, file_type_count(file));
+    for (type_id id = 0; id < file_type_count(file); id++) {
         struct text name = file_type_name(file, id);
         struct buffer *text = &columns[id].text;
         buffer_add_string(text, ": ");
@@ -69,9 +66,8 @@ void line_printer_init(struct line_printer *printer, struct event_reader *events
                                      .tasks = NEW_ARRAY(struct task_column, trace->threads.count),
                                      .types = NEW_ARRAY(struct type_column *, trace->files.count)};
     array_each(file, &trace->files) {
-        const struct catalog *catalog = &file->store->catalog;
         printer->types[file->index] = make_type_columns(file, style);
-        for (uint32_t buffer = 0; buffer < MAX(catalog->buffers.count, 1); buffer++) {
+        for (uint32_t buffer = 0; buffer < MAX(file_buffer_count(file), 1); buffer++) {
             size_t width = safe_text_width(origin_name(printer, file, buffer));
             printer->origin_width = MAX(printer->origin_width, width);
         }
@@ -85,7 +81,7 @@ void line_printer_finish(struct line_printer *printer)
         buffer_finish(&printer->tasks[id].text);
     free(printer->tasks);
     array_each(file, &trace->files) {
-        for (type_id id = 0; id < file->store->catalog.types.count; id++)
+        for (type_id id = 0; id < file_type_count(file); id++)
             buffer_finish(&printer->types[file->index][id].text);
         free(printer->types[file->index]);
     }
@@ -105,7 +101,7 @@ void print_heading_line(struct line_printer *printer, const struct trace_file *f
 {
     if (printer->events->trace->files.count > 1)
         add_origin(printer, file, NO_ID);
-    buffer_printf(&printer->lines, "cpus=%zu\n", file->store->catalog.cpus.count);
+    buffer_printf(&printer->lines, "cpus=%u\n", file_cpu_count(file));
 }
 
 static void print_gap_line(struct line_printer *printer, const struct trace_file *file,
@@ -144,7 +140,7 @@ static const struct type_column *type_column(const struct line_printer *printer,
                                              const struct trace_event *event)
 {
     static const struct type_column of_damaged_index;
-    return (uint64_t)event->row.type < event->file->store->catalog.types.count
+    return (uint64_t)event->row.type < file_type_count(event->file)
                ? &printer->types[event->file->index][event->row.type]
                : &of_damaged_index;
 }

@@ -124,7 +124,7 @@ static void list_sched(const struct trace *trace, struct lane_list *list)
         array_each(file, &trace->files)
             for (lane_number lane = LANE_BUSY; lane < CPU_LANES && file_cpu(file, cpu) != NO_ID;
                  lane++)
-                lane_list_add(list, file, file->store->catalog.cpus.items[cpu].lanes, lane, cpu);
+                lane_list_add(list, file, file_cpu_entry(file, cpu)->lanes, lane, cpu);
 }
 
 static struct value sched_value(struct sql_row *row, column_index column)

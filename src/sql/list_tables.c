@@ -143,9 +143,9 @@ static struct value problem_value(struct sql_row *row, column_index column)
 {
     const struct trace_file *file = row->sql->trace->files.items;
     size_t index = (size_t)row->id;
-    for (; index >= file->store->catalog.problems.count; file++)
-        index -= file->store->catalog.problems.count;
-    const struct problem *problem = &file->store->catalog.problems.items[index];
+    for (; index >= file_problems(file)->count; file++)
+        index -= file_problems(file)->count;
+    const struct problem *problem = &file_problems(file)->items[index];
     return PICK(column, text_value(file_string(file, problem->kind)), known_value(problem->count),
                 known_value(file_time(file, problem->ts)), id_value(problem->cpu),
                 name_value(file_string(file, problem->detail)), integer_value(file->machine));

@@ -124,7 +124,7 @@ static struct estimate narrowed(struct estimate before, enum column_role role,
 static bool is_in_time_order(const struct sql *sql, enum table_id table)
 {
     return table == SQL_EVENT && sql->trace->files.count == 1 &&
-           sql->trace->files.items[0].store->catalog.overview.max_lag == 0;
+           file_overview(sql->trace->files.items)->max_lag == 0;
 }
 
 /* The plan is a string with two letters for each constraint: its role and its comparison. */

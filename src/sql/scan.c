@@ -102,7 +102,7 @@ static void find_tags(struct scan *scan, const struct trace_file *file)
         if (part != NO_ID)
             array_push(&scan->tags, scan->row.sql->trace->threads.items[part].in_store);
     } else if (scan->tag_role == ROLE_TYPE_TAG) {
-        for (type_id type = 0; type < file->store->catalog.types.count; type++)
+        for (type_id type = 0; type < file_type_count(file); type++)
             if (text_equal(file_type_name(file, type), wanted))
                 array_push(&scan->tags, type);
     } else {
@@ -137,9 +137,8 @@ static struct row_span rows_to_scan(const struct scan *scan, const struct sql_la
     if (scan->first_time != NANOS_MIN)
         first = MAX(first, lane_first_reaching(&source->lane, scan->first_time));
     /* An event that came late is stored at a later time than its own. */
-    nanos last_key =
-        nanos_add(scan->last_time,
-                  scan->table == SQL_EVENT ? source->file->store->catalog.overview.max_lag : 0);
+    nanos last_key = nanos_add(scan->last_time,
+                               scan->table == SQL_EVENT ? file_overview(source->file)->max_lag : 0);
     if (last_key != NANOS_MAX)
         end = MIN(end, lane_first_starting(&source->lane, last_key + 1));
     return first < end ? (struct row_span){(uint32_t)first, (uint32_t)end}

@@ -43,13 +43,13 @@ static const char *plain_name(const struct trace_file *file, string_id clock)
 
 static const char *own_clock(const struct trace_file *file)
 {
-    return plain_name(file, file->store->catalog.overview.clock);
+    return plain_name(file, file_overview(file)->clock);
 }
 
 /* How much more that clock reads than the file's times; NO_TIME if the file does not say. */
 static nanos lead_of(const struct trace_file *file, const char *clock)
 {
-    array_each(other, &file->store->catalog.clocks)
+    array_each(other, file_clocks(file))
         if (strcmp(plain_name(file, other->name), clock) == 0)
             return other->offset;
     bool is_clock = *clock && strcmp(clock, "relative") != 0 && strcmp(clock, "made up") != 0;
@@ -112,7 +112,7 @@ static bool share_host(const struct trace_file *a, const struct trace_file *b)
 struct tie tie_by_clocks(const struct trace_file *file, const struct trace_file *anchor)
 {
     struct tie tie = {.basis = PLACED_BY_NOTHING, .anchor = anchor->index};
-    if (file->store->catalog.overview.unit != anchor->store->catalog.overview.unit)
+    if (file_overview(file)->unit != file_overview(anchor)->unit)
         return tie;
     bool one_boot = share_boot(file, anchor);
     if ((share_host(file, anchor) &&
@@ -141,14 +141,13 @@ struct clock_groups clock_groups_of(const struct trace_file *file)
         BOOT,
         HOST
     };
-    const struct catalog *catalog = &file->store->catalog;
     struct text boot = file_boot_id(file), own = file_fact(file, "trace id"),
                 hosts = file_fact(file, "host's trace id");
-    uint64_t kind = map_key(catalog->overview.unit, text_hash(text_from(own_clock(file))));
-    array_each(other, &catalog->clocks)
+    uint64_t kind = map_key(file_overview(file)->unit, text_hash(text_from(own_clock(file))));
+    array_each(other, file_clocks(file))
         kind = map_key(kind, text_hash(text_from(plain_name(file, other->name))));
     struct clock_groups groups = {0};
-    join_group(&groups, map_key(ALL, catalog->overview.unit),
+    join_group(&groups, map_key(ALL, file_overview(file)->unit),
                map_key(lead_of(file, "realtime") != NO_TIME, lead_of(file, "tai") != NO_TIME));
     join_group(&groups, map_key(MACHINE, file->machine), map_key(kind, boot.size > 0));
     if (boot.size)

@@ -37,7 +37,7 @@ void notes_finish(struct notes *notes)
 /* The index has the fingerprint, unless the file is followed. True if it is a new one. */
 static bool update_fingerprint(struct file_notes *own, const struct trace_file *file)
 {
-    struct text indexed = file_string(file, file->store->catalog.overview.fingerprint);
+    struct text indexed = file_string(file, file_overview(file)->fingerprint);
     if (indexed.size) {
         bool is_new = own->fingerprint.size == 0;
         if (is_new)

@@ -92,14 +92,14 @@ static struct store *open_cached(struct opener *opener, const struct place_in_in
     struct file source = spool_open(file->entry.folder);
     if (source.descriptor < 0)
         source.descriptor = fcntl(at->input->file.descriptor, F_DUPFD_CLOEXEC, 0);
-    uint64_t needed = store ? store->catalog.overview.source_size : 0;
+    uint64_t needed = store ? store_overview(store)->source_size : 0;
     struct stat status;
     if (store && fstat(source.descriptor, &status) == 0 &&
         (needed == 0 || (uint64_t)status.st_size == needed) &&
-        !searches_find_more(store_string(store, store->catalog.overview.symbol_searches),
+        !searches_find_more(store_string(store, store_overview(store)->symbol_searches),
                             &opener->symbols)) {
         file->source = source;
-        file->path = path_of(at, store_string(store, store->catalog.overview.member));
+        file->path = path_of(at, store_string(store, store_overview(store)->member));
         return store;
     }
 
@@ -232,7 +232,7 @@ static struct store *build_index(struct opener *opener, struct place_in_input *a
     /* What is open stays readable without its name, and then nothing can be left behind. */
     if (file->entry.temporary)
         cache_entry_close(&file->entry);
-    opener->built_size += store ? store->catalog.overview.index_size : 0;
+    opener->built_size += store ? store_overview(store)->index_size : 0;
     return store;
 }
 
@@ -284,7 +284,7 @@ static bool open_traces(struct opener *opener, size_t index, struct input *input
             store = build_index(opener, &at, array_last(&opener->traces), error);
         if (!store)
             return false;
-        has_next = store->catalog.overview.has_next;
+        has_next = store_overview(store)->has_next;
         bool is_last = !has_next && index + 1 == opener->file_count;
         trim_if_due(opener, is_last);
         if (!array_last(&opener->traces)->store) /* else a snapshot's readers have the descriptor */

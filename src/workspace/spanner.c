@@ -147,7 +147,7 @@ static uint64_t key_of(const struct spanner *spanner, const struct trace *trace,
     array_each(file, &trace->files) {
         const char *index = opener->traces.items[file->index].entry.folder;
         key = map_key(key, index ? text_hash(text_from(strrchr(index, '/'))) : 0);
-        key = map_key(key, file->store->catalog.overview.index_checksum);
+        key = map_key(key, file_overview(file)->index_checksum);
         if (spanner->given.list.count)
             key = map_key(
                 map_key(key, (uint64_t)nanos_sub(file->offset, trace->files.items[0].offset)),

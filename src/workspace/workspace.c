@@ -34,7 +34,7 @@ static bool check_units(const struct trace *trace, struct error *error)
     const struct trace_file *by_unit[2] = {NULL, NULL};
     array_each(file, &trace->files)
         if (range_length(file->bounds))
-            by_unit[file->store->catalog.overview.unit == UNIT_TICKS] = file;
+            by_unit[file_overview(file)->unit == UNIT_TICKS] = file;
     return !by_unit[0] || !by_unit[1] ||
            FAIL(error,
                 "the clock of %s counts ticks and that of %s nanoseconds, so their times "

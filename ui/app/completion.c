@@ -41,7 +41,7 @@ static void offer_threads(struct choices *choices)
 static void offer_events(struct choices *choices)
 {
     array_each(file, &choices->ui->trace->files)
-        for (type_id id = 0; id < file->store->catalog.types.count; id++)
+        for (type_id id = 0; id < file_type_count(file); id++)
             offer(choices, file_type_name(file, id), "");
 }
 
@@ -51,7 +51,7 @@ static void offer_fields(struct choices *choices)
         if (filter_keys[key].name)
             offer(choices, text_from(filter_keys[key].name), "=");
     array_each(file, &choices->ui->trace->files) {
-        for (type_id id = 0; id < file->store->catalog.types.count; id++) {
+        for (type_id id = 0; id < file_type_count(file); id++) {
             const struct event_type *type = event_reader_type(&choices->ui->events, file, id);
             for (size_t i = 0; type && i < type->field_count; i++)
                 offer(choices, text_from(type->fields[i].name), "");

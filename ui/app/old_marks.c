@@ -39,7 +39,7 @@ static void share(struct shares *shares, const struct trace_file *file, struct m
 
 static struct range own_bounds(const struct trace_file *file)
 {
-    const struct overview *overview = &file->store->catalog.overview;
+    const struct overview *overview = file_overview(file);
     return overview->start == NO_TIME
                ? (struct range){0}
                : (struct range){overview->start, nanos_add(overview->end, 1)};

@@ -172,7 +172,6 @@ static void add_occurrence(struct stats_group *group, int64_t weight)
 static void gather_events(struct survey *survey, struct stats_groups *groups,
                           const struct trace_file *file)
 {
-    const struct catalog *catalog = &file->store->catalog;
     name_id type = lexicon_add(survey->names, TEXT("event"));
     struct lane_matcher lane;
     lane_matcher_init(&lane, &survey->matcher, item_lane_of_events(file));
@@ -180,12 +179,12 @@ static void gather_events(struct survey *survey, struct stats_groups *groups,
     for (event_id id;
          !stats_groups_overflow(groups) && lane_matcher_next(&lane, &rows, FORWARD, &id);) {
         struct event_row row = lane_cursor_row(&lane.cursor, id).event;
-        if ((uint64_t)row.type >= catalog->types.count)
+        if ((uint64_t)row.type >= file_type_count(file))
             continue;
         struct origin origin =
             plain_origin(type, file, file_thread(file, row.thread), file_cpu(file, row.cpu));
         origin.process = event_threadless_process(file, id, &row);
-        origin.event = lexicon_add_string(survey->names, file, catalog->types.items[row.type].name);
+        origin.event = lexicon_add_string(survey->names, file, file_type(file, row.type)->name);
         stats_groups_enter(groups, origin);
         add_occurrence(find_group(groups, origin.event), 1);
         if (id % BLOCK_ROWS == 0)

@@ -43,9 +43,8 @@ static int64_t key_of(struct event_reader *reader, const struct trace_event *eve
 
 static type_id recorded_type(const struct trace_file *file, const char *name)
 {
-    const struct catalog *catalog = &file->store->catalog;
-    for (type_id id = 0; id < catalog->types.count; id++)
-        if (catalog->types.items[id].count && text_is(file_type_name(file, id), name))
+    for (type_id id = 0; id < file_type_count(file); id++)
+        if (file_type(file, id)->count && text_is(file_type_name(file, id), name))
             return id;
     return NO_ID;
 }

@@ -13,7 +13,7 @@ static enum exit_status run(const struct options *options, struct workspace *wor
     table_init(&table, columns, COUNT_OF(columns));
     array_each(file, &workspace->trace->files)
         TABLE_ADD(&table, text_value(text_from(file->path)), integer_value(file->events.count),
-                  integer_value((int64_t)file->store->catalog.overview.index_size));
+                  integer_value((int64_t)file_overview(file)->index_size));
     print_table(stdout, options->format, &table, workspace->trace->unit);
     table_finish(&table);
     return EXIT_DONE;

@@ -89,7 +89,7 @@ static const char *clock_name(const struct trace *trace)
         {"ppc-tb", "", UNIT_TICKS},
     };
     const struct trace_file *file = trace->files.items;
-    struct text own = file ? file_string(file, file->store->catalog.overview.clock) : TEXT("");
+    struct text own = file ? file_string(file, file_overview(file)->clock) : TEXT("");
     for (size_t i = 0; own.size && i < COUNT_OF(clocks); i++)
         if (clocks[i].unit == trace->unit &&
             (text_is(own, clocks[i].name) || text_is(own, clocks[i].other_name)))
@@ -106,7 +106,7 @@ static void add_word(struct buffer *out, struct text text)
 static void add_uname(struct container *file, const struct trace_file *source)
 {
     buffer_add_string(&file->part, "Linux");
-    add_word(&file->part, file_string(source, source->store->catalog.overview.host));
+    add_word(&file->part, file_string(source, file_overview(source)->host));
     add_word(&file->part, file_fact(source, "kernel"));
     add_word(&file->part, file_fact(source, "architecture"));
     buffer_add_char(&file->part, '\0');
@@ -119,7 +119,7 @@ static void add_overruns(struct container *file, const struct trace_file *source
 {
     if (range.start > source->bounds.start || range.end < source->bounds.end)
         return;
-    array_each(problem, &source->store->catalog.problems) {
+    array_each(problem, file_problems(source)) {
         cpu_index cpu = file_cpu(source, id_column(problem->cpu));
         if (cpu == NO_ID || !text_is(file_string(source, problem->kind), "overrun"))
             continue;

@@ -14,8 +14,8 @@ static struct abi choose_abi(const struct trace *trace)
 {
     struct abi abi = {ORDER_LITTLE, 0};
     array_each(file, &trace->files) {
-        for (type_id id = 0; id < file->store->catalog.types.count; id++) {
-            const struct type_entry *entry = &file->store->catalog.types.items[id];
+        for (type_id id = 0; id < file_type_count(file); id++) {
+            const struct type_entry *entry = file_type(file, id);
             if (!has_tracefs_format(file, entry))
                 continue;
             abi.order = abi.long_size ? abi.order : entry->big_endian ? ORDER_BIG : ORDER_LITTLE;
@@ -28,11 +28,11 @@ static struct abi choose_abi(const struct trace *trace)
 
 static uint32_t buffer_of(struct dat_export *dat, const struct trace_event *event)
 {
-    const struct catalog *catalog = &event->file->store->catalog;
-    uint32_t own = catalog->buffers.count > 1 ? payload_buffer(event->file->store, &event->row) : 0;
-    if (own == 0 || own >= catalog->buffers.count)
+    uint32_t own =
+        file_buffer_count(event->file) > 1 ? payload_buffer(event->file->store, &event->row) : 0;
+    if (own == 0 || own >= file_buffer_count(event->file))
         return 0;
-    struct text name = file_string(event->file, catalog->buffers.items[own].name);
+    struct text name = file_buffer_name(event->file, own);
     uint32_t index = 0;
     while (index < dat->buffers.count && !text_equal(dat->buffers.items[index], name))
         index++;
@@ -52,14 +52,13 @@ static struct ring_id ring_of(struct dat_export *dat, const struct trace_event *
 /* Whether a copy of its records will tell a reader all that the file did. */
 static bool is_told_by_records(const struct trace_file *file)
 {
-    const struct catalog *catalog = &file->store->catalog;
     bool is_told =
         dat_has_saved_names(file) && !file->listing && !file_fact(file, "exported by").size;
-    array_each(type, &catalog->types)
+    array_each(type, file_types(file))
         is_told &= !type->count || has_tracefs_format(file, type);
-    array_each(series, &catalog->series)
+    array_each(series, file_series(file))
         is_told &= !series->given;
-    array_each(problem, &catalog->problems)
+    array_each(problem, file_problems(file))
         is_told &= problem->severity != SEVERITY_DAMAGE;
     return is_told;
 }

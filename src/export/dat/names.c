@@ -6,7 +6,7 @@
 
 bool dat_has_saved_names(const struct trace_file *file)
 {
-    return file->store->catalog.overview.tables[TABLE_NAMES].extent != NO_ID;
+    return file_overview(file)->tables[TABLE_NAMES].extent != NO_ID;
 }
 
 /* trace-cmd reads no further than a name that is blank or holds a newline. Without a filter

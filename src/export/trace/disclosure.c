@@ -146,7 +146,7 @@ static void find_named(struct disclosure *disclosure)
     event_stream_init(&events, &disclosure->matcher, disclosure->matcher.range);
     array_each(own, &events.files) {
         struct tag_set types = {{0}};
-        for (type_id id = 0; id < own->file->store->catalog.types.count; id++)
+        for (type_id id = 0; id < file_type_count(own->file); id++)
             if (role_is_scheduling(file_type_role(own->file, id)))
                 tag_set_add(&types, id);
         lane_matcher_need_tags(&own->matcher, types);

@@ -38,7 +38,7 @@ bool export_is_partial(const struct export *export)
     bool is_partial = scope.filter || scope.range.start > scope.trace->bounds.start ||
                       scope.range.end < scope.trace->bounds.end;
     array_each(file, &scope.trace->files)
-        is_partial |= file->store->catalog.overview.is_restored;
+        is_partial |= file_overview(file)->is_restored;
     return is_partial;
 }
 

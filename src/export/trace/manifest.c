@@ -277,7 +277,7 @@ static void write_states(struct writer *writer, thread_id part, lane_number lane
 static void write_scheduling(struct writer *writer, const struct trace_file *file)
 {
     const struct trace *trace = writer->trace;
-    for (thread_id id = 0; id < file->store->catalog.threads.count; id++) {
+    for (thread_id id = 0; id < file_thread_count(file); id++) {
         thread_id thread = file_thread(file, id), part = thread_part_of(trace, thread, file);
         if (!writer->replay->kept.threads[thread])
             continue;
@@ -285,7 +285,7 @@ static void write_scheduling(struct writer *writer, const struct trace_file *fil
         for (lane_number lane = LANE_RUNNING; lane < THREAD_LANES; lane++)
             write_states(writer, part, lane);
     }
-    for (cpu_id number = 0; number < file->store->catalog.cpus.count; number++) {
+    for (cpu_id number = 0; number < file_cpu_count(file); number++) {
         cpu_index cpu = file_cpu(file, number), part = cpu_part_of(trace, cpu, file);
         if (matcher_cpu(&writer->replay->matcher, cpu) != TRUTH_NO)
             write_gaps(writer, cpu_lane(trace, part, LANE_GAPS), cpu, NO_ID);
@@ -414,7 +414,7 @@ static bool is_passed_on(struct writer *writer, const struct trace_file *file,
 
 static void write_problems(struct writer *writer, const struct trace_file *file)
 {
-    array_each(problem, &file->store->catalog.problems) {
+    array_each(problem, file_problems(file)) {
         if (!is_passed_on(writer, file, problem))
             continue;
         begin_line(writer, MANIFEST_PROBLEM);
@@ -524,7 +524,7 @@ static enum omission omission_of(struct replay *replay)
                                  ? OMITS_STATES
                                  : OMITS_NOTHING;
     array_each(file, &trace->files)
-        omission = MAX(omission, file->store->catalog.overview.omission);
+        omission = MAX(omission, file_overview(file)->omission);
     for (thread_id id = 0; id < trace->threads.count; id++) {
         enum truth truth = matcher_thread(&replay->matcher, id);
         omission = MAX(omission, truth == TRUTH_MAYBE ? OMITS_STATES

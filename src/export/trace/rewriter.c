@@ -73,7 +73,7 @@ static uint64_t hash_fields(const struct written_event *event)
 bool rewriter_is_repeat(struct rewriter *rewriter, const struct written_event *event)
 {
     const struct trace_event *source = &event->source;
-    if (source->file->store->catalog.buffers.count < 2)
+    if (file_buffer_count(source->file) < 2)
         return false;
     struct latest_event own = {hash_fields(event),
                                payload_buffer(source->file->store, &source->row)};

@@ -34,7 +34,7 @@ static process_id carry_process(const struct trace *old, const struct trace *new
         thread_id thread = carry_thread(old, new, process->threads.items[0]);
         return thread == NO_ID ? NO_ID : new->threads.items[thread].process;
     }
-    for (process_id own = 0; own < process->file->store->catalog.processes.count; own++)
+    for (process_id own = 0; own < file_process_count(process->file); own++)
         if (file_process(process->file, own) == id)
             return file_process(&new->files.items[process->file->index], own);
     return NO_ID;

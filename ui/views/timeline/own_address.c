@@ -53,7 +53,7 @@ static bool to_own_row(const struct trace *trace, const struct trace_file *file,
         const struct trace_process *process = &trace->processes.items[row->id];
         process_id id = row->id;
         row->id = NO_ID;
-        for (uint32_t i = 0; i < file->store->catalog.processes.count && row->id == NO_ID; i++)
+        for (uint32_t i = 0; i < file_process_count(file) && row->id == NO_ID; i++)
             row->id = file_process(file, i) == id ? file_process(own, i) : NO_ID;
         for (size_t i = 0; i < process->threads.count && row->id == NO_ID; i++) {
             struct timeline_row thread = {.kind = ROW_THREAD, .id = process->threads.items[i]};
@@ -85,7 +85,7 @@ static bool from_own_row(const struct trace *trace, const struct trace_file *fil
         row->id = leader.id != NO_ID && from_own_row(trace, file, alone, &leader)
                       ? trace->threads.items[leader.id].process
                       : NO_ID;
-        for (uint32_t i = 0; i < file->store->catalog.processes.count && row->id == NO_ID; i++)
+        for (uint32_t i = 0; i < file_process_count(file) && row->id == NO_ID; i++)
             row->id = file_process(own, i) == id ? file_process(file, i) : NO_ID;
     } else {
         return true;
