@@ -216,6 +216,10 @@ void sql_describe_tables(struct buffer *out)
     }
     for (size_t i = 0; i < COUNT_OF(views); i++)
         buffer_printf(out, "%-14sthe rows of track where %s\n", views[i].name, views[i].condition);
+}
+
+void sql_describe_analyses(struct buffer *out)
+{
     for (size_t i = 0; i < analysis_count; i++) {
         buffer_printf(out, "%-14s", analyses[i]->name);
         for (size_t column = 0; column < analyses[i]->column_count; column++)

@@ -34,5 +34,7 @@ enum sql_step {
 };
 enum sql_step sql_query_step(struct sql_query *query, struct error *error);
 
-/* Appends a line "name(column, ...)" for each table and view. */
+/* Each appends lines of a name and its columns: for the trace's own tables and views, and for the
+ * tables of the analyses. */
 void sql_describe_tables(struct buffer *out);
+void sql_describe_analyses(struct buffer *out);

@@ -112,6 +112,10 @@ class ScreenTables(TtvTest):
         self.assertRegex(self.screen(":table thr<Tab><Enter>"), r" threads  \d+ rows")
         self.assertIn("there are threads, stats", self.refusal("render", SCHED_MIX, "-c", "table nope", status=2))
 
+    def test_a_small_screen_lists_them_and_still_has_the_example(self):
+        screen = "\n".join(self.render(SCHED_MIX, keys="6", size="80x24"))
+        self.assertRegex(screen, rf"(?s){', '.join(ANALYSES)}.*arg\(slice.id.*SELECT ts, dur")
+
     def test_a_saved_view_opens_it_again(self):
         self.screen(":table threads<Enter>:save view.ttv<Enter>")
         self.assertRegex(self.screen("", "-c", "source view.ttv"), r" threads  \d+ rows")

@@ -78,6 +78,7 @@ static void offer_sql(struct choices *choices)
 {
     struct buffer tables = {0};
     sql_describe_tables(&tables);
+    sql_describe_analyses(&tables);
     for (const char *word = buffer_string(&tables); *word; word += MAX(strcspn(word, " ,\n"), 1))
         offer(choices, (struct text){word, strcspn(word, " ,\n")}, "");
     buffer_finish(&tables);

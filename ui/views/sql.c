@@ -1,5 +1,6 @@
 #include "ui/views/sql.h"
 
+#include "analysis/analysis.h"
 #include "sql/sql.h"
 #include "ui/views/sql_destination.h"
 
@@ -134,9 +135,10 @@ static void draw_tables(struct canvas *canvas, struct area *whole, bool at_botto
 {
     struct buffer tables = {0};
     sql_describe_tables(&tables);
-    buffer_add_string(&tables,
-                      "field         field(event.id, 'next_pid') reads an event's field\narg       "
-                      "    arg(slice.id, 'ret') reads a slice's argument\n");
+    for (size_t i = 0; i < analysis_count; i++)
+        buffer_printf(&tables, "%s%s", i ? ", " : "(analyses) ", analyses[i]->name);
+    buffer_add_string(&tables, ": those subcommands' rows\n"
+                               "(functions) field(event.id, 'next_pid'), arg(slice.id, 'ret')\n");
     int height = 1;
     for (size_t i = 0; i < tables.size; i++)
         height += tables.data[i] == '\n';

@@ -45,6 +45,8 @@ static void print_tables(FILE *out)
 {
     struct buffer tables = {0};
     sql_describe_tables(&tables);
+    buffer_add_string(&tables, "\nAnalyses, with the rows of the subcommands of the same names:\n");
+    sql_describe_analyses(&tables);
     fprintf(out,
             "\nTables:\n%s\nfield(event.id, 'name') reads an event's field, arg(slice.id, 'name') "
             "a slice's argument.\n",
