@@ -2,8 +2,20 @@
 #include "analysis/analysis.h"
 #include "sql/module.h"
 
-/* No condition narrows a scan, so in a join these tables should be the outermost loop. */
+/* So high that a join has these tables as its outermost loop wherever it can. */
 static const double SCAN_COST = 1e15;
+
+struct keyed_row {
+    uint64_t key; /* an integer, or the hash of a text */
+    size_t row;
+};
+
+/* The rows in the order of one column, for `column = value` in an inner loop. */
+struct value_index {
+    ARRAY(struct keyed_row) rows; /* without those that are NULL */
+    unsigned kinds;               /* a bit for each kind of value in them */
+    bool built;
+};
 
 struct analysis_table {
     sqlite3_vtab base;
@@ -11,11 +23,13 @@ struct analysis_table {
     const struct analysis *analysis;
     struct analysis_result result;
     bool computed;
+    struct value_index indexes[MAX_RESULT_COLUMNS];
 };
 
 struct analysis_cursor {
     sqlite3_vtab_cursor base;
-    size_t row;
+    const struct keyed_row *order; /* NULL for the rows' own */
+    size_t at, end;
 };
 
 static struct analysis_table *table_of(sqlite3_vtab *base)
@@ -56,15 +70,26 @@ static int create_table(sqlite3 *database, void *sql, int count, const char *con
 
 static int disconnect_table(sqlite3_vtab *base)
 {
+    for (size_t i = 0; i < MAX_RESULT_COLUMNS; i++)
+        array_finish(&table_of(base)->indexes[i].rows);
     analysis_result_finish(&table_of(base)->result);
     free(table_of(base));
     return SQLITE_OK;
 }
 
+/* The plan's number is 0, or one more than a column that must equal a value. */
 static int plan_scan(sqlite3_vtab *base, sqlite3_index_info *info)
 {
     (void)base;
-    info->estimatedCost = SCAN_COST;
+    for (int i = 0; i < info->nConstraint && !info->idxNum; i++) {
+        if (info->aConstraint[i].usable && info->aConstraint[i].iColumn >= 0 &&
+            info->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_EQ &&
+            sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") == 0) {
+            info->idxNum = info->aConstraint[i].iColumn + 1;
+            info->aConstraintUsage[i].argvIndex = 1;
+        }
+    }
+    info->estimatedCost = info->idxNum ? SCAN_COST / 2 : SCAN_COST;
     return SQLITE_OK;
 }
 
@@ -81,48 +106,118 @@ static int close_cursor(sqlite3_vtab_cursor *cursor)
     return SQLITE_OK;
 }
 
-static int first_row(sqlite3_vtab_cursor *cursor, int number, const char *plan, int count,
-                     sqlite3_value **values)
+static bool compute(struct analysis_table *table)
 {
-    (void)number, (void)plan, (void)count, (void)values;
-    struct analysis_table *table = table_of(cursor->pVtab);
-    cursor_of(cursor)->row = 0;
-    if (table->computed)
-        return SQLITE_OK;
     struct analysis_request request = {.progress = table->sql->progress};
     struct error error;
     table->computed =
         analysis_run(table->analysis, table->sql->scope, &request, &table->result, &error);
     buffer_add(&table->sql->notes, buffer_text(&table->result.notes));
     if (table->computed)
-        return SQLITE_OK;
+        return true;
     analysis_result_finish(&table->result);
     sqlite3_free(table->base.zErrMsg);
     table->base.zErrMsg = sqlite3_mprintf("table %s: %s", table->analysis->name, error.text);
-    return SQLITE_ERROR;
+    return false;
+}
+
+static uint64_t key_of(struct value value)
+{
+    return value.kind == VALUE_TEXT      ? text_hash(value.text)
+           : value.kind == VALUE_INTEGER ? (uint64_t)value.integer
+                                         : 0;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct keyed_row *a = left, *b = right;
+    return a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->row, b->row);
+}
+
+static const struct value_index *index_of(struct analysis_table *table, size_t column)
+{
+    struct value_index *index = &table->indexes[column];
+    if (index->built)
+        return index;
+    for (size_t row = 0;
+         row < analysis_result_rows(&table->result) && !progress_cancelled(table->sql->progress);
+         row++) {
+        struct value value = analysis_result_cell(&table->result, row, column);
+        if (value.kind != VALUE_NULL) {
+            array_push(&index->rows, (struct keyed_row){key_of(value), row});
+            index->kinds |= 1u << value.kind;
+        }
+    }
+    array_sort(&index->rows, compare_rows);
+    index->built = true;
+    return index;
+}
+
+static size_t first_from(const struct value_index *index, struct keyed_row wanted)
+{
+    size_t low = 0, high = index->rows.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (compare_rows(&index->rows.items[middle], &wanted) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* SQLite checks each row again. It may convert values of unlike kinds, so those narrow nothing. */
+static void narrow(struct analysis_cursor *cursor, const struct value_index *index,
+                   struct value value)
+{
+    if (value.kind == VALUE_NULL) {
+        cursor->end = 0;
+    } else if ((index->kinds & ~(1u << value.kind)) == 0) {
+        cursor->order = index->rows.items;
+        cursor->at = first_from(index, (struct keyed_row){key_of(value), 0});
+        cursor->end = first_from(index, (struct keyed_row){key_of(value), SIZE_MAX});
+    }
+}
+
+static int first_row(sqlite3_vtab_cursor *base, int number, const char *plan, int count,
+                     sqlite3_value **values)
+{
+    (void)plan, (void)count;
+    struct analysis_table *table = table_of(base->pVtab);
+    if (!table->computed && !compute(table))
+        return SQLITE_ERROR;
+    *cursor_of(base) = (struct analysis_cursor){*base, .end = analysis_result_rows(&table->result)};
+    if (number)
+        narrow(cursor_of(base), index_of(table, (size_t)number - 1), take_value(values[0]));
+    return progress_cancelled(table->sql->progress) ? SQLITE_INTERRUPT : SQLITE_OK;
 }
 
 static int next_row(sqlite3_vtab_cursor *cursor)
 {
-    cursor_of(cursor)->row++;
+    cursor_of(cursor)->at++;
     return SQLITE_OK;
 }
 
 static int is_past_end(sqlite3_vtab_cursor *cursor)
 {
-    return cursor_of(cursor)->row >= analysis_result_rows(&table_of(cursor->pVtab)->result);
+    return cursor_of(cursor)->at >= cursor_of(cursor)->end;
+}
+
+static size_t current_row(const struct analysis_cursor *cursor)
+{
+    return cursor->order ? cursor->order[cursor->at].row : cursor->at;
 }
 
 static int read_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int column)
 {
     give_value(context, analysis_result_cell(&table_of(cursor->pVtab)->result,
-                                             cursor_of(cursor)->row, (size_t)column));
+                                             current_row(cursor_of(cursor)), (size_t)column));
     return SQLITE_OK;
 }
 
 static int read_row_id(sqlite3_vtab_cursor *cursor, sqlite3_int64 *id)
 {
-    *id = (sqlite3_int64)cursor_of(cursor)->row;
+    *id = (sqlite3_int64)current_row(cursor_of(cursor));
     return SQLITE_OK;
 }
 

@@ -47,6 +47,21 @@ class SqlTables(TtvTest):
                                     WHERE a.rowid < 3 AND b.rowid < 3"""),
             [(a, b) for a in first for b in first])
 
+    def test_looking_rows_up_finds_what_a_scan_finds(self):
+        """A unary plus hides the condition from the table."""
+        conditions = ("tid = 189", "tid = 189.0", "tid = '189'", "tid = -1", "tid IN (189, 191)", "waker_tid = NULL",
+                      "name = 'control-loop'", "name = 'CONTROL-LOOP' COLLATE NOCASE", "holder = 'rt-hog'")
+        queries = [f"SELECT ts, tid FROM latency WHERE {{}}{condition}" for condition in conditions] + [
+            "SELECT t.utid, l.ts FROM threads t LEFT JOIN latency l ON {}l.utid = t.utid",
+            "SELECT a.name, b.name FROM stats a LEFT JOIN stats b ON {}b.percent = a.percent"]
+        found = 0
+        for query in queries:
+            with self.subTest(query):
+                looked_up, scanned = (self.rows(SCHED_MIX, query.format(plus) + " ORDER BY 1, 2") for plus in ("", "+"))
+                self.assert_same_rows(looked_up, scanned)
+                found += bool(scanned)
+        self.assertEqual(found, len(queries) - 3)
+
     def test_what_is_left_out_is_said_once(self):
         run = self.ttv("sql", I386_LOST, "-q", "SELECT count(*) FROM latency UNION ALL SELECT max(dur) FROM latency")
         self.assertEqual(len(re.findall(r"note: left out \d+ incomplete wait", run.stderr)), 1)

@@ -33,8 +33,8 @@ static struct view *timeline_view_create(struct ui *ui)
 }
 
 #define NUMBERED_ENTRY(id, command, key, help, title, create, traits) \
-    {create, traits, key, title, ACTION_##id},
-#define OTHER_ENTRY(id, create, traits) {create, traits, NULL, NULL, ACTION_NONE},
+    {create, key, title, traits, ACTION_##id},
+#define OTHER_ENTRY(id, create, traits) {create, NULL, NULL, traits, ACTION_NONE},
 const struct view_entry view_entries[VIEWS] = {EACH_VIEW(NUMBERED_ENTRY, OTHER_ENTRY)};
 
 bool app_view_has(const struct app *app, enum view_traits trait)

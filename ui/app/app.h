@@ -8,8 +8,8 @@
 /* A row of EACH_VIEW. Only a numbered view has a key, a title and an action. */
 struct view_entry {
     struct view *(*create)(struct ui *ui);
-    enum view_traits traits;
     const char *key, *title;
+    enum view_traits traits;
     enum action action;
 };
 

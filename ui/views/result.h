@@ -6,5 +6,5 @@
 
 struct view *result_view_create(struct ui *ui);
 /* Call it before the view is first shown. */
-void result_view_choose(struct view *view, const struct analysis *analysis);
+void result_view_choose(struct view *base, const struct analysis *analysis);
 const struct analysis *result_view_chosen(struct view *view);
