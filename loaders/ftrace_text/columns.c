@@ -67,15 +67,16 @@ static ALWAYS_INLINE bool take_fraction(struct text *rest, int64_t whole, nanos 
     nanos sum;
     if (__builtin_mul_overflow(whole, unit, &sum) || sum >= NANOS_MAX - unit)
         return false;
-    size_t size = 0;
     uint64_t fraction = 0, scale = 1;
-    for (bool has_point = SCAN(rest, ".");
-         has_point && size < rest->size && is_decimal_digit(rest->data[size]); size++) {
-        if (scale < (uint64_t)unit) {
-            fraction = fraction * 10 + (uint64_t)(rest->data[size] - '0');
-            scale *= 10;
-        }
+    struct text digits = SCAN(rest, ".") ? *rest : TEXT("");
+    size_t size = 0;
+    for (; size < digits.size && scale < (uint64_t)unit && is_decimal_digit(digits.data[size]);
+         size++) {
+        fraction = fraction * 10 + (uint64_t)(digits.data[size] - '0');
+        scale *= 10;
     }
+    while (size < digits.size && is_decimal_digit(digits.data[size]))
+        size++;
     scan_take(rest, size);
     *time = sum + (nanos)(fraction * ((uint64_t)unit / scale));
     return true;

@@ -160,8 +160,13 @@ static bool parse_syscall(struct event_parser *parser, struct text text, struct 
 static bool take_event_name(struct text *rest, struct text *name)
 {
     struct text after = *rest;
-    if (!memchr(rest->data, ':', rest->size) || !take_symbol(&after, name) || !SCAN(&after, ":") ||
-        (after.size && after.data[0] != ' '))
+    *name = scan_name(&after);
+    if (!name->size || scan_peek(after) != ':') {
+        after = *rest;
+        if (!memchr(rest->data, ':', rest->size) || !take_symbol(&after, name))
+            return false;
+    }
+    if (!SCAN(&after, ":") || (after.size && after.data[0] != ' '))
         return false;
     *rest = after;
     return true;

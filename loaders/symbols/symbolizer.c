@@ -7,6 +7,7 @@
 #include "loaders/symbols/address_spaces.h"
 #include "loaders/symbols/kernel.h"
 #include "loaders/symbols/vdso.h"
+#include "schema/digits.h"
 
 enum {
     MAX_BINARIES = 1 << 17,
@@ -349,15 +350,15 @@ bool symbolizer_name(struct symbolizer *symbolizer, int64_t pid, uint64_t addres
     else if (binary)
         is_named = find_in_binary(symbolizer, binary, mapping->is_image, offset, &name);
 
-    if (is_named)
-        buffer_add(out, name);
-    else if (!binary)
-        return false;
-    else if (binary->is_anonymous)
-        buffer_printf(out, "[jit]+0x%" PRIx64, address);
-    else if (strcmp(binary->wanted.path, KERNEL_PATH) == 0)
-        buffer_printf(out, "[kernel]+0x%" PRIx64, offset);
-    else
-        buffer_printf(out, "%s+0x%" PRIx64, basename(binary->wanted.path), offset);
+    if (is_named || !binary) {
+        buffer_add(out, is_named ? name : TEXT(""));
+        return is_named;
+    }
+    bool is_kernel = strcmp(binary->wanted.path, KERNEL_PATH) == 0;
+    buffer_add_string(out, binary->is_anonymous ? "[jit]"
+                           : is_kernel          ? "[kernel]"
+                                                : basename(binary->wanted.path));
+    buffer_add_char(out, '+');
+    write_hex(binary->is_anonymous ? address : offset, out);
     return true;
 }

@@ -103,9 +103,12 @@ static inline struct text scan_digits(struct text *rest)
 
 static inline bool scan_unsigned(struct text *rest, uint64_t *value)
 {
+    const size_t safe_size = rest->size < 19 ? rest->size : 19; /* so many digits cannot overflow */
     size_t size = 0;
     uint64_t number = 0;
-    for (; size < rest->size && is_decimal_digit(rest->data[size]); size++)
+    for (; size < safe_size && is_decimal_digit(rest->data[size]); size++)
+        number = number * 10 + (uint64_t)(rest->data[size] - '0');
+    for (; size >= safe_size && size < rest->size && is_decimal_digit(rest->data[size]); size++)
         if (__builtin_mul_overflow(number, 10, &number) ||
             __builtin_add_overflow(number, rest->data[size] - '0', &number))
             return false;

@@ -83,11 +83,12 @@ static bool is_space(char c)
 
 struct text text_trim(struct text text)
 {
-    while (text.size && is_space(text.data[0]))
-        text = text_skip(text, 1);
+    size_t start = 0;
     while (text.size && is_space(text.data[text.size - 1]))
         text.size--;
-    return text;
+    while (start < text.size && is_space(text.data[start]))
+        start++;
+    return text_skip(text, start);
 }
 
 struct text text_without_bom(struct text text)

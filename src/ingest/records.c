@@ -45,15 +45,13 @@ static void advance_time(struct ingest *ingest, const struct record *record)
         name->ts = ingest->now;
 }
 
-static ALWAYS_INLINE enum event_use interpret(struct ingest *ingest, const struct record *record,
-                                              event_id id, thread_id thread)
+/* `lacks` is what the record lacks of the things that a rule may need. */
+static ALWAYS_INLINE enum event_use apply_rule(struct ingest *ingest, const struct record *record,
+                                               event_id id, thread_id thread, enum rule_needs lacks)
 {
     const struct bound_type *bound = &ingest->types.items[record->event.type];
     const struct rule *rule = bound->rule;
-    if (!rule || ((rule->needs & NEEDS_THREAD) && thread == NO_ID) ||
-        ((rule->needs & NEEDS_CPU) && record->cpu == NO_ID))
-        return EVENT_TICK;
-    if (record->data.size < bound->least_size)
+    if (!rule || (rule->needs & lacks) || record->data.size < bound->least_size)
         return EVENT_TICK;
     struct event event = {
         ingest->now,        record->data, bound->type, bound->fields, id,
@@ -61,6 +59,22 @@ static ALWAYS_INLINE enum event_use interpret(struct ingest *ingest, const struc
     if (ingest->gaps->buffers > 1 && duplicates_is_copy(ingest, &event))
         return EVENT_USED;
     return rule->handle(ingest, &event);
+}
+
+static enum event_use interpret(struct ingest *ingest, const struct record *record, event_id id,
+                                thread_id thread)
+{
+    return apply_rule(ingest, record, id, thread,
+                      (thread == NO_ID ? NEEDS_THREAD : 0) |
+                          (record->cpu == NO_ID ? NEEDS_CPU : 0));
+}
+
+static ALWAYS_INLINE void extend_cpu(struct ingest *ingest, cpu_id id)
+{
+    struct cpu *cpu = &ingest->catalog->cpus.items[id];
+    if (cpu->first == NO_TIME)
+        cpu->first = ingest->now;
+    cpu->last = ingest->now;
 }
 
 /* False if there is no id left for it. */
@@ -77,12 +91,8 @@ static ALWAYS_INLINE bool number_event(struct ingest *ingest, const struct recor
     ingest->last_type = record->event.type;
     ingest->last_drawn_ts = record->event.is_drawn ? ingest->now : NO_TIME;
     ingest->awaits_sample = record->event.is_sampled;
-    if (record->cpu != NO_ID) {
-        struct cpu *cpu = &ingest->catalog->cpus.items[record->cpu];
-        if (cpu->first == NO_TIME)
-            cpu->first = ingest->now;
-        cpu->last = ingest->now;
-    }
+    if (record->cpu != NO_ID)
+        extend_cpu(ingest, record->cpu);
     return true;
 }
 
@@ -197,16 +207,37 @@ static NEVER_INLINE bool add_any_record(struct ingest *ingest, struct record *re
 static ALWAYS_INLINE thread_id thread_if_usual(const struct ingest *ingest,
                                                const struct record *record)
 {
-    if (record->kind != RECORD_EVENT || record->event.is_drawn || record->event.is_bookkeeping ||
+    if (record->kind != RECORD_EVENT ||
+        (record->event.is_drawn | record->event.is_bookkeeping | record->event.is_sampled) ||
         record->ts < ingest->now || record->ts == NANOS_MAX)
         return NO_ID;
     return threads_same_actor(ingest, record);
 }
 
+/* Not while the last event waits for the records that draw it, or if ids may run out. */
+static bool takes_usual_events(const struct ingest *ingest, size_t count)
+{
+    return !ingest->lacks_context && !ingest->manifest && ingest->now != NO_TIME &&
+           ingest->last_drawn_ts == NO_TIME && !ingest->awaits_sample &&
+           count < NO_ID - (event_id)(ingest->last_event + 1);
+}
+
+static ALWAYS_INLINE void add_usual_event(struct ingest *ingest, const struct record *record,
+                                          thread_id thread, struct logged_event *logged)
+{
+    logged->ts = ingest->now = record->ts;
+    logged->thread = thread;
+    gaps_sight(ingest, thread, record->cpu, record->buffer);
+    extend_cpu(ingest, record->cpu);
+    enum event_use use = apply_rule(ingest, record, ++ingest->last_event, thread, NEEDS_NOTHING);
+    logged->lane = use == EVENT_USED ? LANE_USED : LANE_TICKS;
+    scheduling_sight(ingest, record, thread);
+}
+
 size_t records_add(struct ingest *ingest, struct record *records, size_t count,
                    struct logged_event *events)
 {
-    const bool may_be_usual = !ingest->lacks_context && !ingest->manifest && ingest->now != NO_TIME;
+    bool may_be_usual = takes_usual_events(ingest, count);
     struct logged_event *next = events;
     for (size_t i = 0; i < count; i++) {
         struct record *record = &records[i];
@@ -216,10 +247,10 @@ size_t records_add(struct ingest *ingest, struct record *records, size_t count,
         next->record = (uint16_t)i;
         thread_id thread = may_be_usual ? thread_if_usual(ingest, record) : NO_ID;
         if (thread != NO_ID) {
-            ingest->now = record->ts;
-            next += add_record(ingest, record, thread, next);
+            add_usual_event(ingest, record, thread, next++);
         } else {
             next += add_any_record(ingest, record, next);
+            may_be_usual = takes_usual_events(ingest, count);
         }
     }
     ingest->catalog->overview.end = MAX(ingest->catalog->overview.end, ingest->now);
