@@ -9,9 +9,9 @@ static void take_events_from_catalog(const struct trace_file *file, struct file_
     counts->events =
         (struct event_counts){file->events.count, file_time(file, file_overview(file)->start),
                               file_time(file, file_overview(file)->end)};
-    for (type_id id = 0; id < file_type_count(file); id++)
+    for (type_id id = 0; id < counts->types.count; id++)
         counts->types.items[id] = file_type(file, id)->count;
-    for (cpu_id id = 0; id < file_cpu_count(file); id++) {
+    for (cpu_id id = 0; id < counts->cpus.count; id++) {
         const struct cpu *cpu = file_cpu_entry(file, id);
         counts->cpus.items[id].events =
             (struct event_counts){(int64_t)file_lane(file, cpu->lanes, LANE_TICKS).count +
