@@ -108,7 +108,7 @@ static enum truth eval_term(struct eval *eval, const struct term *term, struct s
     if (by_field == TRUTH_YES)
         return eval_field(eval, term, subject);
     const struct filter_key_info *key = term_key(term);
-    return key->scope == OF_THREAD && !(subject->known & KNOWN_THREAD)
+    return !(subject->known & KNOWN_THREAD) && key->scope == OF_THREAD
                ? TRUTH_MAYBE
                : key->evaluate(eval, term, subject);
 }
