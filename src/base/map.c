@@ -28,10 +28,11 @@ void map_put(struct map *map, uint64_t key, uint32_t value)
 
 void map_remove(struct map *map, uint64_t key)
 {
-    if (map_get(map, key) == NO_ID)
+    const struct map_slot *found = map->count ? map_probe(map, key) : NULL;
+    if (!found || !found->value_plus_one)
         return;
     size_t mask = map->capacity - 1;
-    size_t hole = (size_t)(map_probe(map, key) - map->slots);
+    size_t hole = (size_t)(found - map->slots);
     /* Later slots of the same run move up, unless that would put them before their home. */
     for (size_t at = (hole + 1) & mask; map->slots[at].value_plus_one; at = (at + 1) & mask) {
         if (((at - map_home(map, map->slots[at].key)) & mask) >= ((at - hole) & mask)) {

@@ -11,6 +11,7 @@ sources = files(
   'map.c',
   'memory.c',
   'nearest.c',
+  'open_begins.c',
   'safe_text.c',
   'scratch.c',
   'sorter.c',

@@ -1,4 +1,5 @@
 /* Slices and counters that programs write to trace_marker, and drivers to events of their own. */
+#include "base/open_begins.h"
 #include "ingest/marker_text.h"
 #include "ingest/problems.h"
 #include "ingest/processes.h"
@@ -20,18 +21,16 @@ struct shared_track {
 
 struct async_slice {
     struct slice_row row;
-    track_id track; /* NO_ID if this slot is free */
+    track_id track;
     thread_id writer;
-    uint32_t below; /* an earlier one with the same key, or the next free slot */
 };
 
 struct markers {
     struct map track_slots; /* by pid, track and type */
     ARRAY(struct shared_track) tracks;
-    struct map open_slots; /* the latest, by pid, track and cookie */
-    ARRAY(struct async_slice) async;
-    uint32_t free_slot;
-    nanos last_loss; /* NO_TIME if there was none */
+    struct open_begins begins;       /* by pid, track and cookie */
+    ARRAY(struct async_slice) async; /* by slot of `begins` */
+    nanos last_loss;                 /* NO_TIME if there was none */
 };
 
 static track_id shared_track(struct ingest *ingest, const struct event *event,
@@ -62,50 +61,45 @@ static track_id shared_track(struct ingest *ingest, const struct event *event,
 
 static uint64_t async_key(const struct marker *marker)
 {
-    return map_key(map_key((uint64_t)marker->pid, text_hash(marker->track)),
-                   text_hash(marker->cookie));
+    const uint64_t fields[] = {(uint64_t)marker->pid, text_hash(marker->track),
+                               text_hash(marker->cookie)};
+    return key_of_fields(fields, COUNT_OF(fields));
 }
 
-/* Of the open slices from `*link` down, finds the link to the latest of the writer's own process.
- * NULL if there is none. */
-static uint32_t *find_own(const struct ingest *ingest, uint32_t *link, const struct event *event,
-                          const struct marker *marker)
+/* Of the open slices from `slot` back, the latest of the writer's own process, or NO_ID. */
+static uint32_t find_own(const struct ingest *ingest, uint32_t slot, const struct event *event,
+                         const struct marker *marker)
 {
-    for (size_t tried = 0; *link != NO_ID && tried < MAX_NAMESAKES; tried++) {
-        struct async_slice *slice = &ingest->markers->async.items[*link];
-        if (processes_may_be_one(ingest, slice->writer, event->thread, marker->pid))
-            return link;
-        link = &slice->below;
+    const struct markers *markers = ingest->markers;
+    for (size_t tried = 0; slot != NO_ID && tried < MAX_NAMESAKES; tried++) {
+        if (processes_may_be_one(ingest, markers->async.items[slot].writer, event->thread,
+                                 marker->pid))
+            return slot;
+        slot = markers->begins.slots.items[slot].earlier;
     }
-    return NULL;
+    return NO_ID;
 }
 
 static void start_async(struct ingest *ingest, const struct event *event,
                         const struct marker *marker)
 {
     struct markers *markers = ingest->markers;
-    uint32_t latest = map_get(&markers->open_slots, async_key(marker));
+    uint64_t key = async_key(marker);
     /* Android's wake locks repeat their start, and one finish ends them. After a loss, though, a
      * finish may be missing between the two. */
-    const uint32_t *own = find_own(ingest, &latest, event, marker);
-    if (own && marker->kind == MARKER_ASYNC_START &&
-        markers->last_loss < markers->async.items[*own].row.start)
+    uint32_t own = find_own(ingest, open_begins_find(&markers->begins, key), event, marker);
+    if (own != NO_ID && marker->kind == MARKER_ASYNC_START &&
+        markers->last_loss < markers->async.items[own].row.start)
         return;
-    struct async_slice slice = {
+    uint32_t slot = open_begins_add(&markers->begins, key);
+    array_cover(&markers->async, slot);
+    markers->async.items[slot] = (struct async_slice){
         .row = {.start = event->ts,
                 .name = writer_string(ingest->writer, marker->name),
                 .event = event->id},
         .track = shared_track(ingest, event, marker, TRACK_MARKER),
         .writer = event->thread,
-        .below = latest,
     };
-    uint32_t slot =
-        markers->free_slot == NO_ID ? (uint32_t)markers->async.count : markers->free_slot;
-    array_cover(&markers->async, slot);
-    if (markers->free_slot != NO_ID)
-        markers->free_slot = markers->async.items[slot].below;
-    markers->async.items[slot] = slice;
-    map_put(&markers->open_slots, async_key(marker), slot);
 }
 
 static void put_moment(struct ingest *ingest, const struct event *event,
@@ -121,23 +115,16 @@ static void finish_async(struct ingest *ingest, const struct event *event,
                          const struct marker *marker)
 {
     struct markers *markers = ingest->markers;
-    uint32_t latest = map_get(&markers->open_slots, async_key(marker));
+    uint32_t latest = open_begins_find(&markers->begins, async_key(marker));
     if (latest == NO_ID) {
         put_moment(ingest, event, marker, START_UNKNOWN);
         return;
     }
-    uint32_t *own = find_own(ingest, &latest, event, marker), *link = own ? own : &latest;
-    uint32_t slot = *link;
+    uint32_t own = find_own(ingest, latest, event, marker), slot = own == NO_ID ? latest : own;
     struct async_slice *slice = &markers->async.items[slot];
     slice->row.dur = nanos_sub(event->ts, slice->row.start);
     tracks_put_slice(ingest, slice->track, 0, slice->row);
-    *link = slice->below;
-    if (latest == NO_ID)
-        map_remove(&markers->open_slots, async_key(marker));
-    else
-        map_put(&markers->open_slots, async_key(marker), latest);
-    *slice = (struct async_slice){.track = NO_ID, .below = markers->free_slot};
-    markers->free_slot = slot;
+    open_begins_remove(&markers->begins, slot);
 }
 
 static void begin_on_thread(struct ingest *ingest, const struct event *event,
@@ -244,28 +231,28 @@ static void lose_cpu(struct ingest *ingest, cpu_id cpu, uint8_t buffer, nanos si
 
 static void write_open(struct ingest *ingest)
 {
-    array_each(slice, &ingest->markers->async) {
-        struct slice_row row = slice->row;
-        row.dur = nanos_sub(ingest->now, row.start);
-        row.edges = END_UNKNOWN;
-        if (slice->track != NO_ID)
-            tracks_put_slice(ingest, slice->track, 0, row);
+    const struct markers *markers = ingest->markers;
+    for (uint32_t slot = 0; slot < markers->async.count; slot++) {
+        struct async_slice slice = markers->async.items[slot];
+        slice.row.dur = nanos_sub(ingest->now, slice.row.start);
+        slice.row.edges = END_UNKNOWN;
+        if (markers->begins.slots.items[slot].serial)
+            tracks_put_slice(ingest, slice.track, 0, slice.row);
     }
-    array_each(shared, &ingest->markers->tracks)
+    array_each(shared, &markers->tracks)
         tracks_give_to_process_of(ingest, shared->track, shared->writer);
 }
 
 static void init(struct ingest *ingest)
 {
     ingest->markers = NEW(struct markers);
-    ingest->markers->free_slot = NO_ID;
     ingest->markers->last_loss = NO_TIME;
 }
 
 static void finish(struct ingest *ingest)
 {
     map_finish(&ingest->markers->track_slots);
-    map_finish(&ingest->markers->open_slots);
+    open_begins_finish(&ingest->markers->begins);
     array_finish(&ingest->markers->tracks);
     array_finish(&ingest->markers->async);
     free(ingest->markers);

@@ -1,6 +1,7 @@
-/* The map, numbers as people read them, safe text and nearest names. */
+/* The map, open begins, numbers as people read them, safe text and nearest names. */
 #include "base/map.h"
 #include "base/nearest.h"
+#include "base/open_begins.h"
 #include "base/safe_text.h"
 #include "base/units.h"
 #include "support/testing.h"
@@ -28,6 +29,63 @@ TEST(a_map_agrees_with_an_array)
         assert_int_equal(map.count, count);
     }
     map_finish(&map);
+}
+
+TEST(open_begins_are_found_by_key_from_the_latest_back)
+{
+    enum {
+        STEPS = 2000,
+        KEYS = 5,
+        NO_KEY = KEYS
+    };
+    struct {
+        uint64_t key, serial;
+        uint32_t slot;
+    } open[STEPS]; /* oldest first */
+    uint32_t count = 0, most = 0;
+    uint64_t serial = 0;
+    struct open_begins begins = {0};
+    struct dice dice = {2};
+    for (uint32_t step = 0; step < STEPS; step++) {
+        uint32_t action = count ? dice_roll(&dice, 8) : 0, at = dice_roll(&dice, MAX(count, 1));
+        if (action < 4) {
+            uint64_t key = dice_roll(&dice, KEYS + 1);
+            open[count].key = key;
+            open[count].serial = ++serial;
+            open[count++].slot =
+                key == NO_KEY ? open_begins_add_keyless(&begins) : open_begins_add(&begins, key);
+        } else if (action == 4) {
+            open_begins_drop_key(&begins, open[at].slot);
+            open[at].key = NO_KEY;
+        } else {
+            open_begins_remove(&begins, open[at].slot);
+            assert_int_equal(begins.slots.items[open[at].slot].serial, 0);
+            memmove(&open[at], &open[at + 1], (--count - at) * sizeof *open);
+        }
+        most = MAX(most, count);
+        assert_int_equal(open_begins_count(&begins), count);
+        assert_int_equal(begins.slots.count, most);
+        for (uint64_t key = 0; key < KEYS; key++) {
+            uint32_t slot = open_begins_find(&begins, key);
+            for (uint32_t i = count; i-- > 0;) {
+                if (open[i].key != key)
+                    continue;
+                assert_int_equal(slot, open[i].slot);
+                assert_int_equal(begins.slots.items[slot].serial, open[i].serial);
+                slot = begins.slots.items[slot].earlier;
+            }
+            assert_int_equal(slot, NO_ID);
+        }
+    }
+    open_begins_finish(&begins);
+}
+
+TEST(each_field_of_a_key_counts_and_so_does_their_order)
+{
+    const uint64_t fields[][3] = {{1, 2, 3}, {9, 2, 3}, {1, 9, 3}, {1, 2, 9}, {2, 1, 3}, {1, 3, 2}};
+    for (size_t a = 0; a < COUNT_OF(fields); a++)
+        for (size_t b = 0; b < COUNT_OF(fields); b++)
+            assert_int_equal(key_of_fields(fields[a], 3) == key_of_fields(fields[b], 3), a == b);
 }
 
 TEST(time_arithmetic_stops_at_the_ends)
@@ -136,6 +194,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_map_agrees_with_an_array),
+        cmocka_unit_test(open_begins_are_found_by_key_from_the_latest_back),
+        cmocka_unit_test(each_field_of_a_key_counts_and_so_does_their_order),
         cmocka_unit_test(time_arithmetic_stops_at_the_ends),
         cmocka_unit_test(counts_are_grouped),
         cmocka_unit_test(durations_have_four_significant_digits),

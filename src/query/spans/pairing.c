@@ -1,5 +1,7 @@
 #include "query/spans/pairing.h"
 
+#include "base/open_begins.h"
+
 enum {
     MAX_OPEN = 1 << 19,
     MOST_UNMATCHED_ABREAST = 8, /* a begin with no end is cut where the eighth after it starts */
@@ -7,11 +9,8 @@ enum {
 
 struct open_span {
     struct span span;
-    uint64_t key;
-    uint64_t serial; /* counts begins from 1; 0 while the slot is free */
     int64_t value;
-    nanos limit;    /* what it was nested in ended then; NANOS_MIN if it was nested in nothing */
-    uint32_t below; /* the begin before it with the same key, or the next free slot */
+    nanos limit; /* what it was nested in ended then; NANOS_MIN if it was nested in nothing */
     uint32_t actor;
     thread_id thread; /* whose gaps concern it; NO_ID if all do */
     uint8_t depth;
@@ -38,11 +37,9 @@ struct pairer {
     const struct losses *losses;
     struct shelves *shelves;
     bool files_apart;
-    ARRAY(struct open_span) open;
-    uint32_t free_slot;
-    uint64_t serial;
-    struct map latest;        /* slots, by key */
-    ARRAY(struct nest) nests; /* by actor */
+    struct open_begins begins;
+    ARRAY(struct open_span) open; /* by slot of `begins` */
+    ARRAY(struct nest) nests;     /* by actor */
 };
 
 static const struct span_rule *rule_of(const struct pairer *pairer, size_t rule)
@@ -94,24 +91,9 @@ static struct nest *nest_at(struct pairer *pairer, uint32_t actor, nanos time)
     return nest;
 }
 
-static void unlink_span(struct pairer *pairer, const struct open_span *open)
+static uint32_t slot_of(const struct pairer *pairer, const struct open_span *open)
 {
-    if (map_get(&pairer->latest, open->key) != (size_t)(open - pairer->open.items))
-        return;
-    /* The slot below may have been given to a later begin meanwhile. */
-    uint64_t serial = open->below == NO_ID ? 0 : pairer->open.items[open->below].serial;
-    if (serial && serial < open->serial)
-        map_put(&pairer->latest, open->key, open->below);
-    else
-        map_remove(&pairer->latest, open->key);
-}
-
-static void release(struct pairer *pairer, struct open_span *open)
-{
-    unlink_span(pairer, open);
-    open->serial = 0;
-    open->below = pairer->free_slot;
-    pairer->free_slot = (uint32_t)(open - pairer->open.items);
+    return (uint32_t)(open - pairer->open.items);
 }
 
 /* False if it has no place among nested spans. */
@@ -128,9 +110,9 @@ static void give_up(struct pairer *pairer, struct open_span *open, nanos time)
 {
     open->span.edges |= END_UNKNOWN;
     if (end_nested(pairer, open, MIN(known_until(pairer, open), time)))
-        release(pairer, open);
+        open_begins_remove(&pairer->begins, slot_of(pairer, open));
     else
-        unlink_span(pairer, open);
+        open_begins_drop_key(&pairer->begins, slot_of(pairer, open));
 }
 
 struct leftover {
@@ -149,12 +131,12 @@ static void write_unmatched(struct pairer *pairer, uint64_t last_serial, nanos t
 {
     ARRAY(struct leftover) all = {0};
     array_each(open, &pairer->open) {
-        if (open->serial && open->serial <= last_serial && open->limit != NANOS_MIN)
+        const struct open_begin *begin = &pairer->begins.slots.items[slot_of(pairer, open)];
+        if (begin->serial && begin->serial <= last_serial && open->limit != NANOS_MIN)
             give_up(pairer, open, time);
-        if (open->serial && open->serial <= last_serial)
-            array_push(&all,
-                       (struct leftover){span_shelf_key(open->span.owner, open->span.rule),
-                                         open->serial, (uint32_t)(open - pairer->open.items)});
+        if (begin->serial && begin->serial <= last_serial)
+            array_push(&all, (struct leftover){span_shelf_key(open->span.owner, open->span.rule),
+                                               begin->serial, slot_of(pairer, open)});
     }
     array_sort(&all, compare_leftovers);
     for (size_t i = 0; i < all.count; i++) {
@@ -166,22 +148,9 @@ static void write_unmatched(struct pairer *pairer, uint64_t last_serial, nanos t
         open->span.range.end = MAX(MIN(until, known_until(pairer, open)), open->span.range.start);
         open->span.edges |= END_UNKNOWN;
         shelves_put_aside(pairer->shelves, open->span);
-        release(pairer, open);
+        open_begins_remove(&pairer->begins, all.items[i].slot);
     }
     array_finish(&all);
-}
-
-static uint32_t take_slot(struct pairer *pairer, nanos time)
-{
-    if (pairer->free_slot == NO_ID && pairer->open.count == MAX_OPEN)
-        write_unmatched(pairer, pairer->serial - MAX_OPEN / 2, time);
-    uint32_t slot = pairer->free_slot;
-    if (slot == NO_ID) {
-        array_push(&pairer->open, (struct open_span){0});
-        return (uint32_t)pairer->open.count - 1;
-    }
-    pairer->free_slot = pairer->open.items[slot].below;
-    return slot;
 }
 
 /* As far as one edge tells. */
@@ -205,16 +174,17 @@ static void describe_span(const struct pairer *pairer, const struct edge *edge, 
 static void begin_span(struct pairer *pairer, const struct edge *edge,
                        const struct arrival *arrival)
 {
-    uint32_t slot = take_slot(pairer, edge->time);
+    if (open_begins_count(&pairer->begins) == MAX_OPEN)
+        write_unmatched(pairer, pairer->begins.serial - MAX_OPEN / 2, edge->time);
     bool by_thread = rule_of(pairer, edge->rule)->pairing == PAIR_BY_THREAD;
+    uint32_t slot = by_thread || arrival->has_value ? open_begins_add(&pairer->begins, arrival->key)
+                                                    : open_begins_add_keyless(&pairer->begins);
+    array_cover(&pairer->open, slot);
     struct nest *nest = by_thread ? nest_at(pairer, arrival->actor, edge->time) : NULL;
     struct open_span *open = &pairer->open.items[slot];
     describe_span(pairer, edge, &open->span);
-    open->key = arrival->key;
-    open->serial = ++pairer->serial;
     open->value = arrival->value;
     open->has_value = arrival->has_value;
-    open->below = map_get(&pairer->latest, arrival->key);
     open->actor = arrival->actor;
     open->thread = arrival->thread;
     open->in_nest = nest && nest->slots.count < MAX_SPAN_DEPTH;
@@ -222,8 +192,6 @@ static void begin_span(struct pairer *pairer, const struct edge *edge,
     open->depth = open->in_nest ? (uint8_t)nest->slots.count : 0;
     if (open->in_nest)
         array_push(&nest->slots, slot);
-    if (by_thread || arrival->has_value)
-        map_put(&pairer->latest, arrival->key, slot);
 }
 
 static void end_span(struct pairer *pairer, const struct edge *edge, struct open_span *open)
@@ -235,7 +203,7 @@ static void end_span(struct pairer *pairer, const struct edge *edge, struct open
         nest_at(pairer, open->actor, edge->time);
     if (!end_nested(pairer, open, edge->time))
         shelves_put_aside(pairer->shelves, open->span);
-    release(pairer, open);
+    open_begins_remove(&pairer->begins, slot_of(pairer, open));
 }
 
 static void end_alone(struct pairer *pairer, const struct edge *edge, uint32_t actor)
@@ -267,7 +235,7 @@ static bool can_wait_for(const struct pairer *pairer, const struct open_span *op
 static struct open_span *find_open(struct pairer *pairer, const struct edge *edge,
                                    const struct arrival *arrival)
 {
-    for (uint32_t slot; (slot = map_get(&pairer->latest, arrival->key)) != NO_ID;) {
+    for (uint32_t slot; (slot = open_begins_find(&pairer->begins, arrival->key)) != NO_ID;) {
         struct open_span *open = &pairer->open.items[slot];
         if (can_wait_for(pairer, open, edge, arrival))
             return open;
@@ -286,7 +254,8 @@ static void take_edge(struct pairer *pairer, const struct edge *edge)
         (!by_thread || rule->unique) && edge_value(pairer->edges, edge, &arrival.value);
     uint64_t file = pairer->files_apart ? edge->at.file->index : 0,
              scope = file * pairer->edges->rules->list.count + edge->rule;
-    arrival.key = by_thread ? scope << 32 | arrival.actor : map_key(scope, (uint64_t)arrival.value);
+    const uint64_t fields[] = {scope, (uint64_t)arrival.value};
+    arrival.key = by_thread ? scope << 32 | arrival.actor : key_of_fields(fields, COUNT_OF(fields));
 
     struct open_span *open =
         by_thread || arrival.has_value ? find_open(pairer, edge, &arrival) : NULL;
@@ -301,8 +270,8 @@ static void take_edge(struct pairer *pairer, const struct edge *edge)
 void pair_edges(struct edges *edges, const struct losses *losses, bool files_apart,
                 struct shelves *shelves)
 {
-    struct pairer pairer = {edges,   edges->reader->trace, losses,
-                            shelves, files_apart,          .free_slot = NO_ID};
+    struct pairer pairer = {edges, edges->reader->trace, losses, shelves,
+                            .files_apart = files_apart};
     for (struct edge edge; edges_next(edges, &edge);)
         if (rule_of(&pairer, edge.rule)->pairing <= PAIR_BY_STARS)
             take_edge(&pairer, &edge);
@@ -311,5 +280,5 @@ void pair_edges(struct edges *edges, const struct losses *losses, bool files_apa
         array_finish(&nest->slots);
     array_finish(&pairer.nests);
     array_finish(&pairer.open);
-    map_finish(&pairer.latest);
+    open_begins_finish(&pairer.begins);
 }
