@@ -8,6 +8,7 @@ project('ttv', 'c',
     'debug=true',
     'warning_level=2',
     'b_lto=true', # the path of one event crosses a dozen files
+    'b_ndebug=true', # ./dev turns assertions on for the tests and the fuzzer
     'b_staticpic=false',
   ],
 )

@@ -79,10 +79,35 @@ faults = shared_module('faults', 'support/faults.c',
   build_by_default: false,
 )
 
+python = find_program('python3')
+
+# ThreadSanitizer is slow, so its build has only the tests in which threads share work. Words after
+# a file choose those of its cases whose names contain one.
+if get_option('b_sanitize') == 'thread'
+  foreach file, words : {
+    'cli/test_recordings.py': ['any_number_of_jobs'],
+    'cli/test_report.py': ['keep_their_order'],
+    'cli/test_spans.py': ['one_core_to_another', 'overrule'],
+    'screen/test_finding.py': ['Search'],
+    'screen/test_follow.py': [],
+    'screen/test_random_keys.py': [],
+    'screen/test_span_rows.py': [],
+    'screen/test_stats_view.py': ['as_in_sql', 'the_diff'],
+  }
+    test(file.split('test_')[1].split('.')[0], python,
+      args: [files('support/tap.py', file), words],
+      env: {'TTV': ttv.full_path()},
+      depends: [ttv, faults],
+      protocol: 'tap',
+      timeout: 300,
+    )
+  endforeach
+  subdir_done()
+endif
+
 # They start first, and CI does not repeat them under the sanitizers. Others cover the same code.
 long_tests = ['export_properties', 'flame', 'odd_traces', 'report', 'sql_pushdown', 'stats']
 
-python = find_program('python3')
 foreach folder, names : python_tests
   foreach name : names
     test(name, python,

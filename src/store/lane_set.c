@@ -24,6 +24,7 @@ void lane_set_finish(struct lane_set *set)
 {
     array_each(group, &set->groups)
         free_lanes(set, group);
+    INVARIANT(8, set->memory == 0 && set->groups_in_memory == 0);
     array_finish(&set->groups);
     array_finish(&set->parked);
 }
@@ -43,6 +44,7 @@ static void resume(struct lane_set *set, struct lane_group *group, struct group_
 {
     struct buffer roots = {0};
     struct lane_root root;
+    INVARIANT(6, !group->lanes && group->lane_count == 0);
     index_file_read(set->index, entry.roots, entry.lane_count * sizeof root, &roots);
     add_lanes(set, group, entry.lane_count);
     for (size_t lane = 0; lane < roots.size / sizeof root; lane++) {
@@ -94,8 +96,7 @@ static struct lane_root seal_lane(struct lane_set *set, group_id group, lane_num
         if (row->interval.start < lane.end)
             continue;
         lane_writer_append(&lane, set->index, row->values, 1);
-        lane.end = shape_is_interval(lane.shape) ? interval_range(&row->interval).end
-                                                 : row->interval.start;
+        lane.end = row_end(lane.shape, row->values);
     }
     struct summary summary;
     if (lane_writer_park(&lane, set->index, &summary)) {
@@ -131,6 +132,7 @@ struct group_entry lane_set_seal(struct lane_set *set, group_id group, struct dr
 
 static void park(struct lane_set *set, group_id group)
 {
+    INVARIANT(7, group != STORE_GROUP && !set->index->holding);
     struct group_entry entry = lane_set_seal(set, group, NULL);
     array_cover(&set->parked, group);
     set->parked.items[group] = entry;

@@ -122,12 +122,37 @@ static void unpark(struct lane_writer *lane, struct index_file *index)
     lane->parked = 0;
 }
 
+/* Whether these rows may be the lane's next. */
+static inline bool keeps_order(const struct lane_writer *lane, const int64_t *values, size_t rows)
+{
+    for (nanos end = lane->end; rows > 0; rows--, values += lane->columns) {
+        if (values[COLUMN_KEY] < end)
+            return lane->shape == SHAPE_STRING || lane->shape == SHAPE_EXTENT;
+        end = row_end(lane->shape, values);
+    }
+    return true;
+}
+
+/* Each digit of the number of full blocks, in base 32, counts the spine's summaries of one height.
+ */
+static inline bool edge_fits_count(const struct lane_writer *lane)
+{
+    uint32_t summaries = 0;
+    for (uint32_t full = lane->count / BLOCK_ROWS; full > 0; full /= NODE_ENTRIES)
+        summaries += full % NODE_ENTRIES;
+    return lane->spine_count == summaries && lane->count % BLOCK_ROWS <= lane->tail_capacity;
+}
+
 void lane_writer_append(struct lane_writer *lane, struct index_file *index, const int64_t *values,
                         size_t rows)
 {
+    size_t used = lane->count % BLOCK_ROWS;
+    INVARIANT(1, keeps_order(lane, values, rows));
+    INVARIANT(4, used + rows <= BLOCK_ROWS);
+    INVARIANT(6, !lane->parked || lane_writer_memory(lane) == 0);
     if (lane->parked)
         unpark(lane, index);
-    size_t used = lane->count % BLOCK_ROWS;
+    INVARIANT(5, edge_fits_count(lane));
     if (rows < BLOCK_ROWS) {
         reserve_tail(lane, (uint32_t)(used + rows));
         memcpy(lane->tail + used * lane->columns, values, rows * lane->columns * sizeof *values);
@@ -158,6 +183,7 @@ bool lane_writer_park(struct lane_writer *lane, struct index_file *index, struct
 {
     bool has_edge = lane->count && !lane->parked;
     if (has_edge) {
+        INVARIANT(5, edge_fits_count(lane));
         lane->parked = write_edge(lane, index);
         *summary = lane->spine[0];
     }

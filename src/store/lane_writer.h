@@ -1,11 +1,12 @@
 /* Appends rows to one lane. Only the tree's right edge is in memory, and even that can be parked
- * in the file. */
+ * in the file. See invariants.h. */
 #pragma once
 
 #include "base/memory.h"
 #include "base/prefetch.h"
 #include "store/directory.h"
 #include "store/index_file.h"
+#include "store/invariants.h"
 
 struct lane_writer {
     int64_t *tail;         /* the rows that do not fill a block yet */
@@ -54,6 +55,9 @@ static ALWAYS_INLINE void lane_writer_prefetch(const struct lane_writer *lane)
 static ALWAYS_INLINE void lane_writer_put(struct lane_writer *lane, const int64_t *values,
                                           column_id columns)
 {
+    INVARIANT(2, columns == lane->columns);
+    INVARIANT(1, values[COLUMN_KEY] >= lane->end);
+    INVARIANT(6, !lane->parked);
     int64_t *row = lane->tail + (size_t)(lane->count++ % BLOCK_ROWS) * columns;
     copy_row_values(row, values, columns);
     /* With thousands of lanes, no tail stays in the cache: fetch where the next row will end. */

@@ -20,12 +20,12 @@ void postponed_append(struct postponed *postponed, struct lane_set *set)
     }
     for (const struct postponed_row *row = rows; row < end; row++) {
         struct lane_writer *lane = lane_in_memory(set, row);
-        nanos row_end = nanos_add(row->state.start, row->state.dur);
+        nanos state_end = row_end(SHAPE_STATE, &row->state.start);
         if (lane && lane_writer_has_room(lane)) {
             lane_writer_put(lane, &row->state.start, columns);
-            lane->end = row_end;
+            lane->end = state_end;
         } else {
-            lane_set_append(set, row->group, row->lane, &row->state.start, row_end);
+            lane_set_append(set, row->group, row->lane, &row->state.start, state_end);
         }
     }
     postponed->count = 0;

@@ -19,5 +19,14 @@ struct postponed {
     size_t count;
 };
 
+static inline bool postponed_has_lane(const struct postponed *postponed, group_id group,
+                                      lane_number lane)
+{
+    for (size_t i = 0; i < postponed->count; i++)
+        if (postponed->rows[i].group == group && postponed->rows[i].lane == lane)
+            return true;
+    return false;
+}
+
 /* Appends them all, in order. */
 void postponed_append(struct postponed *postponed, struct lane_set *set);

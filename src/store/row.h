@@ -202,6 +202,13 @@ static inline struct range interval_range(const struct interval_row *row)
     return (struct range){row->start, nanos_add(row->start, row->dur)};
 }
 
+/* The least key that the next row of the lane may have. */
+static inline nanos row_end(enum row_shape shape, const int64_t *values)
+{
+    return shape_is_interval(shape) ? nanos_add(values[COLUMN_KEY], values[COLUMN_DUR])
+                                    : values[COLUMN_KEY];
+}
+
 /* The first time after an interval. One without length still occupies its instant. */
 static inline nanos interval_reach(nanos start, nanos dur)
 {

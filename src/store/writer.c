@@ -125,6 +125,8 @@ static int compare_drafts(const void *left, const void *right)
 
 static void write_directory(struct store_writer *writer, struct overview *overview)
 {
+    INVARIANT(9, writer->drafting || writer->drafts.count == 0);
+    INVARIANT(10, writer->postponed.count == 0);
     array_sort(&writer->drafts, compare_drafts);
     struct draft_queue drafts = {writer->drafts.items, .count = writer->drafts.count};
     size_t count = writer->lanes.groups.count;
@@ -133,6 +135,7 @@ static void write_directory(struct store_writer *writer, struct overview *overvi
         entries[group] = EMPTY_GROUP;
         entries[count + group] = lane_set_seal(&writer->lanes, group, &drafts);
     }
+    INVARIANT(9, drafts.next == drafts.count);
     event_lanes_seal(&writer->event_lanes, &writer->catalog, entries);
     overview->group_count = (uint32_t)count;
     overview->directory =
@@ -164,6 +167,7 @@ static void index_names(struct catalog *catalog)
 
 void writer_begin_snapshot(struct store_writer *writer)
 {
+    INVARIANT(9, !writer->drafting);
     writer_catch_up(writer);
     writer->drafting = true;
 }
@@ -172,6 +176,7 @@ struct store *writer_end_snapshot(struct store_writer *writer, struct error *err
 {
     struct catalog catalog;
     struct image image;
+    INVARIANT(9, writer->drafting);
     writer_catch_up(writer);
     catalog_copy(&catalog, &writer->catalog);
     index_names(&catalog);
@@ -196,6 +201,7 @@ uint64_t writer_unwritten_size(const struct store_writer *writer)
 
 bool writer_complete(struct store_writer *writer, struct error *error)
 {
+    INVARIANT(9, !writer->drafting);
     writer_catch_up(writer);
     index_names(&writer->catalog);
     write_directory(writer, &writer->catalog.overview);

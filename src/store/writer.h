@@ -1,5 +1,5 @@
 /* Builds a store. One thread appends, and a second may append to `event_lanes`; what they hand to
- * readers are snapshots. */
+ * readers are snapshots. invariants.h describes the life of a lane. */
 #pragma once
 
 #include "base/extent.h"
@@ -30,9 +30,16 @@ group_id writer_add_group(struct store_writer *writer, enum group_kind kind);
 string_id writer_string(struct store_writer *writer, struct text text);
 uint32_t writer_add_extent(struct store_writer *writer, struct extent extent, uint32_t buffer);
 
+static inline enum row_shape writer_lane_shape(const struct store_writer *writer, group_id group,
+                                               lane_number lane)
+{
+    return group_lane_shape(writer->lanes.groups.items[group].kind, lane);
+}
+
 /* Where the lane's last interval ends, or its last key; NANOS_MIN if it is empty. */
 static inline nanos writer_lane_end(struct store_writer *writer, group_id group, lane_number lane)
 {
+    INVARIANT(3, !postponed_has_lane(&writer->postponed, group, lane));
     const struct lane_writer *found = lane_set_find(&writer->lanes, group, lane);
     return found ? found->end : NANOS_MIN;
 }
@@ -63,9 +70,10 @@ static ALWAYS_INLINE void writer_append(struct store_writer *writer, group_id gr
                                         lane_number lane, enum row_shape shape,
                                         const int64_t *values)
 {
+    INVARIANT(2, shape == writer_lane_shape(writer, group, lane));
+    INVARIANT(3, shape != SHAPE_STATE || !postponed_has_lane(&writer->postponed, group, lane));
     struct lane_writer *ready = writer_lane_with_room(writer, group, lane);
-    nanos end = shape_is_interval(shape) ? nanos_add(values[COLUMN_KEY], values[COLUMN_DUR])
-                                         : values[COLUMN_KEY];
+    nanos end = row_end(shape, values);
     if (ready) {
         lane_writer_put(ready, values, shape_columns(shape));
         ready->end = end;
@@ -84,6 +92,7 @@ void writer_catch_up(struct store_writer *writer);
 static inline struct state_row *writer_postpone(struct store_writer *writer, group_id group,
                                                 lane_number lane)
 {
+    INVARIANT(2, writer_lane_shape(writer, group, lane) == SHAPE_STATE);
     if (writer->postponed.count == MOST_POSTPONED)
         writer_catch_up(writer);
     struct postponed_row *next = &writer->postponed.rows[writer->postponed.count++];
@@ -92,8 +101,7 @@ static inline struct state_row *writer_postpone(struct store_writer *writer, gro
     return &next->state;
 }
 
-/* A snapshot also shows what is still open. Between these two calls, appended rows are drafts:
- * they go into that snapshot alone, and one that overlaps an earlier draft is left out. */
+/* Between these two calls, appended rows are drafts, which go into that snapshot alone. */
 void writer_begin_snapshot(struct store_writer *writer);
 struct store *writer_end_snapshot(struct store_writer *writer, struct error *error);
 

@@ -1,5 +1,9 @@
 /* Lanes, as written and as read, against a naive scan of seeded random rows. */
 #include <math.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "store/descent.h"
 #include "store/measure.h"
@@ -352,6 +356,59 @@ TEST(a_counters_extremes_agree_with_a_scan)
     store_release(store);
 }
 
+/* Each breaks an invariant of a thread's lanes, where one run lasts from 1 to 4. */
+static void overlap(struct store_writer *writer, group_id thread)
+{
+    writer_append(writer, thread, LANE_RUNNING, SHAPE_STATE,
+                  (union row){.state = {.start = 3}}.values);
+}
+
+static void mistake_the_shape(struct store_writer *writer, group_id thread)
+{
+    writer_append(writer, thread, LANE_RUNNING, SHAPE_SLICE,
+                  (union row){.slice = {.start = 9}}.values);
+}
+
+static void overtake_a_postponed_row(struct store_writer *writer, group_id thread)
+{
+    *writer_postpone(writer, thread, LANE_RUNNING) = (struct state_row){.start = 9};
+    add_runs(writer, thread, 1);
+}
+
+static void assert_stops_at(const char *number, void (*misuse)(struct store_writer *, group_id))
+{
+    struct bench bench = bench_start(DEFAULT_LANE_BUDGET);
+    group_id thread = writer_add_group(bench.writer, GROUP_THREAD);
+    add_runs(bench.writer, thread, 1);
+    int errors[2], status;
+    assert_int_equal(pipe(errors), 0);
+    pid_t child = fork();
+    if (child == 0) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        dup2(errors[1], STDERR_FILENO);
+        misuse(bench.writer, thread);
+        _exit(0);
+    }
+    close(errors[1]);
+    char message[1024] = "";
+    assert_true(read(errors[0], message, sizeof message - 1) > 0);
+    assert_int_equal(waitpid(child, &status, 0), child);
+    close(errors[0]);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
+    assert_contains(message, number);
+    store_release(bench_complete(&bench));
+}
+
+TEST(a_caller_that_breaks_an_invariant_is_stopped)
+{
+#ifdef NDEBUG
+    skip();
+#endif
+    assert_stops_at("\"1\"", overlap);
+    assert_stops_at("\"2\"", mistake_the_shape);
+    assert_stops_at("\"3\"", overtake_a_postponed_row);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -362,6 +419,7 @@ int main(void)
         cmocka_unit_test(a_snapshot_alone_has_its_drafts_and_never_changes),
         cmocka_unit_test(a_draft_that_overlaps_an_earlier_one_is_left_out),
         cmocka_unit_test(a_counters_extremes_agree_with_a_scan),
+        cmocka_unit_test(a_caller_that_breaks_an_invariant_is_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -139,7 +139,7 @@ static void put(struct shelves *shelves, const struct span *span, track_id track
     if (span->edges)
         return;
     series->total = nanos_add(series->total, dur);
-    union row duration = {.counter = {nanos_add(start, dur), (double)dur}};
+    union row duration = {.counter = {nanos_sub(span->range.end, file->offset), (double)dur}};
     union row where = {.span_place = {duration.counter.ts, file->first_track + track, lane,
                                       writer_lane_rows(writer, group, lane) - 1}};
     writer_append(writer, series->lanes, LANE_DURATIONS, SHAPE_COUNTER, duration.values);
