@@ -96,4 +96,6 @@ ttv = executable('ttv', 'src/cli/main.c', allocator,
 )
 
 subdir('packaging')
-subdir('tests')
+if get_option('tests') # otherwise meson builds every test's program by default
+  subdir('tests')
+endif

@@ -7,8 +7,13 @@ foreach shell, place : {
 }
   install_data('generated/ttv.' + shell, install_dir: get_option('datadir'), rename: place)
 endforeach
-install_data('../CHANGELOG.md', '../LICENSE', '../README.md', install_dir: get_option('datadir') / 'doc/ttv')
-install_subdir('../docs', install_dir: get_option('datadir') / 'doc/ttv')
+
+doc = get_option('datadir') / 'doc/ttv'
+install_data('../CHANGELOG.md', '../LICENSE', '../README.md', install_dir: doc)
+install_subdir('../docs', install_dir: doc)
+install_data('../themes/default.ini', install_dir: doc / 'themes')
+install_data('../tests/traces/encoder-funcgraph.dat', install_dir: doc / 'examples')
+meson.add_install_script('unlink-source.py', get_option('prefix') / doc)
 
 tables = executable('tables', 'tables.c', dependencies: layers['cli'], build_by_default: false)
 

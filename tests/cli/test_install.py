@@ -1,5 +1,6 @@
 """What `meson install` gives, and that the pages made from the code's tables are up to date."""
 
+import json
 import os
 import pty
 import re
@@ -9,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from harness import ENCODER, HANG_SECONDS, ROOT, TTV, TtvTest, tool
+from test_docs import anchors, links
 
 sys.path.insert(0, str(ROOT / "packaging"))
 import completions
@@ -38,6 +40,24 @@ class Pages(TtvTest):
         screen = tool(installed("bin/ttv"), "render", ENCODER, cwd=self.folder, env=self.env)
         self.assertIn(b"CPU 0", screen)
 
+    def test_the_sample_trace_opens_with_the_default_theme(self):
+        sample, theme = installed("doc/ttv/examples/*.dat"), installed("doc/ttv/themes/default.ini")
+        self.assertEqual(sample.read_bytes(), ENCODER.read_bytes())
+        self.assertEqual(theme.read_bytes(), (ROOT / "themes/default.ini").read_bytes())
+        screen = tool(installed("bin/ttv"), "render", sample, "--theme", theme, cwd=self.folder, env=self.env)
+        self.assertIn(b"CPU 0", screen)
+
+    def test_links_to_installed_files_are_kept_and_no_others(self):
+        doc = installed("doc/ttv").resolve()
+        pages = list(doc.rglob("*.md"))
+        self.assertIn(doc / "README.md", pages)
+        for page in pages:
+            in_source = [(doc / file.relative_to(ROOT), anchor) for file, anchor in links(ROOT / page.relative_to(doc))]
+            self.assertEqual(list(links(page)), [link for link in in_source if link[0].exists()], page)
+            for file, anchor in links(page):
+                self.assertTrue(not anchor or anchor in anchors(file), f"{page}: {file}#{anchor}")
+        self.assertIn("`CONTRIBUTING.md` in the source", (doc / "README.md").read_text(encoding="utf-8"))
+
     def test_the_manual_page_has_all_that_help_has(self):
         page = installed("man1/ttv.1").read_text(encoding="utf-8").replace("\\-", "-")
         names = re.findall(r"^  ([a-z]+) ", self.ttv("--help").stdout, re.M)
@@ -54,6 +74,15 @@ class Pages(TtvTest):
                 for value in completions.choices(option, subcommand):
                     self.assertIn("missing", self.refusal(subcommand.name, "missing", option.flags[-1], value,
                                                           status=1))
+
+
+class DefaultBuild(TtvTest):
+    def test_it_links_only_ttv_and_has_no_assertions(self):
+        tool("meson", "setup", self.folder, ROOT)
+        commands = tool("ninja", "-C", self.folder, "-t", "commands").decode()
+        self.assertEqual([made for made in re.findall(r" -o (\S+)", commands) if not made.endswith(".o")], ["ttv"])
+        compilations = json.loads((self.folder / "compile_commands.json").read_text(encoding="utf-8"))
+        self.assertEqual({" -DNDEBUG " in each["command"] for each in compilations}, {True})
 
 
 class Completions(TtvTest):
