@@ -71,6 +71,20 @@ class OtherWaits(WhyTest):
         self.assertIn("in sys_write", wakers[0]["text"])
         self.assertIn("timer hrtimer_wakeup", wakers[2]["text"])
 
+    def test_the_same_sector_of_another_disk_is_another_request(self):
+        switch = "sched_switch: prev_comm={} prev_pid={} prev_prio=120 prev_state={} ==> " \
+                 "next_comm={} next_pid={} next_prio=120"
+        trace = self.write("disks.txt", f"""# tracer: nop
+            reader-7 [000] d..2. 1.000010: {switch.format("reader", 7, "D", "swapper/0", 0)}
+            first-8  [001] ..... 1.000020: block_rq_issue: 8,0 R 4096 () 264 + 8 [first]
+            second-9 [002] ..... 1.000030: block_rq_issue: 8,16 R 4096 () 264 + 8 [second]
+            <idle>-0 [000] d.h1. 1.000040: block_rq_complete: 8,0 R () 264 + 8 [0]
+            <idle>-0 [000] d.h2. 1.000041: sched_waking: comm=reader pid=7 prio=120 target_cpu=000
+            <idle>-0 [000] d..2. 1.000050: {switch.format("swapper/0", 0, "R", "reader", 7)}
+""".encode())
+        (request,) = self.findings(trace, 7, "1.000045", "request")
+        self.assertEqual(request["tid"], 8)
+
     def test_a_sleep_names_its_system_call(self):
         (sleep,) = self.findings(SCHED_MIX, 193, "9.0", "sleeping")
         query = """SELECT ts, dur FROM thread_state JOIN thread USING (utid)

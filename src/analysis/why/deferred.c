@@ -1,6 +1,7 @@
 #include "analysis/why/deferred.h"
 
 #include "analysis/why/states.h"
+#include "base/open_begins.h"
 
 enum {
     MAX_BLOCKS = 2048, /* of events, in a search of the whole file */
@@ -9,16 +10,18 @@ enum {
 };
 
 static const struct deferral deferrals[] = {
-    {"hrtimer_start", "hrtimer_expire_entry", "hrtimer", "hrtimer_expire_exit", false, "timer",
+    {"hrtimer_start", "hrtimer_expire_entry", "hrtimer", NULL, "hrtimer_expire_exit", false,
+     "timer", "set"},
+    {"timer_start", "timer_expire_entry", "timer", NULL, "timer_expire_exit", false, "timer",
      "set"},
-    {"timer_start", "timer_expire_entry", "timer", "timer_expire_exit", false, "timer", "set"},
-    {"softirq_raise", "softirq_entry", "vec", NULL, true, "softirq", "raised"},
-    {"workqueue_queue_work", "workqueue_execute_start", "work", NULL, false, "work", "queued"},
-    {"block_rq_issue", "block_rq_complete", "sector", NULL, false, "disk request", "issued"},
+    {"softirq_raise", "softirq_entry", "vec", NULL, NULL, true, "softirq", "raised"},
+    {"workqueue_queue_work", "workqueue_execute_start", "work", NULL, NULL, false, "work",
+     "queued"},
+    {"block_rq_issue", "block_rq_complete", "sector", "dev", NULL, false, "disk request", "issued"},
     /* LTTng's names: */
-    {"timer_hrtimer_start", "timer_hrtimer_expire_entry", "hrtimer", "timer_hrtimer_expire_exit",
-     false, "timer", "set"},
-    {"irq_softirq_raise", "irq_softirq_entry", "vec", NULL, true, "softirq", "raised"},
+    {"timer_hrtimer_start", "timer_hrtimer_expire_entry", "hrtimer", NULL,
+     "timer_hrtimer_expire_exit", false, "timer", "set"},
+    {"irq_softirq_raise", "irq_softirq_entry", "vec", NULL, NULL, true, "softirq", "raised"},
 };
 
 static bool is_named(const struct trace_event *event, const char *name)
@@ -34,11 +37,21 @@ const struct deferral *deferral_answered_by(const struct trace_event *event)
     return NULL;
 }
 
+static int64_t value_of(struct event_reader *reader, const struct trace_event *event,
+                        const char *name)
+{
+    const struct field *field = name ? event_field(reader, event, text_from(name)) : NULL;
+    return field_integer_or(field, event_payload(reader, event), NO_NUMBER);
+}
+
+/* NO_NUMBER if the event lacks the first field. */
 static int64_t key_of(struct event_reader *reader, const struct trace_event *event,
                       const struct deferral *deferral)
 {
-    const struct field *field = event_field(reader, event, text_from(deferral->key));
-    return field_integer_or(field, event_payload(reader, event), NO_NUMBER);
+    int64_t first = value_of(reader, event, deferral->key);
+    const uint64_t fields[] = {(uint64_t)first,
+                               (uint64_t)value_of(reader, event, deferral->second_key)};
+    return first == NO_NUMBER ? NO_NUMBER : (int64_t)key_of_fields(fields, COUNT_OF(fields));
 }
 
 static type_id recorded_type(const struct trace_file *file, const char *name)

@@ -7,8 +7,8 @@
 
 struct deferral {
     const char *request, *response;
-    const char *key;
-    const char *response_end; /* NULL if no event marks it */
+    const char *key, *second_key; /* fields that the two share; the second may be NULL */
+    const char *response_end;     /* NULL if no event marks it */
     bool stays_on_cpu;
     const char *noun, *verb; /* "timer", "set" */
 };
