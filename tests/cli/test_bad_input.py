@@ -3,6 +3,7 @@
 import gzip
 import random
 
+import nonsense
 from harness import HANDMADE, I386_LOST, SCHED_MIX, TWO_EVENTS, TtvTest, facts
 
 FIRST, SECOND = 900000000199, 900000001199
@@ -123,3 +124,20 @@ class Mutations(TtvTest):
                 data[place] = chance.choice([0, 0x1B, 0x7F, 0xFF, chance.randrange(256)])
             with self.subTest(seed=seed):
                 self.assert_survives(data)
+
+
+class Nonsense(TtvTest):
+    def test_rows_stay_in_order_whatever_the_events_claim(self):
+        """A build with assertions also checks the invariants of every lane as it is written."""
+        lanes = {"sched": "cpu, utid IN (SELECT utid FROM thread WHERE is_idle)",
+                 "thread_state": "utid, state", "slice": "track_id, depth"}
+        query = " UNION ALL ".join(
+            f"""SELECT count(*), count(*) FILTER (WHERE ts < free) FROM
+                (SELECT ts, lag(ts + dur) OVER (PARTITION BY {lane} ORDER BY ts, dur) AS free FROM {table})"""
+            for table, lane in lanes.items())
+        rows = 0
+        for seed in range(30):
+            counts = self.rows(self.write(f"{seed}.txt", nonsense.ftrace_text(seed, 1000)), query)
+            self.assertEqual([overlaps for _, overlaps in counts], [0, 0, 0], f"seed {seed}")
+            rows += min(count for count, _ in counts)
+        self.assertGreater(rows, 1000)
