@@ -88,11 +88,11 @@ if get_option('b_sanitize') == 'thread'
     'cli/test_recordings.py': ['any_number_of_jobs'],
     'cli/test_report.py': ['keep_their_order'],
     'cli/test_spans.py': ['one_core_to_another', 'overrule'],
-    'screen/test_finding.py': ['Search'],
+    'screen/test_finding.py': ['hits_are_counted'],
     'screen/test_follow.py': [],
     'screen/test_random_keys.py': [],
     'screen/test_span_rows.py': [],
-    'screen/test_stats_view.py': ['as_in_sql', 'the_diff'],
+    'screen/test_stats_view.py': ['as_in_sql'],
   }
     test(file.split('test_')[1].split('.')[0], python,
       args: [files('support/tap.py', file), words],
