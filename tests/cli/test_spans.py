@@ -70,6 +70,14 @@ class GivenRules(SpanTest):
                                         options=["--jobs", jobs]),
                              [("rpc", 10 * n, 4, 0, key) for n, key in enumerate(keys)])
 
+    def test_a_span_too_long_to_measure_still_ends_after_those_inside_it(self):
+        """A build with assertions stops if their durations are plotted out of order."""
+        far = 10 ** 15
+        trace = chrome((-6 * far, None, 1, "ask 1"), (4 * far, None, 1, "ask 2"),
+                       (5 * far, None, 1, "answer 2"), (6 * far, None, 1, "answer 1"))
+        self.assertEqual([dur for _, _, dur, _ in self.spans(trace, "call=ask *..answer *")],
+                         [far, (2 ** 63 - 1) // 1000])
+
     def test_plain_markers_have_their_text_for_a_name(self):
         trace = ftrace(*[(time, tid, "tracing_mark_write", text) for time, tid, text in
                          [(1, 7, "send 1"), (2, 7, "send 2"), (5, 8, "recv 2"), (9, 8, "recv 1")]])
