@@ -122,8 +122,9 @@ static void unpark(struct lane_writer *lane, struct index_file *index)
     lane->parked = 0;
 }
 
+#ifndef NDEBUG
 /* Whether these rows may be the lane's next. */
-static inline bool keeps_order(const struct lane_writer *lane, const int64_t *values, size_t rows)
+static bool keeps_order(const struct lane_writer *lane, const int64_t *values, size_t rows)
 {
     for (nanos end = lane->end; rows > 0; rows--, values += lane->columns) {
         if (values[COLUMN_KEY] < end)
@@ -135,13 +136,14 @@ static inline bool keeps_order(const struct lane_writer *lane, const int64_t *va
 
 /* Each digit of the number of full blocks, in base 32, counts the spine's summaries of one height.
  */
-static inline bool edge_fits_count(const struct lane_writer *lane)
+static bool edge_fits_count(const struct lane_writer *lane)
 {
     uint32_t summaries = 0;
     for (uint32_t full = lane->count / BLOCK_ROWS; full > 0; full /= NODE_ENTRIES)
         summaries += full % NODE_ENTRIES;
     return lane->spine_count == summaries && lane->count % BLOCK_ROWS <= lane->tail_capacity;
 }
+#endif
 
 void lane_writer_append(struct lane_writer *lane, struct index_file *index, const int64_t *values,
                         size_t rows)
