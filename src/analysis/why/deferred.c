@@ -40,7 +40,9 @@ const struct deferral *deferral_answered_by(const struct trace_event *event)
 static int64_t value_of(struct event_reader *reader, const struct trace_event *event,
                         const char *name)
 {
-    const struct field *field = name ? event_field(reader, event, text_from(name)) : NULL;
+    if (!name)
+        return NO_NUMBER;
+    const struct field *field = event_field(reader, event, text_from(name));
     return field_integer_or(field, event_payload(reader, event), NO_NUMBER);
 }
 
