@@ -23,7 +23,7 @@ enum record_kind {
     RECORD_COUNTER,
     RECORD_FLOW,     /* at the slice of the track that encloses it */
     RECORD_SAMPLE,   /* `data` is the stack: frames parted by ';', the root first */
-    RECORD_MANIFEST, /* `data` is a line of loaders/manifest.h */
+    RECORD_MANIFEST, /* `data` is a line of loaders/common/manifest.h */
 };
 
 /* Counted from 0 in the order of declaration. NO_ID is the record's thread's own marker track. */

@@ -2,10 +2,10 @@
 
 #include "base/memory.h"
 #include "loaders/chrome_json/chrome_json.h"
+#include "loaders/common/lines.h"
 #include "loaders/ctf/ctf.h"
-#include "loaders/foreign.h"
 #include "loaders/ftrace_text/ftrace_text.h"
-#include "loaders/lines.h"
+#include "loaders/input/foreign.h"
 #include "loaders/perf/perf.h"
 #include "loaders/perf_script/perf_script.h"
 #include "loaders/perfetto/perfetto.h"

@@ -3,7 +3,7 @@
 
 #include "ui/actions.h"
 #include "ui/canvas.h"
-#include "ui/lens.h"
+#include "ui/filter_state.h"
 #include "ui/marks.h"
 #include "workspace/workspace.h"
 
@@ -16,7 +16,7 @@ struct destination {
 struct ui {
     struct workspace *workspace;
     struct keymap keymap;
-    struct lens lens;
+    struct filter_state filter_state;
     struct marks marks;
     nanos range_anchor;         /* the one end of a range that has been set; else NO_TIME */
     struct scope baseline;      /* what `D` set aside to compare with; it has no trace until then */

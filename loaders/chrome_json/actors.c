@@ -1,6 +1,6 @@
 #include "loaders/chrome_json/actors.h"
 
-#include "loaders/stated_records.h"
+#include "loaders/common/metadata_records.h"
 
 enum {
     MAX_ACTOR_NAMES = 1 << 20,

@@ -20,7 +20,7 @@ static void take_top_key(struct document *document, struct text key)
         document->stop = STOP_AT_TEXT;
 }
 
-static bool opens_elements(const struct document *document, enum token_kind kind)
+static bool opens_elements(const struct document *document, enum json_token_kind kind)
 {
     if (document->member == MEMBER_FRAMES)
         return document->depth == 1 && kind == TOKEN_OBJECT;
@@ -28,7 +28,7 @@ static bool opens_elements(const struct document *document, enum token_kind kind
            (document->member == MEMBER_EVENTS || document->member == MEMBER_SAMPLES);
 }
 
-static void take_outer_token(struct document *document, enum token_kind kind, struct text text)
+static void take_outer_token(struct document *document, enum json_token_kind kind, struct text text)
 {
     struct sink *sink = document->phases.sink;
     int64_t base;
@@ -66,7 +66,7 @@ static const char *end_element(struct document *document)
 }
 
 /* The brackets of an event, a sample or a frame, or an element that has none. */
-static void take_element(struct document *document, enum token_kind kind, struct text text)
+static void take_element(struct document *document, enum json_token_kind kind, struct text text)
 {
     const char *fault = NULL;
     if (kind == TOKEN_KEY) {
@@ -85,7 +85,7 @@ static void take_element(struct document *document, enum token_kind kind, struct
         report_damage(document->phases.sink, "bad_event", document->event_offset, "%s", fault);
 }
 
-static inline int take_token(struct document *document, enum token_kind kind, struct text text)
+static inline int take_token(struct document *document, enum json_token_kind kind, struct text text)
 {
     bool opens = kind == TOKEN_OBJECT || kind == TOKEN_ARRAY;
     if (opens && document->depth == MAX_JSON_DEPTH) {

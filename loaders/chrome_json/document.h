@@ -2,7 +2,7 @@
 #pragma once
 
 #include "loaders/chrome_json/phases.h"
-#include "loaders/manifest.h"
+#include "loaders/common/manifest.h"
 
 /* Why the parser has stopped. */
 enum document_stop {

@@ -1,6 +1,6 @@
 #include "loaders/chrome_json/event.h"
 
-#include "loaders/payload.h"
+#include "loaders/common/payload.h"
 
 enum {
     MAX_KEPT_TEXT = MAX_MADE_PAYLOAD
@@ -70,7 +70,7 @@ static void keep_member(struct json_event *event, enum member_key key, struct te
     buffer_add(&event->texts, text);
 }
 
-static void add_to_array(struct json_event *event, unsigned depth, enum token_kind kind,
+static void add_to_array(struct json_event *event, unsigned depth, enum json_token_kind kind,
                          struct text text)
 {
     struct buffer *array = &event->array;
@@ -95,7 +95,7 @@ static bool is_whole_number(struct text number)
            !memchr(number.data, 'E', number.size);
 }
 
-static void add_scalar(struct json_event *event, enum token_kind kind, struct text text)
+static void add_scalar(struct json_event *event, enum json_token_kind kind, struct text text)
 {
     struct text name = buffer_text(&event->path);
     int64_t integer;
@@ -110,7 +110,7 @@ static void add_scalar(struct json_event *event, enum token_kind kind, struct te
         event_builder_text(&event->builder, name, text);
 }
 
-static void add_to_arguments(struct json_event *event, unsigned depth, enum token_kind kind,
+static void add_to_arguments(struct json_event *event, unsigned depth, enum json_token_kind kind,
                              struct text text)
 {
     if (kind == TOKEN_ARRAY && !event->array_depth) {
@@ -141,7 +141,7 @@ static struct text without_zero_fraction(struct text number)
     return number.data[size - 1] == '.' ? (struct text){number.data, size - 1} : number;
 }
 
-void json_event_add(struct json_event *event, unsigned depth, enum token_kind kind,
+void json_event_add(struct json_event *event, unsigned depth, enum json_token_kind kind,
                     struct text text)
 {
     if (depth == 1 && kind == TOKEN_KEY) {

@@ -1,7 +1,7 @@
 /* One element of `traceEvents`, collected from the parser's tokens. */
 #pragma once
 
-#include "loaders/event_builder.h"
+#include "loaders/common/event_builder.h"
 
 enum member_key {
     KEY_NAME,
@@ -34,7 +34,7 @@ enum member_key {
     KEY_OTHER,
 };
 
-enum token_kind {
+enum json_token_kind {
     TOKEN_STRING,
     TOKEN_NUMBER,
     TOKEN_BOOLEAN,
@@ -69,7 +69,7 @@ struct json_event {
 
 void json_event_begin(struct json_event *event);
 /* `depth` counts the event's own braces, and not a bracket that the token opens or closes. */
-void json_event_add(struct json_event *event, unsigned depth, enum token_kind kind,
+void json_event_add(struct json_event *event, unsigned depth, enum json_token_kind kind,
                     struct text text);
 void json_event_finish(struct json_event *event);
 

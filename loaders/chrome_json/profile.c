@@ -1,9 +1,9 @@
 #include "loaders/chrome_json/profile.h"
 
 #include "loaders/chrome_json/micros.h"
-#include "loaders/cpu_limit.h"
-#include "loaders/samples.h"
-#include "loaders/stated_records.h"
+#include "loaders/common/cpu_limit.h"
+#include "loaders/common/metadata_records.h"
+#include "loaders/common/samples.h"
 
 enum {
     MAX_PROFILE_BYTES = 96 << 20,

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "loaders/reader.h"
+#include "loaders/common/reader.h"
 
 /* The reader is at the event's brace, and stays there. Puts the event in `out` with its bare
  * backslashes and control bytes escaped, and returns its size in the file. 0 if it has none of

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "loaders/chrome_json/event.h"
-#include "loaders/track_hint.h"
+#include "loaders/common/track_hint.h"
 
 struct stand_in {
     struct track_hint hint;

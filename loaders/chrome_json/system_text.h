@@ -3,7 +3,7 @@
 #pragma once
 
 #include "loaders/chrome_json/clock_sync.h"
-#include "loaders/reader.h"
+#include "loaders/common/reader.h"
 
 /* Just after the key. Goes on to the value, and into it if it is a string. */
 bool system_text_begin(struct reader *reader);

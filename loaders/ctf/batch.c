@@ -1,6 +1,6 @@
 #include "loaders/ctf/batch.h"
 
-#include "loaders/cpu_limit.h"
+#include "loaders/common/cpu_limit.h"
 
 #define MIXER UINT64_C(0x9e3779b97f4a7c15)
 

@@ -1,10 +1,10 @@
 #include "loaders/ctf/ctf.h"
 
 #include "loaders/ctf/description.h"
-#include "loaders/ctf/metadata_text.h"
+#include "loaders/ctf/metadata/metadata_text.h"
 #include "loaders/ctf/packets.h"
 #include "loaders/ctf/stream.h"
-#include "loaders/ctf/survey.h"
+#include "loaders/ctf/trace_scan.h"
 
 enum {
     MAX_STREAMS = 1 << 15,
@@ -111,7 +111,7 @@ static bool load(struct source source, struct sink *sink, struct error *error)
         return FAIL(error, "it is one file of a CTF trace; open the folder that holds the file "
                            "named '" CTF_METADATA_NAME "' and its streams");
     struct ctf_folder folder = {.source = source, .sink = sink};
-    ctf_survey(&folder);
+    ctf_trace_scan(&folder);
     ctf_describe(&folder);
     bool loaded = merge_streams(&folder, error);
     if (folder.output.is_cut)

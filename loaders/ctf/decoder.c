@@ -3,8 +3,8 @@
 #include "base/buffer.h"
 #include "base/safe_text.h"
 #include "base/units.h"
-#include "loaders/ctf/metadata.h"
-#include "loaders/payload.h"
+#include "loaders/common/payload.h"
+#include "loaders/ctf/metadata/metadata.h"
 #include "schema/digits.h"
 #include <math.h>
 

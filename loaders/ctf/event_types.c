@@ -2,8 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "loaders/common/kernel_labels.h"
 #include "loaders/ctf/packets.h"
-#include "loaders/kernel_labels.h"
 #include "schema/made_type.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "loaders/cpu_limit.h"
+#include "loaders/common/cpu_limit.h"
 
 enum {
 

@@ -1,7 +1,7 @@
 #include "loaders/ctf/plan.h"
 
+#include "loaders/common/payload.h"
 #include "loaders/ctf/places.h"
-#include "loaders/payload.h"
 
 enum {
     MAX_STEPS = 4096,

@@ -4,7 +4,7 @@
  * into fields such as "a.b", and an array that a field cannot hold becomes text. */
 #pragma once
 
-#include "loaders/ctf/metadata.h"
+#include "loaders/ctf/metadata/metadata.h"
 
 enum ctf_op {
     OP_END,

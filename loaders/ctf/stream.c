@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "loaders/common/stray_bytes.h"
 #include "loaders/ctf/losses.h"
 #include "loaders/ctf/traces.h"
-#include "loaders/stray_bytes.h"
 
 /* Some tracers log an event a little after its packet's end. Any later, and its time is damaged. */
 #define LONGEST_OVERRUN SECOND

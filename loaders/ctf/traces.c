@@ -1,6 +1,6 @@
 #include "loaders/ctf/traces.h"
 
-#include "loaders/ctf/metadata_text.h"
+#include "loaders/ctf/metadata/metadata_text.h"
 #include "loaders/ctf/plan.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scan.h"
-#include "loaders/decompressor.h"
+#include "loaders/input/decompressor.h"
 
 enum {
     MAX_PREAMBLE = 4096,
@@ -34,14 +34,14 @@ static struct bytes peek_packed(struct reader *reader, bool has_crlf)
     return (struct bytes){packed.data, next ? (size_t)(next - packed.data) : packed.size};
 }
 
-void atrace_unpack(struct reader *reader, bool has_crlf, struct allowance allowance,
+void atrace_unpack(struct reader *reader, bool has_crlf, struct unpack_limit unpack_limit,
                    struct text_reader *text)
 {
     struct decompressor zlib = {.codec = CODEC_ZLIB};
     struct buffer piece = {0};
     struct error error;
     bool had_ended = false; /* before the last step, and so passed its checksum */
-    while (!zlib.fault && allowance_spend(&allowance, piece.size, &error)) {
+    while (!zlib.fault && unpack_limit_spend(&unpack_limit, piece.size, &error)) {
         struct bytes packed = peek_packed(reader, has_crlf), rest = packed;
         piece.size = 0;
         had_ended = zlib.has_begun && !zlib.in_stream;
@@ -56,7 +56,7 @@ void atrace_unpack(struct reader *reader, bool has_crlf, struct allowance allowa
     else if (zlib.fault)
         report_damage(reader->sink, "bad_chunk", reader->offset, "cannot unpack the text: %s",
                       zlib.fault);
-    else if (allowance_is_spent(&allowance))
+    else if (unpack_limit_is_spent(&unpack_limit))
         report_damage(reader->sink, "too_large", reader->offset, "%s", error.text);
     else if (zlib.in_stream)
         report_damage(reader->sink, "cut_short", reader->offset, "the packed text ends early");

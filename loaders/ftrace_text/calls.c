@@ -1,6 +1,6 @@
 #include "loaders/ftrace_text/calls.h"
 
-#include "loaders/payload.h"
+#include "loaders/common/payload.h"
 
 enum {
     MAX_STACK_BYTES = 64 << 20, /* of all threads' open calls */
@@ -18,14 +18,14 @@ enum {
 
 /* An interrupt can come after a call's clock has started and before its entry is logged. Its calls
  * then come first, at a depth that nothing open explains. */
-struct forerunner {
+struct early_call {
     nanos start;
     uint32_t depth; /* of the call that it may belong to; NO_ID if there is none */
 };
 
 struct open_call {
-    nanos start, early_start; /* the second is its forerunner's, or NO_TIME */
-    uint64_t number;          /* of its entry, in the outbox */
+    nanos start, early_start; /* the second is its early call's, or NO_TIME */
+    uint64_t number;          /* of its entry, in the record queue */
     uint64_t gaps;
     nanos silence; /* the sum of the long pauses before its callees */
     uint32_t depth, name_at;
@@ -38,9 +38,9 @@ struct text_stack {
     ARRAY(struct open_call) open;
     struct buffer names;
     nanos clock;        /* where its latest call starts, if that is open, or else ends */
-    uint64_t last_exit; /* its number in the outbox */
+    uint64_t last_exit; /* its number in the record queue */
     uint32_t depth;     /* that of the next call, unless some are missing; NO_ID at first */
-    struct forerunner forerunner;
+    struct early_call early_call;
 };
 
 /* The first two fields of an exit. */
@@ -61,7 +61,7 @@ static struct text_stack *stack_of(struct calls *calls, const struct record *rec
         array_push(&calls->stacks, (struct text_stack){.clock = calls->now,
                                                        .last_exit = UINT64_MAX,
                                                        .depth = NO_ID,
-                                                       .forerunner = {.depth = NO_ID}});
+                                                       .early_call = {.depth = NO_ID}});
     }
     return &calls->stacks.items[id];
 }
@@ -125,7 +125,7 @@ static void fit_callees(struct calls *calls, const struct text_stack *stack,
     uint32_t id = (uint32_t)(stack - calls->stacks.items), known = 0;
     struct waiting_record *callee;
     for (uint64_t at = stack->last_exit;
-         at > caller->number && (callee = outbox_find(calls->outbox, at)); at--) {
+         at > caller->number && (callee = record_queue_find(calls->record_queue, at)); at--) {
         if (callee->stack != id || callee->depth <= caller->depth)
             continue;
         uint32_t level = callee->depth - caller->depth - 1;
@@ -148,18 +148,18 @@ static struct open_call enter(struct calls *calls, struct text_stack *stack,
 {
     struct open_call call = {.start = MAX(stack->clock, record.ts),
                              .early_start = NO_TIME,
-                             .number = calls->outbox->end,
+                             .number = calls->record_queue->end,
                              .gaps = calls->gaps,
                              .depth = line->depth};
     if (top_of(stack) && nanos_sub(record.ts, stack->clock) > LEAST_SLEEP)
         top_of(stack)->silence =
             nanos_add(top_of(stack)->silence, nanos_sub(record.ts, stack->clock));
-    if (stack->forerunner.depth == line->depth)
-        call.early_start = stack->forerunner.start;
-    if (stack->forerunner.depth >= line->depth)
-        stack->forerunner.depth = NO_ID;
+    if (stack->early_call.depth == line->depth)
+        call.early_start = stack->early_call.start;
+    if (stack->early_call.depth >= line->depth)
+        stack->early_call.depth = NO_ID;
     if (stack->depth != NO_ID && line->depth == stack->depth + 1)
-        stack->forerunner = (struct forerunner){call.start, stack->depth};
+        stack->early_call = (struct early_call){call.start, stack->depth};
     stack->clock = call.start;
 
     event_builder_text(&calls->builder, TEXT("func"), line->text);
@@ -171,7 +171,7 @@ static struct open_call enter(struct calls *calls, struct text_stack *stack,
     event_builder_end(&calls->builder, "ftrace",
                       line->caller.size ? TEXT("fgraph_retaddr_entry") : TEXT("funcgraph_entry"),
                       NULL, &record);
-    outbox_hold(calls->outbox, &record);
+    record_queue_hold(calls->record_queue, &record);
     return call;
 }
 
@@ -191,8 +191,8 @@ static void put_exit(struct calls *calls, struct text_stack *stack, const struct
     if (line->retval != NO_NUMBER)
         event_builder_integer(builder, TEXT("retval"), line->retval);
     event_builder_end(builder, "ftrace", TEXT("funcgraph_exit"), NULL, &record);
-    stack->last_exit = calls->outbox->end;
-    struct waiting_record *exit = outbox_hold(calls->outbox, &record);
+    stack->last_exit = calls->record_queue->end;
+    struct waiting_record *exit = record_queue_hold(calls->record_queue, &record);
     exit->stack = line->dur == NO_TIME ? NO_ID : (uint32_t)(stack - calls->stacks.items);
     exit->depth = line->depth;
     exit->time = time;
@@ -268,7 +268,7 @@ void calls_add(struct calls *calls, const struct graph_line *line, struct record
 {
     struct text_stack *stack = stack_of(calls, &record);
     /* No time is printed for a leaf's exit, and it must not come after this line. */
-    struct waiting_record *last_exit = outbox_find(calls->outbox, stack->last_exit);
+    struct waiting_record *last_exit = record_queue_find(calls->record_queue, stack->last_exit);
     if (last_exit)
         last_exit->record.ts = MIN(last_exit->record.ts, record.ts);
     while (top_of(stack) && top_of(stack)->depth > line->depth)

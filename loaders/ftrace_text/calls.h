@@ -6,13 +6,13 @@
  * sleep. */
 #pragma once
 
-#include "loaders/event_builder.h"
+#include "loaders/common/event_builder.h"
 #include "loaders/ftrace_text/graph_line.h"
-#include "loaders/ftrace_text/outbox.h"
+#include "loaders/ftrace_text/record_queue.h"
 
-/* Zero all but `outbox` and the builder's sink. */
+/* Zero all but `record_queue` and the builder's sink. */
 struct calls {
-    struct outbox *outbox;
+    struct record_queue *record_queue;
     struct event_builder builder;
     struct map stack_ids; /* by buffer and thread */
     ARRAY(struct text_stack) stacks;

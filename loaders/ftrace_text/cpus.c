@@ -44,7 +44,8 @@ void cpus_lose(struct text_cpus *cpus, uint8_t buffer, struct gap_line gap)
     cpu->after_gap = true;
 }
 
-void cpus_reach(struct text_cpus *cpus, const struct record *event, struct outbox *outbox)
+void cpus_reach(struct text_cpus *cpus, const struct record *event,
+                struct record_queue *record_queue)
 {
     struct text_cpu *cpu = cpus_find(cpus, event->buffer, event->cpu);
     if (cpu->after_gap) {
@@ -53,7 +54,7 @@ void cpus_reach(struct text_cpus *cpus, const struct record *event, struct outbo
         gap.buffer = event->buffer;
         gap.gap.end = MAX(event->ts, cpu->last);
         gap.gap.count = cpu->lost;
-        outbox_put(outbox, &gap);
+        record_queue_put(record_queue, &gap);
     }
     cpu->after_gap = false;
     cpu->last = MAX(cpu->last, event->ts);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "loaders/ftrace_text/outbox.h"
+#include "loaders/ftrace_text/record_queue.h"
 
 struct text_cpu {
     nanos last;   /* the time of its latest event */
@@ -29,5 +29,6 @@ bool gap_line_parse(struct text line, struct gap_line *gap);
 struct text_cpu *cpus_find(struct text_cpus *cpus, uint8_t buffer, cpu_id cpu);
 void cpus_lose(struct text_cpus *cpus, uint8_t buffer, struct gap_line gap);
 /* Puts the gap that this event ends, if there is one. */
-void cpus_reach(struct text_cpus *cpus, const struct record *event, struct outbox *outbox);
+void cpus_reach(struct text_cpus *cpus, const struct record *event,
+                struct record_queue *record_queue);
 void cpus_finish(struct text_cpus *cpus);

@@ -8,14 +8,15 @@ enum {
 
 void events_init(struct events *events, struct sink *sink, bool describes)
 {
-    *events = (struct events){.sink = sink,
-                              .header = {.sink = sink, .describes = describes},
-                              .last_type = NO_ID,
-                              .switch_cpu = NO_ID,
-                              .parser = event_parser_create(sink),
-                              .outbox = {.sink = sink},
-                              .calls = {.outbox = &events->outbox, .builder = {.sink = sink}},
-                              .stack = {.builder = {.sink = sink}}};
+    *events =
+        (struct events){.sink = sink,
+                        .header = {.sink = sink, .describes = describes},
+                        .last_type = NO_ID,
+                        .switch_cpu = NO_ID,
+                        .parser = event_parser_create(sink),
+                        .record_queue = {.sink = sink},
+                        .calls = {.record_queue = &events->record_queue, .builder = {.sink = sink}},
+                        .stack = {.builder = {.sink = sink}}};
 }
 
 /* The column has the name that the tid had when the trace was printed, so it is the last resort. */
@@ -42,7 +43,7 @@ static void count_event(struct events *events, const struct columns *columns,
     suggest_name(events, columns->tid, columns->task);
     if (events->calls.stacks.count)
         calls_note_thread(&events->calls, record);
-    cpus_reach(&events->cpus, record, &events->outbox);
+    cpus_reach(&events->cpus, record, &events->record_queue);
 }
 
 /* A lone word is a function's name among others of its kind, and else the start of an event's. */
@@ -71,7 +72,7 @@ static enum line_verdict read_event(struct events *events, const struct columns 
     events->last_type = record.event.type;
     count_event(events, columns, &record);
     text_header_observe(&events->header, columns, text);
-    outbox_put(&events->outbox, &record);
+    record_queue_put(&events->record_queue, &record);
     return is_known ? LINE_EVENT : LINE_ODD_EVENT;
 }
 
@@ -174,7 +175,7 @@ enum line_verdict events_read(struct events *events, struct text line, bool may_
 {
     if (stack_trace_add(&events->stack, line))
         return LINE_NO_EVENT;
-    stack_trace_end(&events->stack, &events->outbox);
+    stack_trace_end(&events->stack, &events->record_queue);
     struct columns columns;
     struct graph_line graph;
     if (take_columns(&line, &columns)) {
@@ -214,8 +215,8 @@ void events_look_ahead(struct events *events, struct text line)
 
 void events_finish(struct events *events)
 {
-    stack_trace_end(&events->stack, &events->outbox);
-    outbox_finish(&events->outbox);
+    stack_trace_end(&events->stack, &events->record_queue);
+    record_queue_finish(&events->record_queue);
     text_header_describe(&events->header);
     text_header_finish(&events->header);
     event_parser_destroy(events->parser);

@@ -3,7 +3,7 @@
 
 #include "loaders/ftrace_text/calls.h"
 #include "loaders/ftrace_text/cpus.h"
-#include "loaders/ftrace_text/event_parser.h"
+#include "loaders/ftrace_text/fields/event_parser.h"
 #include "loaders/ftrace_text/process_dump.h"
 #include "loaders/ftrace_text/report_extras.h"
 #include "loaders/ftrace_text/stack_trace.h"
@@ -22,7 +22,7 @@ struct events {
     struct sink *sink;
     struct text_header header;
     struct event_parser *parser;
-    struct outbox outbox;
+    struct record_queue record_queue;
     struct calls calls;
     struct text_cpus cpus;
     struct stack_trace stack;

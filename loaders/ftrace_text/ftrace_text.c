@@ -1,12 +1,12 @@
 #include "loaders/ftrace_text/ftrace_text.h"
 
+#include "loaders/common/lines.h"
 #include "loaders/ftrace_text/atrace.h"
 #include "loaders/ftrace_text/cpus.h"
 #include "loaders/ftrace_text/graph_line.h"
 #include "loaders/ftrace_text/log_prefix.h"
 #include "loaders/ftrace_text/text_header.h"
 #include "loaders/ftrace_text/wrapping.h"
-#include "loaders/lines.h"
 
 /* trace_pipe merges the CPUs itself, but for an event that is being written as it is read. */
 #define LIVE_WAIT (100 * MILLISECOND)
@@ -69,7 +69,7 @@ static bool load(struct source source, struct sink *sink, struct error *error)
     size_t start = atrace_stream_start(piece);
     if (start) {
         reader_skip(&reader, start);
-        atrace_unpack(&reader, piece.data[start - 2] == '\r', allowance_of(&source), text);
+        atrace_unpack(&reader, piece.data[start - 2] == '\r', unpack_limit_of(&source), text);
     }
     for (; !start && piece.size; piece = bytes_as_text(reader_peek(&reader, 1))) {
         text_reader_feed(text, piece);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scan.h"
-#include "loaders/ftrace_text/values.h"
+#include "loaders/ftrace_text/fields/values.h"
 
 enum {
     MAX_TASK_COLUMN = 48,

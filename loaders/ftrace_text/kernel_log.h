@@ -2,8 +2,8 @@
  * sysrq-z, among its other messages and whatever else a console shows. */
 #pragma once
 
+#include "loaders/common/lines.h"
 #include "loaders/ftrace_text/events.h"
-#include "loaders/lines.h"
 
 enum log_place {
     LOG_NONE,     /* the text is a trace as any other, though messages may interrupt it */

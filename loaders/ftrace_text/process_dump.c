@@ -1,7 +1,7 @@
 #include "loaders/ftrace_text/process_dump.h"
 
 #include "base/scan.h"
-#include "loaders/stated_records.h"
+#include "loaders/common/metadata_records.h"
 
 /* Between a process's PPID and its NAME: VSZ, RSS, WCHAN, PC and S. */
 enum {

@@ -1,8 +1,8 @@
 #include "loaders/ftrace_text/stack_trace.h"
 
 #include "base/scan.h"
-#include "loaders/ftrace_text/values.h"
-#include "loaders/payload.h"
+#include "loaders/common/payload.h"
+#include "loaders/ftrace_text/fields/values.h"
 
 enum {
     FIXED_FRAMES = 8, /* as the format declares them */
@@ -82,13 +82,13 @@ bool stack_trace_add(struct stack_trace *stack, struct text line)
     return true;
 }
 
-void stack_trace_end(struct stack_trace *stack, struct outbox *outbox)
+void stack_trace_end(struct stack_trace *stack, struct record_queue *record_queue)
 {
     if (!stack->name)
         return;
     event_builder_text(&stack->builder, TEXT("caller"), buffer_text(&stack->frames));
     event_builder_end(&stack->builder, "ftrace", text_from(stack->name), NULL, &stack->record);
-    outbox_put(outbox, &stack->record);
+    record_queue_put(record_queue, &stack->record);
     stack->name = NULL;
 }
 

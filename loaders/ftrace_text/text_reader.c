@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "base/scan.h"
+#include "loaders/common/lines.h"
 #include "loaders/ftrace_text/events.h"
 #include "loaders/ftrace_text/kernel_log.h"
 #include "loaders/ftrace_text/log_prefix.h"
 #include "loaders/ftrace_text/wrapping.h"
-#include "loaders/lines.h"
 
 enum {
     MAX_HELD_BYTES = 32 << 20,
@@ -144,12 +144,12 @@ void text_reader_feed(struct text_reader *reader, struct text piece)
     for (struct line line; lines_next(&reader->lines, &piece, &line);)
         take_line(reader, &line);
     if (reader->is_followed)
-        outbox_send_older(&reader->events.outbox, FOLLOWED_HOLD);
+        record_queue_send_older(&reader->events.record_queue, FOLLOWED_HOLD);
 }
 
 static void on_silence(struct silence_listener *listener)
 {
-    outbox_flush(&CONTAINER_OF(listener, struct text_reader, listener)->events.outbox);
+    record_queue_flush(&CONTAINER_OF(listener, struct text_reader, listener)->events.record_queue);
 }
 
 struct silence_listener *text_reader_listener(struct text_reader *reader)

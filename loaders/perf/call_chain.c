@@ -24,7 +24,7 @@ static void add_frame(struct interpreter *interpreter, uint64_t context, int32_t
         symbolizer_name(interpreter->session->symbolizer, pid, address, name);
     else if (context != PERF_CONTEXT_USER)
         buffer_add_string(name, context == PERF_CONTEXT_HV ? "[hypervisor]" : "[guest]");
-    sample_add_frame(&interpreter->narrator.samples, buffer_text(name));
+    sample_add_frame(&interpreter->thread_records.samples, buffer_text(name));
 }
 
 static void note_partial_stacks(struct interpreter *interpreter, const char *detail)

@@ -5,6 +5,6 @@
 
 /* The PERF_CONTEXT_... that a record's `misc` stands for. */
 uint64_t context_of_mode(uint16_t misc);
-/* Gives them to the narrator's sample builder, the leaf first. */
+/* Gives them to the thread records' sample builder, the leaf first. */
 void call_chain_add(struct interpreter *interpreter, const struct attr *attr,
                     const struct decoded *record);

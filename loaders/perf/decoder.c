@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "loaders/cpu_limit.h"
+#include "loaders/common/cpu_limit.h"
 
 enum {
     BRANCH_COUNTERS = 1 << 19, /* PERF_SAMPLE_BRANCH_COUNTERS, of Linux 6.8 */

@@ -2,8 +2,8 @@
 
 #include <time.h>
 
+#include "loaders/common/stray_bytes.h"
 #include "loaders/perf/attrs.h"
-#include "loaders/stray_bytes.h"
 
 enum {
     BUILD_ID_FIELD_SIZE = 24,

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
+#include "loaders/common/stray_bytes.h"
 #include "loaders/perf/attrs.h"
 #include "loaders/perf/features.h"
 #include "loaders/perf/tracing_data.h"
-#include "loaders/stray_bytes.h"
 
 enum {
     PIPE_HEADER_SIZE = 16,

@@ -13,13 +13,13 @@ void interpreter_init(struct interpreter *interpreter, struct session *session)
 {
     *interpreter = (struct interpreter){
         .session = session, .has_switches = attrs_have_tracepoint(session, "sched_switch")};
-    narrator_init(&interpreter->narrator, session->sink);
-    interpreter->narrator.has_newtask = attrs_have_tracepoint(session, "task_newtask");
+    thread_records_init(&interpreter->thread_records, session->sink);
+    interpreter->thread_records.has_newtask = attrs_have_tracepoint(session, "task_newtask");
 }
 
 void interpreter_finish(struct interpreter *interpreter)
 {
-    narrator_finish(&interpreter->narrator);
+    thread_records_finish(&interpreter->thread_records);
     buffer_finish(&interpreter->name);
     array_finish(&interpreter->cgroups);
     map_finish(&interpreter->cgroup_of);
@@ -62,17 +62,18 @@ static bool make_tracepoint(struct interpreter *interpreter, const struct attr *
 
 static void on_sample(struct interpreter *interpreter, const struct decoded *record)
 {
-    struct narrator *narrator = &interpreter->narrator;
+    struct thread_records *thread_records = &interpreter->thread_records;
     struct attr *attr = &interpreter->session->attrs.items[record->attr];
     struct record event = record_at(RECORD_EVENT, moment_of(record));
     bool is_tracepoint = attr->type == PERF_TYPE_TRACEPOINT &&
                          make_tracepoint(interpreter, attr, record->rest, &event);
     if (has_no_row(event.pid, event.tid, event.cpu)) {
-        event.tid = narrator_stand_in(narrator, event.tid == 0 ? TEXT("swapper") : TEXT(""));
+        event.tid =
+            thread_records_stand_in(thread_records, event.tid == 0 ? TEXT("swapper") : TEXT(""));
         event.pid = NO_NUMBER;
     }
     if (is_tracepoint && !(attr->sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_CGROUP))) {
-        narrate_record(narrator, &event);
+        emit_record(thread_records, &event);
         return;
     }
     uint32_t cgroup = map_get(&interpreter->cgroup_of, record->cgroup);
@@ -85,12 +86,12 @@ static void on_sample(struct interpreter *interpreter, const struct decoded *rec
     if (is_tracepoint) {
         facts.event = tracepoint_name(formats_listed(&interpreter->session->formats, attr->config));
     } else {
-        sample_add_fields(&narrator->samples, facts.period, &narrator->events);
+        sample_add_fields(&thread_records->samples, facts.period, &thread_records->events);
         if (attr->sample_type & PERF_SAMPLE_IP)
-            event_builder_pointer(&narrator->events, TEXT("ip"), record->ip);
-        event_builder_end(&narrator->events, "sample", facts.event, NULL, &event);
+            event_builder_pointer(&thread_records->events, TEXT("ip"), record->ip);
+        event_builder_end(&thread_records->events, "sample", facts.event, NULL, &event);
     }
-    narrate_sample(narrator, event, facts);
+    emit_sample(thread_records, event, facts);
 }
 
 /* The leader of a group such as {cycles,instructions}:S samples for all, and each member's period
@@ -183,8 +184,8 @@ static void on_comm(struct interpreter *interpreter, const struct decoded *recor
     int32_t pid = take_id(body), tid = take_id(body);
     if ((record->misc & PERF_RECORD_MISC_COMM_EXEC) && record->ts != NO_TIME && pid > 0)
         symbolizer_forget(interpreter->session->symbolizer, pid);
-    narrate_name(&interpreter->narrator,
-                 (struct moment){record->ts, known_id(pid), known_id(tid), NO_ID}, take_name(body));
+    emit_name(&interpreter->thread_records,
+              (struct moment){record->ts, known_id(pid), known_id(tid), NO_ID}, take_name(body));
 }
 
 static void on_fork_or_exit(struct interpreter *interpreter, const struct decoded *record,
@@ -196,17 +197,17 @@ static void on_fork_or_exit(struct interpreter *interpreter, const struct decode
     if (pid <= 0)
         return;
     if (record->type == PERF_RECORD_EXIT) {
-        narrate_exit(&interpreter->narrator, (struct moment){record->ts, pid, tid, NO_ID});
+        emit_exit(&interpreter->thread_records, (struct moment){record->ts, pid, tid, NO_ID});
         return;
     }
     /* A fork that perf made up is followed by the mappings that the process has by now. */
     bool is_real = record->ts != NO_TIME && !(record->misc & PERF_RECORD_MISC_FORK_EXEC);
     if (is_real && pid == tid && parent_pid >= 0)
         symbolizer_fork(symbolizer, parent_pid, pid);
-    narrate_fork(&interpreter->narrator,
-                 (struct moment){is_real ? record->ts : NO_TIME, known_id(parent_pid),
-                                 known_id(parent_tid), NO_ID},
-                 pid, tid);
+    emit_fork(&interpreter->thread_records,
+              (struct moment){is_real ? record->ts : NO_TIME, known_id(parent_pid),
+                              known_id(parent_tid), NO_ID},
+              pid, tid);
 }
 
 static void on_cgroup(struct interpreter *interpreter, struct byte_cursor *body)
@@ -241,7 +242,7 @@ static void on_lost(struct interpreter *interpreter, const struct decoded *recor
     cursor_take(body, 8);
     int64_t count = take_count(body);
     interpreter->lost += MIN(count, INT64_MAX - interpreter->lost);
-    narrate_loss(&interpreter->narrator, moment, record->ts, count);
+    emit_loss(&interpreter->thread_records, moment, record->ts, count);
 }
 
 /* One without a time is a total that perf adds as it ends, and includes the LOST records. */
@@ -289,10 +290,10 @@ void interpret_record(struct interpreter *interpreter, const struct decoded *rec
         break;
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
-        narrate_switch(&interpreter->narrator, moment,
-                       !(misc & PERF_RECORD_MISC_SWITCH_OUT)        ? SWITCH_IN
-                       : misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? SWITCH_PREEMPTED
-                                                                    : SWITCH_OUT);
+        emit_switch(&interpreter->thread_records, moment,
+                    !(misc & PERF_RECORD_MISC_SWITCH_OUT)        ? SWITCH_IN
+                    : misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? SWITCH_PREEMPTED
+                                                                 : SWITCH_OUT);
         break;
     case PERF_RECORD_LOST:
         on_lost(interpreter, record, &body);

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "loaders/perf/decoder.h"
-#include "loaders/perf/narrator.h"
+#include "loaders/perf/thread_records.h"
 
 struct interpreter {
     struct session *session;
-    struct narrator narrator;
+    struct thread_records thread_records;
     struct buffer name;
     ARRAY(struct text) cgroups;
     struct map cgroup_of; /* by id */
@@ -22,7 +22,7 @@ struct interpreter {
 void interpreter_init(struct interpreter *interpreter, struct session *session);
 void interpreter_finish(struct interpreter *interpreter);
 
-/* What comes of it is in the narrator. */
+/* What comes of it is in the thread records. */
 void interpret_record(struct interpreter *interpreter, const struct decoded *record);
 /* After the last record. */
 void interpret_end(struct interpreter *interpreter);

@@ -4,17 +4,17 @@
 
 enum {
     RECORDS_AT_ONCE = 4096,
-    FEW_STRANDS = 256 /* those that wait are sorted again after each reading */
+    FEW_SORTED_RUNS = 256 /* those that wait are sorted again after each reading */
 };
 
-static void close_strand(struct orderer *orderer)
+static void close_sorted_run(struct orderer *orderer)
 {
     if (orderer->open.end > orderer->open.start)
-        strands_add(&orderer->strands, orderer->open);
-    orderer->open = (struct strand){0};
+        sorted_runs_add(&orderer->sorted_runs, orderer->open);
+    orderer->open = (struct sorted_run){0};
 }
 
-/* A loss is a strand to itself, and is placed where it began. */
+/* A loss is a sorted run to itself, and is placed where it began. */
 static void add_kernel_record(struct orderer *orderer, const struct raw_record *record)
 {
     struct stamp stamp = decode_stamp(orderer->session, record, orderer->last);
@@ -22,20 +22,21 @@ static void add_kernel_record(struct orderer *orderer, const struct raw_record *
                        ? stamp.ts
                        : cpu_times_pass(&orderer->cpu_times, stamp.cpu, stamp.ts);
     bool is_loss = record->type == PERF_RECORD_LOST;
-    uint64_t place = record->is_unpacked ? strands_keep(&orderer->strands, record) : record->offset;
+    uint64_t place =
+        record->is_unpacked ? sorted_runs_keep(&orderer->sorted_runs, record) : record->offset;
     if (place != orderer->open.end || record->is_unpacked != orderer->open.is_unpacked ||
         stamp.ts < orderer->last || is_loss || orderer->open.end == 0) {
-        close_strand(orderer);
-        orderer->open = (struct strand){.ts = is_loss ? before : stamp.ts,
-                                        .start = place,
-                                        .origin = record->offset,
-                                        .is_unpacked = record->is_unpacked};
+        close_sorted_run(orderer);
+        orderer->open = (struct sorted_run){.ts = is_loss ? before : stamp.ts,
+                                            .start = place,
+                                            .origin = record->offset,
+                                            .is_unpacked = record->is_unpacked};
     }
     orderer->open.end = place + RECORD_HEADER_SIZE + record->body.size;
     orderer->last = stamp.ts;
     orderer->latest = MAX(orderer->latest, stamp.ts);
     if (is_loss)
-        close_strand(orderer);
+        close_sorted_run(orderer);
 }
 
 /* Bounding by both rounds keeps one damaged time from releasing itself before all that follows. */
@@ -43,7 +44,7 @@ static void end_round(struct orderer *orderer)
 {
     if (orderer->latest == NO_TIME || orderer->session->has_backward_attr)
         return;
-    close_strand(orderer);
+    close_sorted_run(orderer);
     orderer->until = MIN(orderer->latest_before, orderer->latest);
     orderer->latest_before = orderer->latest;
     orderer->latest = NO_TIME;
@@ -54,7 +55,7 @@ static uint32_t read_record(struct orderer *orderer)
 {
     struct raw_record record;
     if (!scanner_next(&orderer->scanner, &record)) {
-        close_strand(orderer);
+        close_sorted_run(orderer);
         orderer->has_ended = true;
         orderer->until = NANOS_MAX;
         return 0;
@@ -78,7 +79,7 @@ void orderer_init(struct orderer *orderer, struct session *session)
         .until = NO_TIME,
     };
     scanner_init(&orderer->scanner, session);
-    strands_init(&orderer->strands, session);
+    sorted_runs_init(&orderer->sorted_runs, session);
     while (read_record(orderer) >= RECORD_OF_ATTR)
         ;
 }
@@ -86,13 +87,13 @@ void orderer_init(struct orderer *orderer, struct session *session)
 void orderer_finish(struct orderer *orderer)
 {
     scanner_finish(&orderer->scanner);
-    strands_finish(&orderer->strands);
+    sorted_runs_finish(&orderer->sorted_runs);
     cpu_times_finish(&orderer->cpu_times);
 }
 
 bool orderer_read(struct orderer *orderer)
 {
-    if (orderer->has_ended || strands_failure(&orderer->strands))
+    if (orderer->has_ended || sorted_runs_failure(&orderer->sorted_runs))
         return false;
     bool is_followed = orderer->session->source.growth;
     for (int count = 0; count < RECORDS_AT_ONCE && !orderer->has_ended; count++)
@@ -103,8 +104,9 @@ bool orderer_read(struct orderer *orderer)
 
 void orderer_read_ahead(struct orderer *orderer)
 {
-    const struct strands *strands = &orderer->strands;
-    if (strands->count - strands->opened < FEW_STRANDS && !strands_failure(strands))
+    const struct sorted_runs *sorted_runs = &orderer->sorted_runs;
+    if (sorted_runs->count - sorted_runs->opened < FEW_SORTED_RUNS &&
+        !sorted_runs_failure(sorted_runs))
         for (; orderer->just_taken && !orderer->has_ended; orderer->just_taken--)
             read_record(orderer);
     orderer->just_taken = 0;
@@ -120,9 +122,10 @@ static void make_time_up(struct orderer *orderer, struct decoded *record)
 
 bool orderer_take(struct orderer *orderer, struct decoded *record)
 {
-    struct stranded_record taken;
+    struct run_record taken;
     do {
-        if (orderer->until == NO_TIME || !strands_take(&orderer->strands, orderer->until, &taken))
+        if (orderer->until == NO_TIME ||
+            !sorted_runs_take(&orderer->sorted_runs, orderer->until, &taken))
             return false;
     } while (!decode_record(orderer->session, &taken.raw, record));
     record->ts = taken.ts == AFTER_ALL_RECORDS ? orderer->taken : taken.ts;

@@ -1,20 +1,20 @@
 /* Gives the kernel's records in time order. perf empties each CPU's buffer in turn, so its data is
- * long strands that are each in order. A first reading only finds them; a second merges them where
- * they lie. Nothing that follows the end of a round of buffers is earlier than all of the round
- * before, so the first reading need keep only a little ahead. */
+ * long sorted runs that are each in order. A first reading only finds them; a second merges them
+ * where they lie. Nothing that follows the end of a round of buffers is earlier than all of the
+ * round before, so the first reading need keep only a little ahead. */
 #pragma once
 
 #include "loaders/perf/cpu_times.h"
 #include "loaders/perf/scanner.h"
-#include "loaders/perf/strands.h"
+#include "loaders/perf/sorted_runs.h"
 
 struct orderer {
     struct session *session;
-    struct scanner scanner;
-    struct strands strands;
+    struct record_scanner scanner;
+    struct sorted_runs sorted_runs;
 
-    struct strand open; /* the one that the last record is in */
-    nanos last;         /* of that record */
+    struct sorted_run open; /* the one that the last record is in */
+    nanos last;             /* of that record */
     struct cpu_times cpu_times;
     nanos latest, latest_before; /* of this round, and of the one before */
     nanos until;                 /* all up to here has been found */

@@ -7,19 +7,19 @@ enum {
     LOOKAHEAD = (SURE_RECORDS + 1) << 16
 };
 
-void scanner_init(struct scanner *scanner, struct session *session)
+void scanner_init(struct record_scanner *scanner, struct session *session)
 {
-    *scanner = (struct scanner){
+    *scanner = (struct record_scanner){
         .session = session,
         .reader = {.file = session->source.file,
                    .sink = session->sink,
                    .offset = session->data_start},
         .zstd = {.codec = CODEC_ZSTD},
-        .allowance = allowance_of(&session->source),
+        .unpack_limit = unpack_limit_of(&session->source),
     };
 }
 
-void scanner_finish(struct scanner *scanner)
+void scanner_finish(struct record_scanner *scanner)
 {
     reader_finish(&scanner->reader);
     decompressor_finish(&scanner->zstd);
@@ -59,7 +59,7 @@ static size_t find_records(struct bytes bytes, size_t at, size_t end, enum byte_
     return at;
 }
 
-static struct bytes peek(struct scanner *scanner, size_t wanted)
+static struct bytes peek(struct record_scanner *scanner, size_t wanted)
 {
     uint64_t end = scanner->session->data_end, left = end - MIN(scanner->reader.offset, end);
     struct bytes bytes = reader_peek(&scanner->reader, (size_t)MIN(wanted, left));
@@ -67,7 +67,7 @@ static struct bytes peek(struct scanner *scanner, size_t wanted)
     return bytes;
 }
 
-static void pass_damage(struct scanner *scanner, const uint8_t *header)
+static void pass_damage(struct record_scanner *scanner, const uint8_t *header)
 {
     struct session *session = scanner->session;
     uint64_t start = scanner->reader.offset;
@@ -97,7 +97,7 @@ static bool swallows_records(struct bytes bytes, size_t size, enum byte_order or
     return find_records(bytes, RECORD_HEADER_SIZE, end, order) < end;
 }
 
-static bool next_stored(struct scanner *scanner, struct raw_record *record)
+static bool next_stored(struct record_scanner *scanner, struct raw_record *record)
 {
     struct session *session = scanner->session;
     struct bytes bytes;
@@ -125,7 +125,7 @@ static bool next_stored(struct scanner *scanner, struct raw_record *record)
     return false;
 }
 
-static void unpack_more(struct scanner *scanner)
+static void unpack_more(struct record_scanner *scanner)
 {
     struct buffer *unpacked = &scanner->unpacked;
     buffer_reserve(unpacked, 1);
@@ -136,9 +136,9 @@ static void unpack_more(struct scanner *scanner)
     size_t kept = unpacked->size;
     scanner->is_unpacking = decompressor_step(&scanner->zstd, &scanner->packed, unpacked);
     struct error error;
-    uint64_t cost = unpacked->size - kept + scanner->uncounted_records * RECORD_ALLOWANCE;
+    uint64_t cost = unpacked->size - kept + scanner->uncounted_records * RECORD_UNPACK_LIMIT;
     scanner->uncounted_records = 0;
-    if (!allowance_spend(&scanner->allowance, cost, &error))
+    if (!unpack_limit_spend(&scanner->unpack_limit, cost, &error))
         report_damage(scanner->session->sink, "too_large", scanner->packed_offset, "%s",
                       error.text);
     else if (!scanner->zstd.fault)
@@ -154,7 +154,7 @@ static void unpack_more(struct scanner *scanner)
 }
 
 /* False if more must be unpacked first. */
-static bool next_unpacked(struct scanner *scanner, struct raw_record *record)
+static bool next_unpacked(struct record_scanner *scanner, struct raw_record *record)
 {
     enum byte_order order = scanner->session->order;
     struct bytes bytes = buffer_bytes(&scanner->unpacked);
@@ -178,17 +178,18 @@ static bool next_unpacked(struct scanner *scanner, struct raw_record *record)
     return false;
 }
 
-static void begin_unpacking(struct scanner *scanner, const struct raw_record *record)
+static void begin_unpacking(struct record_scanner *scanner, const struct raw_record *record)
 {
     struct byte_cursor cursor = {.bytes = record->body, .order = scanner->session->order};
     uint64_t size =
         record->type == RECORD_OF_COMPRESSED2 ? cursor_unsigned(&cursor, 8) : record->body.size;
     scanner->packed = cursor_take(&cursor, MIN(size, cursor_left(&cursor)));
     scanner->packed_offset = record->offset;
-    scanner->is_unpacking = scanner->packed.size > 0 && !allowance_is_spent(&scanner->allowance);
+    scanner->is_unpacking =
+        scanner->packed.size > 0 && !unpack_limit_is_spent(&scanner->unpack_limit);
 }
 
-bool scanner_next(struct scanner *scanner, struct raw_record *record)
+bool scanner_next(struct record_scanner *scanner, struct raw_record *record)
 {
     for (;;) {
         /* Only the kernel's records are compressed. */
@@ -206,7 +207,7 @@ bool scanner_next(struct scanner *scanner, struct raw_record *record)
     }
 }
 
-void scanner_skip(struct scanner *scanner, uint64_t size)
+void scanner_skip(struct record_scanner *scanner, uint64_t size)
 {
     reader_skip(&scanner->reader, size);
 }

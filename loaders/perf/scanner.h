@@ -2,12 +2,12 @@
  * way back after damage. */
 #pragma once
 
-#include "loaders/allowance.h"
-#include "loaders/decompressor.h"
+#include "loaders/common/reader.h"
+#include "loaders/input/decompressor.h"
+#include "loaders/input/unpack_limit.h"
 #include "loaders/perf/session.h"
-#include "loaders/reader.h"
 
-struct scanner {
+struct record_scanner {
     struct session *session;
     struct reader reader;
 
@@ -15,16 +15,16 @@ struct scanner {
     struct bytes packed;      /* what is left of the current one */
     uint64_t packed_offset;
     bool is_unpacking, has_failed_unpacking;
-    struct allowance allowance;
-    uint64_t uncounted_records; /* by the allowance */
+    struct unpack_limit unpack_limit;
+    uint64_t uncounted_records; /* by the unpack limit */
     struct buffer unpacked;
     size_t unpacked_at;
 };
 
-void scanner_init(struct scanner *scanner, struct session *session);
-void scanner_finish(struct scanner *scanner);
+void scanner_init(struct record_scanner *scanner, struct session *session);
+void scanner_finish(struct record_scanner *scanner);
 
 /* False at the end. The record is valid until the next is asked for. */
-bool scanner_next(struct scanner *scanner, struct raw_record *record);
+bool scanner_next(struct record_scanner *scanner, struct raw_record *record);
 /* Passes the data that follows some records and is not counted in their size. */
-void scanner_skip(struct scanner *scanner, uint64_t size);
+void scanner_skip(struct record_scanner *scanner, uint64_t size);

@@ -5,7 +5,7 @@
 #include <linux/perf_event.h>
 
 #include "base/arena.h"
-#include "loaders/ftrace_formats.h"
+#include "loaders/common/ftrace_formats.h"
 #include "loaders/symbols/symbolizer.h"
 
 /* The kinds of record that the perf tool adds to the kernel's. */

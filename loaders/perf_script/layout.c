@@ -74,34 +74,37 @@ static bool is_event_first(struct text line, const struct heading *heading)
            next_word(first_word(line)).text.data == first_word(heading->rest).text.data;
 }
 
-bool survey_parse_heading(const struct survey *survey, struct text line, struct heading *heading)
+bool layout_scan_parse_heading(const struct layout_scan *layout_scan, struct text line,
+                               struct heading *heading)
 {
-    return heading_parse(line, survey->layout, heading) &&
-           (survey->layout.has_time || !line_is_added(line) ||
-            (survey->is_event_first && is_event_first(line, heading)));
+    return heading_parse(line, layout_scan->layout, heading) &&
+           (layout_scan->layout.has_time || !line_is_added(line) ||
+            (layout_scan->is_event_first && is_event_first(line, heading)));
 }
 
-static bool has_layout(struct text head, int lines, struct survey *survey)
+static bool has_layout(struct text head, int lines, struct layout_scan *layout_scan)
 {
     struct text rest = text_without_bom(head);
-    struct layout layout = survey->layout;
+    struct layout layout = layout_scan->layout;
     struct text line = take_line(&rest);
     for (int strays = 0; line.size && strays < lines;) {
         struct text after = rest, next = take_line(&rest);
         while (layout_is_bare(layout) && next.size && line_is_added(next))
             next = take_line(&rest);
         struct heading heading;
-        if (survey_parse_heading(survey, line, &heading) && is_sure(layout, &heading, next)) {
-            survey->is_event_first = is_event_first(line, &heading);
-            survey->start = (uint64_t)(line.data - head.data);
-            survey->is_tabulated = scan_peek(line) == '\t';
-            survey->has_stacks = layout_is_bare(layout) &&
-                                 (is_stack_line(line) ? are_stacks(line, after)
-                                                      : !text_contains(heading.rest, TEXT("(")) &&
-                                                            is_stack_line(next));
-            if (survey->has_stacks && survey->start) { /* a name may be just above */
-                const char *before = memrchr(head.data, '\n', survey->start - 1);
-                survey->start = before ? (uint64_t)(before + 1 - head.data) : 0;
+        if (layout_scan_parse_heading(layout_scan, line, &heading) &&
+            is_sure(layout, &heading, next)) {
+            layout_scan->is_event_first = is_event_first(line, &heading);
+            layout_scan->start = (uint64_t)(line.data - head.data);
+            layout_scan->is_tabulated = scan_peek(line) == '\t';
+            layout_scan->has_stacks =
+                layout_is_bare(layout) &&
+                (is_stack_line(line)
+                     ? are_stacks(line, after)
+                     : !text_contains(heading.rest, TEXT("(")) && is_stack_line(next));
+            if (layout_scan->has_stacks && layout_scan->start) { /* a name may be just above */
+                const char *before = memrchr(head.data, '\n', layout_scan->start - 1);
+                layout_scan->start = before ? (uint64_t)(before + 1 - head.data) : 0;
             }
             return true;
         }
@@ -111,7 +114,7 @@ static bool has_layout(struct text head, int lines, struct survey *survey)
     return false;
 }
 
-bool survey_text(struct text head, int lines, struct survey *survey)
+bool layout_scan_text(struct text head, int lines, struct layout_scan *layout_scan)
 {
     static const struct layout layouts[] = {
         {.has_time = true, .has_ids = true},
@@ -122,10 +125,10 @@ bool survey_text(struct text head, int lines, struct survey *survey)
         {0},
     };
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-        *survey = (struct survey){.layout = layouts[i], .is_event_first = true};
-        if (has_layout(head, lines, survey))
+        *layout_scan = (struct layout_scan){.layout = layouts[i], .is_event_first = true};
+        if (has_layout(head, lines, layout_scan))
             return true;
     }
-    *survey = (struct survey){.layout = layouts[0]};
+    *layout_scan = (struct layout_scan){.layout = layouts[0]};
     return false;
 }

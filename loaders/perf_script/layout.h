@@ -3,7 +3,7 @@
 
 #include "loaders/perf_script/line.h"
 
-struct survey {
+struct layout_scan {
     struct layout layout;
     uint64_t start;      /* of the first line that is surely a sample's */
     bool has_stacks;     /* known only of a bare layout */
@@ -12,9 +12,10 @@ struct survey {
 };
 
 /* False if no sample starts in so many lines, apart from blank ones, comments and frames. */
-bool survey_text(struct text head, int lines, struct survey *survey);
+bool layout_scan_text(struct text head, int lines, struct layout_scan *layout_scan);
 /* As heading_parse(), but for the lines that -F adds, which could pass for one with few columns. */
-bool survey_parse_heading(const struct survey *survey, struct text line, struct heading *heading);
+bool layout_scan_parse_heading(const struct layout_scan *layout_scan, struct text line,
+                               struct heading *heading);
 
 static inline bool line_is_comment(struct text line)
 {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "loaders/perf/narrator.h"
+#include "loaders/perf/thread_records.h"
 
 /* What every heading of a text has. Any other column is taken where it is found. */
 struct layout {

@@ -8,7 +8,7 @@ static bool take_ids(struct text *rest, char between, char after, struct moment 
 }
 
 /* "FORK(219:219):(217:217)" */
-static bool narrate_life(struct narrator *narrator, struct text text, nanos ts)
+static bool emit_life(struct thread_records *thread_records, struct text text, nanos ts)
 {
     struct moment thread = {.ts = ts, .cpu = NO_ID}, parent = thread;
     bool is_fork = text_is(text_split(&text, '('), "FORK");
@@ -18,14 +18,14 @@ static bool narrate_life(struct narrator *narrator, struct text text, nanos ts)
     if (!take_ids(&text, ':', ')', &parent))
         return false;
     if (is_fork)
-        narrate_fork(narrator, parent, thread.pid, thread.tid);
+        emit_fork(thread_records, parent, thread.pid, thread.tid);
     else
-        narrate_exit(narrator, thread);
+        emit_exit(thread_records, thread);
     return true;
 }
 
 /* "COMM exec: sh:217/217" */
-static bool narrate_comm(struct narrator *narrator, struct text text, nanos ts)
+static bool emit_comm(struct thread_records *thread_records, struct text text, nanos ts)
 {
     struct moment thread = {.ts = ts, .cpu = NO_ID};
     text_split(&text, ':');
@@ -36,30 +36,30 @@ static bool narrate_comm(struct narrator *narrator, struct text text, nanos ts)
                 ids = text_skip(text, name.size + 1);
     if (!take_ids(&ids, '/', ' ', &thread))
         return false;
-    narrate_name(narrator, thread, text_skip(name, 1));
+    emit_name(thread_records, thread, text_skip(name, 1));
     return true;
 }
 
-bool notice_narrate(struct narrator *narrator, const struct heading *heading, nanos since)
+bool notice_emit(struct thread_records *thread_records, const struct heading *heading, nanos since)
 {
     struct text text = text_skip(text_trim(heading->rest), strlen("PERF_RECORD_"));
     struct moment moment = heading->moment;
     nanos ts = moment.ts > 0 ? moment.ts : NO_TIME; /* perf's own records have time 0 */
     if (text_starts_with(text, "FORK") || text_starts_with(text, "EXIT"))
-        return narrate_life(narrator, text, ts);
+        return emit_life(thread_records, text, ts);
     if (text_starts_with(text, "COMM"))
-        return narrate_comm(narrator, text, ts);
+        return emit_comm(thread_records, text, ts);
     if (text_starts_with(text, "SWITCH")) {
-        narrate_sighting(narrator, moment, heading->name);
-        narrate_switch(narrator, moment,
-                       !text_contains(text, TEXT(" OUT"))      ? SWITCH_IN
-                       : text_contains(text, TEXT(" preempt")) ? SWITCH_PREEMPTED
-                                                               : SWITCH_OUT);
+        emit_sighting(thread_records, moment, heading->name);
+        emit_switch(thread_records, moment,
+                    !text_contains(text, TEXT(" OUT"))      ? SWITCH_IN
+                    : text_contains(text, TEXT(" preempt")) ? SWITCH_PREEMPTED
+                                                            : SWITCH_OUT);
     } else if (text_starts_with(text, "LOST lost ")) {
         int64_t count;
         if (!text_to_integer(text_skip(text, strlen("LOST lost ")), &count) || count < 0)
             return false;
-        narrate_loss(narrator, moment, since, count);
+        emit_loss(thread_records, moment, since, count);
     }
     return true;
 }

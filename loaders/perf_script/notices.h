@@ -5,7 +5,7 @@
 
 /* A line whose rest starts with "PERF_RECORD_". `since` is the time of the line before it on its
  * CPU. False if it is of a kind that is read, and makes no sense. */
-bool notice_narrate(struct narrator *narrator, const struct heading *heading, nanos since);
+bool notice_emit(struct thread_records *thread_records, const struct heading *heading, nanos since);
 
 /* Zero all but `sink`. */
 struct preamble {

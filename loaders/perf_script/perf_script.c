@@ -2,16 +2,16 @@
 
 #include <inttypes.h>
 
-#include "loaders/cpu_limit.h"
-#include "loaders/ftrace_text/event_parser.h"
+#include "loaders/common/cpu_limit.h"
+#include "loaders/common/lines.h"
+#include "loaders/common/reader.h"
+#include "loaders/ftrace_text/fields/event_parser.h"
 #include "loaders/ftrace_text/ftrace_text.h"
-#include "loaders/lines.h"
 #include "loaders/perf/cpu_times.h"
 #include "loaders/perf_script/frames.h"
 #include "loaders/perf_script/layout.h"
 #include "loaders/perf_script/notices.h"
 #include "loaders/perf_script/words.h"
-#include "loaders/reader.h"
 #include "loaders/symbols/demangle.h"
 
 enum {
@@ -30,8 +30,8 @@ struct pending {
 
 struct script {
     struct sink *sink;
-    struct survey survey;
-    struct narrator narrator;
+    struct layout_scan layout_scan;
+    struct thread_records thread_records;
     struct preamble preamble;
     struct event_parser *parser;
     struct pending pending;
@@ -50,9 +50,9 @@ struct script {
 /* Without times or ids, a line of the kernel's text may pass for one of these. */
 static bool finds_samples(struct text head, int lines)
 {
-    struct survey survey;
-    return survey_text(head, lines, &survey) &&
-           ((survey.layout.has_time && survey.layout.has_ids) ||
+    struct layout_scan layout_scan;
+    return layout_scan_text(head, lines, &layout_scan) &&
+           ((layout_scan.layout.has_time && layout_scan.layout.has_ids) ||
             !ftrace_text_loader.probe(text_as_bytes(head)));
 }
 
@@ -89,7 +89,7 @@ static bool name_frame(struct script *script, struct frame frame, struct text *r
 
 static void close_pending(struct script *script)
 {
-    struct narrator *narrator = &script->narrator;
+    struct thread_records *thread_records = &script->thread_records;
     struct pending *pending = &script->pending;
     struct sample_facts facts = {buffer_text(&pending->name), buffer_text(&pending->cgroup),
                                  pending->period};
@@ -97,15 +97,15 @@ static void close_pending(struct script *script)
         return;
     pending->is_open = false;
     if (pending->has_leaf)
-        sample_add_frame(&narrator->samples, buffer_text(&pending->leaf));
+        sample_add_frame(&thread_records->samples, buffer_text(&pending->leaf));
     if (!pending->is_tracepoint) {
-        sample_add_fields(&narrator->samples, facts.period, &narrator->events);
-        event_builder_end(&narrator->events, "sample", facts.event, NULL, &pending->event);
+        sample_add_fields(&thread_records->samples, facts.period, &thread_records->events);
+        event_builder_end(&thread_records->events, "sample", facts.event, NULL, &pending->event);
     }
-    if (pending->is_tracepoint && narrator->samples.frames.size == 0)
-        narrate_record(narrator, &pending->event);
+    if (pending->is_tracepoint && thread_records->samples.frames.size == 0)
+        emit_record(thread_records, &pending->event);
     else
-        narrate_sample(narrator, pending->event, facts);
+        emit_sample(thread_records, pending->event, facts);
 }
 
 static void report_line(struct script *script, const struct line *line, const char *what)
@@ -147,13 +147,13 @@ static void open_pending(struct script *script, struct heading *heading)
 {
     struct pending *pending = &script->pending;
     script->headings++;
-    bool has_ids = script->survey.layout.has_ids;
+    bool has_ids = script->layout_scan.layout.has_ids;
     if (has_ids)
-        narrate_sighting(&script->narrator, heading->moment, heading->name);
+        emit_sighting(&script->thread_records, heading->moment, heading->name);
     if (has_no_row(heading->moment.pid, heading->moment.tid, heading->moment.cpu) ||
         (!has_ids && !heading->is_tracepoint)) {
         heading->moment.pid = NO_NUMBER;
-        heading->moment.tid = narrator_stand_in(&script->narrator, heading->name);
+        heading->moment.tid = thread_records_stand_in(&script->thread_records, heading->name);
     }
     pending->event = record_at(RECORD_EVENT, heading->moment);
     pending->name.size = pending->cgroup.size = pending->leaf.size = 0;
@@ -215,7 +215,7 @@ static void add_heading(struct script *script, const struct line *line, struct h
     heading->moment.cpu = cpu_within_limit(script->sink, heading->moment.cpu);
     nanos before = settle_time(script, &heading->moment);
     if (heading_is_notice(heading)) {
-        if (!notice_narrate(&script->narrator, heading, before))
+        if (!notice_emit(&script->thread_records, heading, before))
             report_line(script, line, "is not as perf prints such a record");
         return;
     }
@@ -254,7 +254,7 @@ static bool parse_stack_line(const struct script *script, struct text text, stru
 static void add_stack_line(struct script *script, const struct line *line, struct frame frame)
 {
     struct text name;
-    if (!script->pending.is_open && layout_is_bare(script->survey.layout)) {
+    if (!script->pending.is_open && layout_is_bare(script->layout_scan.layout)) {
         struct heading none = {.moment = {NO_TIME, NO_NUMBER, NO_NUMBER, NO_ID}, .period = 1};
         settle_time(script, &none.moment);
         open_pending(script, &none);
@@ -265,24 +265,25 @@ static void add_stack_line(struct script *script, const struct line *line, struc
     script->pending.has_leaf = false;
     script->pending.has_symbols |= frame.has_symbol || frame.has_file;
     if (name_whole_frame(script, line, frame, &name))
-        sample_add_frame(&script->narrator.samples, name);
+        sample_add_frame(&script->thread_records.samples, name);
 }
 
 /* Indentation says little, since pasting changes it. Other lines that have some are passed. */
 static void add_text(struct script *script, const struct line *line)
 {
-    const struct survey *survey = &script->survey;
+    const struct layout_scan *layout_scan = &script->layout_scan;
     struct text text = line->text;
     struct heading heading;
     struct frame frame;
-    bool is_bare = layout_is_bare(survey->layout);
+    bool is_bare = layout_is_bare(layout_scan->layout);
     bool is_frame_first =
-        is_bare ? survey->has_stacks : scan_peek(text) == '\t' && !survey->is_tabulated;
+        is_bare ? layout_scan->has_stacks : scan_peek(text) == '\t' && !layout_scan->is_tabulated;
     bool is_frame = is_frame_first && parse_stack_line(script, text, &frame);
-    if (!is_frame && survey_parse_heading(survey, text, &heading)) {
+    if (!is_frame && layout_scan_parse_heading(layout_scan, text, &heading)) {
         /* "Ubuntu 24 release: ..." has the form of a sample without a time. */
-        bool is_banner = line->offset + text.size < survey->start && !survey->layout.has_time &&
-                         !(heading.has_period && heading.event.size && survey->layout.has_ids);
+        bool is_banner = line->offset + text.size < layout_scan->start &&
+                         !layout_scan->layout.has_time &&
+                         !(heading.has_period && heading.event.size && layout_scan->layout.has_ids);
         if (!is_banner)
             add_heading(script, line, &heading);
     } else if (is_frame || (script->has_begun && parse_stack_line(script, text, &frame))) {
@@ -303,15 +304,15 @@ static void add_line(struct script *script, const struct line *line)
         report_line(script, line, "is over 1 MiB long, and is left out");
     } else if (trimmed.size == 0) {
         /* Else the next heading will do, and lines may be spaced out. */
-        if (script->is_followed || layout_is_bare(script->survey.layout))
+        if (script->is_followed || layout_is_bare(script->layout_scan.layout))
             close_pending(script);
     } else if (line_is_comment(trimmed)) {
         preamble_add(&script->preamble, trimmed);
     } else {
         add_text(script, line);
     }
-    if (narrator_is_ready(&script->narrator, 1))
-        narrator_put(&script->narrator, false);
+    if (thread_records_is_ready(&script->thread_records, 1))
+        thread_records_put(&script->thread_records, false);
 }
 
 /* perf ends each line with a newline, and each stack with an empty line. */
@@ -319,21 +320,21 @@ static bool may_be_cut(const struct script *script, bool is_unended)
 {
     if (!script->pending.is_open || script->ends_in_blank)
         return false;
-    if (script->narrator.samples.frames.size || script->pending.has_leaf)
+    if (script->thread_records.samples.frames.size || script->pending.has_leaf)
         return script->ends_in_symbol;
     return is_unended ||
            (!script->pending.is_tracepoint && (script->has_stacks || script->headings == 1));
 }
 
-static struct survey survey_source(const struct source *source)
+static struct layout_scan layout_scan_source(const struct source *source)
 {
-    struct survey survey;
+    struct layout_scan layout_scan;
     struct buffer head = {0};
     file_read(source->file, source->start, PROBE_SIZE, &head, &(struct error){0});
-    survey_text(buffer_text(&head), MAX_STRAY_LINES, &survey);
-    survey.start += source->start;
+    layout_scan_text(buffer_text(&head), MAX_STRAY_LINES, &layout_scan);
+    layout_scan.start += source->start;
     buffer_finish(&head);
-    return survey;
+    return layout_scan;
 }
 
 static bool load(struct source source, struct sink *sink, struct error *error)
@@ -349,9 +350,9 @@ static bool load(struct source source, struct sink *sink, struct error *error)
                             .is_followed = source.growth};
     struct lines lines = {0};
     struct line line;
-    narrator_init(&script.narrator, sink);
+    thread_records_init(&script.thread_records, sink);
     preamble_describe(&script.preamble);
-    script.survey = survey_source(&source);
+    script.layout_scan = layout_scan_source(&source);
     for (struct text piece; (piece = bytes_as_text(reader_peek(&reader, 1))).size;) {
         reader_skip(&reader, piece.size);
         while (lines_next(&lines, &piece, &line))
@@ -364,13 +365,13 @@ static bool load(struct source source, struct sink *sink, struct error *error)
         report_note(sink, "unended_line",
                     "the last sample does not end as perf ends one, so it may be cut");
     close_pending(&script);
-    narrator_put(&script.narrator, true);
+    thread_records_put(&script.thread_records, true);
 
     lines_finish(&lines);
     reader_finish(&reader);
     event_parser_destroy(script.parser);
     preamble_finish(&script.preamble);
-    narrator_finish(&script.narrator);
+    thread_records_finish(&script.thread_records);
     buffer_finish(&script.pending.name);
     buffer_finish(&script.pending.cgroup);
     buffer_finish(&script.pending.leaf);

@@ -1,7 +1,7 @@
 #include "loaders/perfetto/arguments.h"
 
+#include "loaders/common/track_hint.h"
 #include "loaders/perfetto/sequences.h"
-#include "loaders/track_hint.h"
 
 enum {
     MAX_NESTING = 16,

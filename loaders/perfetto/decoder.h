@@ -2,11 +2,11 @@
 #pragma once
 
 #include "base/arena.h"
-#include "loaders/event_builder.h"
-#include "loaders/manifest.h"
+#include "loaders/common/event_builder.h"
+#include "loaders/common/manifest.h"
+#include "loaders/common/samples.h"
 #include "loaders/perfetto/packets.h"
 #include "loaders/perfetto/perfetto.pb-c.h"
-#include "loaders/samples.h"
 
 /* Memory for the messages of one packet, which protobuf-c allocates. */
 struct message_arena {

@@ -47,7 +47,7 @@ static uint32_t look_up(struct decoder *decoder, const struct map *map, uint64_t
 }
 
 /* A writer may describe other processes too. Every container has a pid 1, though. */
-static bool is_writers_inner_pid(struct decoder *decoder, struct claim claim)
+static bool is_writers_inner_pid(struct decoder *decoder, struct pid_claim claim)
 {
     if (claim.writer_pid <= 0 || claim.ids.pid <= 0 || claim.ids.pid == claim.writer_pid)
         return false;
@@ -55,7 +55,7 @@ static bool is_writers_inner_pid(struct decoder *decoder, struct claim claim)
     return claim.ids.pid == (inner == NO_ID ? FIRST_PID : inner);
 }
 
-struct thread_ids namespaces_resolve(struct decoder *decoder, struct claim claim)
+struct thread_ids namespaces_resolve(struct decoder *decoder, struct pid_claim claim)
 {
     bool is_contained = is_writers_inner_pid(decoder, claim);
     int64_t pid = is_contained ? claim.writer_pid : claim.ids.pid, tid = claim.ids.tid;
@@ -78,7 +78,7 @@ int64_t namespaces_resolve_tid(struct decoder *decoder, struct thread_ids ids)
 {
     uint32_t inner = map_get(&decoder->namespaces->inner_pids, (uint64_t)ids.pid);
     bool is_inside = inner != NO_ID && inner != NO_NAMESPACE;
-    return namespaces_resolve(decoder, (struct claim){ids, 0, is_inside}).tid;
+    return namespaces_resolve(decoder, (struct pid_claim){ids, 0, is_inside}).tid;
 }
 
 void namespaces_init(struct decoder *decoder)

@@ -1,7 +1,7 @@
 #include "loaders/perfetto/packets.h"
 
 #include "base/memory.h"
-#include "loaders/decompressor.h"
+#include "loaders/input/decompressor.h"
 #include "loaders/perfetto/wire.h"
 
 enum {
@@ -200,7 +200,7 @@ static bool next_in_file(struct packets *packets, struct bytes *packet,
 static bool spend(struct packets *packets, uint64_t size)
 {
     struct error error;
-    if (allowance_spend(&packets->allowance, size, &error))
+    if (unpack_limit_spend(&packets->unpack_limit, size, &error))
         return true;
     packets_give_up(packets, "too_large", error.text);
     return false;
@@ -209,7 +209,7 @@ static bool spend(struct packets *packets, uint64_t size)
 static bool next_inside(struct packets *packets, struct bytes *packet)
 {
     struct wire_field field, compressed;
-    while (wire_next(&packets->inside, &field) && spend(packets, RECORD_ALLOWANCE)) {
+    while (wire_next(&packets->inside, &field) && spend(packets, RECORD_UNPACK_LIMIT)) {
         *packet = field.bytes;
         if (field.number == 1 && is_well_formed(*packet, &compressed) && !compressed.number)
             return true;
@@ -223,7 +223,7 @@ static bool next_inside(struct packets *packets, struct bytes *packet)
 
 static void unpack(struct packets *packets, struct wire_field compressed)
 {
-    if (allowance_is_spent(&packets->allowance))
+    if (unpack_limit_is_spent(&packets->unpack_limit))
         return;
     struct decompressor decompressor = {.codec = compressed.number == DEFLATED ? CODEC_ZLIB
                                                                                : CODEC_ZSTD};

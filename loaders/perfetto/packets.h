@@ -1,20 +1,20 @@
 /* Cuts a trace into its packets, unpacks the compressed ones, and finds the next after damage. */
 #pragma once
 
-#include "loaders/allowance.h"
-#include "loaders/reader.h"
+#include "loaders/common/reader.h"
+#include "loaders/input/unpack_limit.h"
 
 enum {
     MAX_PACKET_SIZE = 32 << 20
 };
 
-/* Zero all but the reader's `file` and `sink`, the allowance, and perhaps `is_quiet`. */
+/* Zero all but the reader's `file` and `sink`, the unpack limit, and perhaps `is_quiet`. */
 struct packets {
     struct reader reader;
     bool is_quiet;   /* it reports no problems */
     uint64_t offset; /* of the last packet, or of the compressed one that held it */
     uint64_t skips;  /* how often something had to be left out */
-    struct allowance allowance;
+    struct unpack_limit unpack_limit;
     struct buffer unpacked;
     struct byte_cursor inside; /* of `unpacked` */
 };

@@ -1,8 +1,8 @@
 #include "loaders/perfetto/perfetto.h"
 
-#include "loaders/perfetto/bundles.h"
 #include "loaders/perfetto/clocks.h"
 #include "loaders/perfetto/description.h"
+#include "loaders/perfetto/ftrace/bundles.h"
 #include "loaders/perfetto/gpu.h"
 #include "loaders/perfetto/namespaces.h"
 #include "loaders/perfetto/numbered_names.h"
@@ -43,7 +43,7 @@ static void look_ahead(struct decoder *decoder)
 {
     struct packets ahead = {.reader = {decoder->source.file, decoder->sink},
                             .is_quiet = true,
-                            .allowance = allowance_of(&decoder->source)};
+                            .unpack_limit = unpack_limit_of(&decoder->source)};
     struct message_arena arena = {0};
     ahead.reader.offset = decoder->packets.offset;
     decoder->look_ahead = look_nowhere;
@@ -79,7 +79,7 @@ static void add_descriptors(struct decoder *decoder, const Pb__Packet *packet)
         processes_add_process(decoder, packet->process_descriptor);
     if (thread) {
         struct thread_ids ids = namespaces_resolve(
-            decoder, (struct claim){{thread->tid, thread->pid}, decoder->writer_pid, false});
+            decoder, (struct pid_claim){{thread->tid, thread->pid}, decoder->writer_pid, false});
         decoder->sequence->thread = ids;
         decoder->sequence->thread_time = nanos_times(thread->reference_time_us, MICROSECOND);
         processes_add_thread(decoder, ids.tid, ids.pid, text_of(thread->name));
@@ -165,7 +165,7 @@ static bool load(struct source source, struct sink *sink, struct error *error)
     struct decoder decoder = {
         .source = source,
         .sink = sink,
-        .packets = {.reader = {source.file, sink}, .allowance = allowance_of(&source)},
+        .packets = {.reader = {source.file, sink}, .unpack_limit = unpack_limit_of(&source)},
         .builder = {sink},
         .samples = {sink},
         .look_ahead = source.growth ? look_nowhere : look_ahead};

@@ -3,10 +3,10 @@
 #include <ctype.h>
 
 #include "base/scan.h"
+#include "loaders/common/metadata_records.h"
 #include "loaders/perfetto/clocks.h"
 #include "loaders/perfetto/description.h"
 #include "loaders/perfetto/namespaces.h"
-#include "loaders/stated_records.h"
 
 enum {
     MAX_CMDLINE = 32 << 10
@@ -98,7 +98,7 @@ void processes_add_process(struct decoder *decoder, const Pb__ProcessDescriptor 
 {
     struct text name = process->name.len ? text_of(process->name)
                                          : program_name(process->cmdline, process->n_cmdline);
-    struct claim claim = {{NO_NUMBER, process->pid}, decoder->writer_pid, false};
+    struct pid_claim claim = {{NO_NUMBER, process->pid}, decoder->writer_pid, false};
     int64_t pid = namespaces_resolve(decoder, claim).pid;
     put_process(decoder, process_record(decoder->ts, pid, decoder_string(decoder, name)),
                 process->cmdline, process->n_cmdline);

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "loaders/kernel_labels.h"
+#include "loaders/common/kernel_labels.h"
 #include "loaders/perfetto/clocks.h"
 #include "loaders/perfetto/named_tracks.h"
 #include "loaders/perfetto/numbered_names.h"

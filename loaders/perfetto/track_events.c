@@ -80,7 +80,7 @@ static void place_legacy(struct group *group)
     struct thread_ids ids = {has_tid ? legacy->tid : NO_NUMBER, track->owner.pid};
     if (legacy->has_pid)
         ids = namespaces_resolve(
-            decoder, (struct claim){{ids.tid, legacy->pid}, decoder->writer_pid, false});
+            decoder, (struct pid_claim){{ids.tid, legacy->pid}, decoder->writer_pid, false});
     else if (has_tid)
         ids.tid = namespaces_resolve_tid(decoder, ids);
     struct placed_track implied = {

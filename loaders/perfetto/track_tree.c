@@ -17,10 +17,10 @@ enum merging {
 };
 
 struct tree_track {
-    uint64_t parent;    /* 0 if it has none */
-    struct claim claim; /* if it is a thread's or a process's own */
-    bool is_resolved;   /* the claim has the kernel's ids */
-    uint64_t merge_key; /* 0 if it goes by its name */
+    uint64_t parent;        /* 0 if it has none */
+    struct pid_claim claim; /* if it is a thread's or a process's own */
+    bool is_resolved;       /* the claim has the kernel's ids */
+    uint64_t merge_key;     /* 0 if it goes by its name */
     struct text name;
     const struct restored_track *restored;
     /* Of a counter. */
@@ -50,15 +50,15 @@ static struct text name_in(const Pb__TrackDescriptor *descriptor)
     return name;
 }
 
-static struct claim claim_in(const Pb__Packet *packet)
+static struct pid_claim claim_in(const Pb__Packet *packet)
 {
     const Pb__TrackDescriptor *descriptor = packet->track_descriptor;
     const Pb__ThreadDescriptor *thread = descriptor->thread;
     struct thread_ids ids = {NO_NUMBER, descriptor->process ? descriptor->process->pid : NO_NUMBER};
     if (thread)
         ids = (struct thread_ids){thread->tid, thread->has_pid ? thread->pid : NO_NUMBER};
-    return (struct claim){ids, packet->trusted_pid,
-                          descriptor->chrome_thread && descriptor->chrome_thread->is_sandboxed};
+    return (struct pid_claim){ids, packet->trusted_pid,
+                              descriptor->chrome_thread && descriptor->chrome_thread->is_sandboxed};
 }
 
 static uint64_t merge_key_in(const Pb__TrackDescriptor *descriptor)

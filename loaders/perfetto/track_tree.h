@@ -2,9 +2,9 @@
  * thread's or a process's track, which makes that its owner. */
 #pragma once
 
+#include "loaders/common/track_hint.h"
 #include "loaders/perfetto/named_tracks.h"
 #include "loaders/perfetto/sequences.h"
-#include "loaders/track_hint.h"
 
 /* One of ttv's own exports. */
 struct restored_track {

@@ -48,14 +48,14 @@ static bool take_kallsyms(struct kernel_symbols *kernel, const struct wanted_ker
 
 static bool is_running(const struct build_id *id, struct buffer *notes)
 {
-    return id->size && shelf_read_text("/sys/kernel/notes", notes) && notes->size &&
+    return id->size && symbol_locator_read_text("/sys/kernel/notes", notes) && notes->size &&
            memmem(notes->data, notes->size, id->bytes, id->size);
 }
 
 bool kernel_is_running(const struct wanted_kernel *wanted)
 {
     struct buffer notes = {0};
-    bool runs = wanted->build_id.size && shelf_read_text("/sys/kernel/notes", &notes)
+    bool runs = wanted->build_id.size && symbol_locator_read_text("/sys/kernel/notes", &notes)
                     ? is_running(&wanted->build_id, &notes)
                     : wanted->is_local && !wanted->is_other_release;
     buffer_finish(&notes);
@@ -83,9 +83,9 @@ void kernel_symbols_survey(const struct symbol_search *search, struct search_res
     if ((search->build_id.size ? is_running(&search->build_id, &text) : search->is_local) &&
         running_kernel_shows_addresses(&text))
         array_push(&result->list, 0);
-    char *cached = shelf_cached_path(&search->build_id, "kallsyms");
+    char *cached = symbol_locator_cached_path(&search->build_id, "kallsyms");
     if (search->build_id.size)
-        shelf_survey_path(cached, result);
+        symbol_locator_survey_path(cached, result);
     free(cached);
     buffer_finish(&text);
 }
@@ -96,24 +96,24 @@ static bool read_found_kallsyms(struct kernel_symbols *kernel, const struct want
     struct error ignored;
     bool is_same_build = is_running(&wanted->build_id, text);
     if ((is_same_build || (wanted->is_local && wanted->build_id.size == 0)) &&
-        shelf_read_text("/proc/kallsyms", text) &&
+        symbol_locator_read_text("/proc/kallsyms", text) &&
         take_kallsyms(kernel, wanted, text, is_same_build, &ignored))
         return true;
-    char *cached = shelf_cached_path(&wanted->build_id, "kallsyms");
-    bool read = wanted->build_id.size && shelf_read_text(cached, text) &&
+    char *cached = symbol_locator_cached_path(&wanted->build_id, "kallsyms");
+    bool read = wanted->build_id.size && symbol_locator_read_text(cached, text) &&
                 take_kallsyms(kernel, wanted, text, true, &ignored);
     free(cached);
     return read;
 }
 
-static bool read_vmlinux(struct kernel_symbols *kernel, struct shelf *shelf,
+static bool read_vmlinux(struct kernel_symbols *kernel, struct symbol_locator *symbol_locator,
                          const struct wanted_kernel *wanted, struct error *error)
 {
     struct wanted_file file = {"vmlinux", .build_id = wanted->build_id};
-    if (!shelf_read_elf(shelf, &file, wanted->anchor, &kernel->vmlinux, error))
+    if (!symbol_locator_read_elf(symbol_locator, &file, wanted->anchor, &kernel->vmlinux, error))
         return false;
     if (!kernel->vmlinux.anchor) {
-        shelf_keep_searching(shelf, &kernel->vmlinux);
+        symbol_locator_keep_searching(symbol_locator, &kernel->vmlinux);
         functions_finish(&kernel->vmlinux.functions);
         return FAIL(error, "its vmlinux has no symbol %s", wanted->anchor);
     }
@@ -122,34 +122,34 @@ static bool read_vmlinux(struct kernel_symbols *kernel, struct shelf *shelf,
 }
 
 /* A vmlinux does not name the modules, so a list that comes later is still better. */
-static bool read_found(struct kernel_symbols *kernel, struct shelf *shelf,
+static bool read_found(struct kernel_symbols *kernel, struct symbol_locator *symbol_locator,
                        const struct wanted_kernel *wanted, struct buffer *text, struct error *error)
 {
-    size_t size_if_found = shelf->searches.size;
-    searches_add(&shelf->searches,
+    size_t size_if_found = symbol_locator->searches.size;
+    searches_add(&symbol_locator->searches,
                  &(struct symbol_search){SEARCH_KALLSYMS, "", wanted->build_id,
                                          .is_local = wanted->is_local},
-                 &shelf->source->symbols);
+                 &symbol_locator->source->symbols);
     if (!read_found_kallsyms(kernel, wanted, text))
-        return read_vmlinux(kernel, shelf, wanted, error);
-    shelf->searches.size = size_if_found;
+        return read_vmlinux(kernel, symbol_locator, wanted, error);
+    symbol_locator->searches.size = size_if_found;
     return true;
 }
 
-bool kernel_symbols_read(struct kernel_symbols *kernel, struct shelf *shelf,
+bool kernel_symbols_read(struct kernel_symbols *kernel, struct symbol_locator *symbol_locator,
                          const struct wanted_kernel *wanted, struct error *error)
 {
-    const char *given = shelf->source->symbols.kallsyms;
+    const char *given = symbol_locator->source->symbols.kallsyms;
     struct buffer text = {0};
     bool read;
     if (given)
-        read = (shelf_read_given_text(shelf, given, &text, error) &&
+        read = (symbol_locator_read_given_text(symbol_locator, given, &text, error) &&
                 take_kallsyms(kernel, wanted, &text, false, error)) ||
                FAIL_WITHIN(error, "--kallsyms %s", given);
     else if (!wanted->anchor_address)
         read = FAIL(error, "the recording does not say where the kernel was");
     else
-        read = read_found(kernel, shelf, wanted, &text, error);
+        read = read_found(kernel, symbol_locator, wanted, &text, error);
     buffer_finish(&text);
     return read;
 }

@@ -1,7 +1,7 @@
 /* The symbols of the kernel that was recorded, from a kallsyms or a vmlinux. */
 #pragma once
 
-#include "loaders/symbols/shelf.h"
+#include "loaders/symbols/symbol_locator.h"
 
 struct wanted_kernel {
     struct build_id build_id;
@@ -19,7 +19,7 @@ struct kernel_symbols {
 };
 
 /* Fails with why nothing serves. */
-bool kernel_symbols_read(struct kernel_symbols *kernel, struct shelf *shelf,
+bool kernel_symbols_read(struct kernel_symbols *kernel, struct symbol_locator *symbol_locator,
                          const struct wanted_kernel *wanted, struct error *error);
 /* What it would come upon, apart from a vmlinux and a list that the user gave. */
 void kernel_symbols_survey(const struct symbol_search *search, struct search_result *result);

@@ -16,10 +16,10 @@ static struct search_result repeat(const struct symbol_search *search,
     struct search_result result = {0};
     switch (search->kind) {
     case SEARCH_ELF:
-        shelf_survey_elf(search, files, &result);
+        symbol_locator_survey_elf(search, files, &result);
         break;
     case SEARCH_JIT_MAP:
-        shelf_survey_jit_map(search, files, &result);
+        symbol_locator_survey_jit_map(search, files, &result);
         break;
     case SEARCH_KALLSYMS:
         kernel_symbols_survey(search, &result);

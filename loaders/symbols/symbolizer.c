@@ -27,7 +27,7 @@ struct binary {
 };
 
 struct symbolizer {
-    struct shelf shelf;
+    struct symbol_locator symbol_locator;
     struct address_spaces spaces;
     ARRAY(struct binary) binaries;
     struct map binary_of; /* by all that describes it */
@@ -46,7 +46,7 @@ struct symbolizer {
 struct symbolizer *symbolizer_create(const struct source *source, struct sink *sink)
 {
     struct symbolizer *symbolizer = NEW(struct symbolizer);
-    symbolizer->shelf = (struct shelf){.source = source, .sink = sink};
+    symbolizer->symbol_locator = (struct symbol_locator){.source = source, .sink = sink};
     return symbolizer;
 }
 
@@ -55,7 +55,7 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
     if (!symbolizer)
         return;
     if (symbolizer->lacks_symbols)
-        shelf_report_unused(&symbolizer->shelf);
+        symbol_locator_report_unused(&symbolizer->symbol_locator);
     array_each(binary, &symbolizer->binaries)
         if (binary->symbols)
             elf_symbols_finish(binary->symbols);
@@ -69,7 +69,7 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
     map_finish(&symbolizer->jit_map_of);
     kernel_symbols_finish(&symbolizer->kernel);
     address_spaces_finish(&symbolizer->spaces);
-    shelf_finish(&symbolizer->shelf);
+    symbol_locator_finish(&symbolizer->symbol_locator);
     arena_finish(&symbolizer->arena);
     free(symbolizer);
 }
@@ -143,19 +143,20 @@ static void report_missing(struct symbolizer *symbolizer, bool is_wrong, const c
     char *detail =
         string_printf("no symbols for %s%s%s%s: %s; give %s", path, id->size ? " (build id " : "",
                       build_id_format(id).text, id->size ? ")" : "", cause, remedy);
-    report_note(symbolizer->shelf.sink, is_wrong ? "wrong_symbols" : "missing_symbols", detail);
+    report_note(symbolizer->symbol_locator.sink, is_wrong ? "wrong_symbols" : "missing_symbols",
+                detail);
     symbolizer->lacks_symbols = true;
     free(detail);
 }
 
 static void seek_kernel(struct symbolizer *symbolizer)
 {
-    struct sink *sink = symbolizer->shelf.sink;
-    bool is_given = symbolizer->shelf.source->symbols.kallsyms;
+    struct sink *sink = symbolizer->symbol_locator.sink;
+    bool is_given = symbolizer->symbol_locator.source->symbols.kallsyms;
     struct error error;
     symbolizer->is_kernel_sought = true;
-    if (kernel_symbols_read(&symbolizer->kernel, &symbolizer->shelf, &symbolizer->wanted_kernel,
-                            &error))
+    if (kernel_symbols_read(&symbolizer->kernel, &symbolizer->symbol_locator,
+                            &symbolizer->wanted_kernel, &error))
         return;
     report_missing(symbolizer, is_given || symbolizer->kernel.vmlinux.saw_other_build, "the kernel",
                    &symbolizer->wanted_kernel.build_id, error.text,
@@ -168,7 +169,7 @@ static void seek_kernel(struct symbolizer *symbolizer)
 static void add_mapping(struct symbolizer *symbolizer, int64_t pid, struct mapping mapping)
 {
     if (!address_spaces_map(&symbolizer->spaces, pid, mapping) || mapping.binary == NO_ID)
-        report_note(symbolizer->shelf.sink, "too_many_mappings",
+        report_note(symbolizer->symbol_locator.sink, "too_many_mappings",
                     "addresses in the further mappings are not named");
 }
 
@@ -198,7 +199,7 @@ void symbolizer_map(struct symbolizer *symbolizer, int64_t pid, const struct map
             arena_copy(&symbolizer->arena, text_skip(file->path, strlen(KERNEL_PATH))).data;
         kernel->anchor_address = kernel->anchor[0] ? file->offset : 0;
         /* A given list is checked at once, since it also names the fields of tracepoints. */
-        if (symbolizer->shelf.source->symbols.kallsyms && !symbolizer->is_kernel_sought)
+        if (symbolizer->symbol_locator.source->symbols.kallsyms && !symbolizer->is_kernel_sought)
             seek_kernel(symbolizer);
     }
     if (is_kernel) {
@@ -270,8 +271,8 @@ static bool find_in_binary(struct symbolizer *symbolizer, struct binary *binary,
         binary->wanted.is_own_vdso =
             binary->is_native_vdso && kernel_is_running(&symbolizer->wanted_kernel);
         binary->symbols = ARENA_NEW(&symbolizer->arena, struct elf_symbols, 1);
-        binary->is_reported =
-            !shelf_read_elf(&symbolizer->shelf, wanted, NULL, binary->symbols, &error);
+        binary->is_reported = !symbol_locator_read_elf(&symbolizer->symbol_locator, wanted, NULL,
+                                                       binary->symbols, &error);
         if (binary->is_reported)
             report_missing(symbolizer, binary->symbols->saw_other_build, wanted->path,
                            &wanted->build_id, error.text,
@@ -284,7 +285,7 @@ static bool find_in_binary(struct symbolizer *symbolizer, struct binary *binary,
     if (linked_address(&binary->symbols->elf, is_image, offset, &address) &&
         functions_find(&binary->symbols->functions, address, name))
         return true;
-    shelf_keep_searching(&symbolizer->shelf, binary->symbols);
+    symbol_locator_keep_searching(&symbolizer->symbol_locator, binary->symbols);
     if (!binary->is_reported && !binary->symbols->elf.has_symtab)
         report_missing(symbolizer, false, wanted->path, &wanted->build_id,
                        "it is stripped, and names only what it exports",
@@ -303,8 +304,9 @@ static bool find_in_jit_map(struct symbolizer *symbolizer, int64_t pid, uint64_t
             return false;
         map_put(&symbolizer->jit_map_of, (uint64_t)pid, index);
         array_cover(&symbolizer->jit_maps, index);
-        if (!shelf_read_jit_map(&symbolizer->shelf, pid, symbolizer->wanted_kernel.is_local,
-                                &symbolizer->jit_maps.items[index])) {
+        if (!symbol_locator_read_jit_map(&symbolizer->symbol_locator, pid,
+                                         symbolizer->wanted_kernel.is_local,
+                                         &symbolizer->jit_maps.items[index])) {
             char *remedy = string_printf("--binary perf-%" PRId64 ".map", pid);
             report_missing(symbolizer, false, "generated code", &(struct build_id){0},
                            "its compiler's map was not found", remedy);

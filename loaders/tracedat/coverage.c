@@ -1,6 +1,6 @@
 #include "loaders/tracedat/coverage.h"
 
-#include "loaders/stray_bytes.h"
+#include "loaders/common/stray_bytes.h"
 #include "loaders/tracedat/file_cursor.h"
 #include "loaders/tracedat/header.h"
 #include "loaders/tracedat/sections.h"
@@ -22,7 +22,7 @@ static void check_metadata(struct dat *dat, enum section_id id)
             fault_report(dat,
                          (struct fault){"zeroed_data",
                                         site_at(section_name(id), extent.offset + at + zeros),
-                                        .slip = SLIP_ZEROED},
+                                        .mistake = MISTAKE_ZEROED},
                          "the %s section has zeros in place of some of its text", section_name(id));
         if (zeros < window.size || cursor.overrun)
             return;
@@ -62,7 +62,7 @@ static uint64_t pass_sections(struct dat *dat, uint64_t end)
         if (section.size > dat->source.size - section.body) {
             fault_report(dat,
                          (struct fault){"cut_short", site_at(NULL, dat->source.size), NULL,
-                                        SLIP_CUT_SHORT, section_header_parts, section.offset},
+                                        MISTAKE_CUT_SHORT, section_header_parts, section.offset},
                          "the file ends inside its last section");
             return dat->source.size;
         }
@@ -83,7 +83,8 @@ void coverage_check(struct dat *dat)
     if (end < dat->source.size)
         fault_report(dat,
                      (struct fault){"trailing_data", site_at(NULL, end), "the end of the file",
-                                    .slip = "something was appended, the file was written over a "
-                                            "longer one, or the table of CPUs leaves out the last"},
+                                    .mistake =
+                                        "something was appended, the file was written over a "
+                                        "longer one, or the table of CPUs leaves out the last"},
                      "%s", describe_trailing(&dat->source, end, TEXT(DAT_MAGIC)).text);
 }

@@ -1,6 +1,6 @@
 #include "loaders/tracedat/cpu_stream.h"
 
-#include "loaders/stray_bytes.h"
+#include "loaders/common/stray_bytes.h"
 #include "loaders/tracedat/check/inspect.h"
 
 /* The product is taken in halves, as the kernel and trace-cmd do, so that it rounds as theirs. */
@@ -83,7 +83,7 @@ static void check_empty_page(struct cpu_stream *stream, uint64_t start, bool fol
     fault_report(stream->extents.dat,
                  (struct fault){"zeroed_data", site_of(stream, page->bytes.data),
                                 "a timestamp, the size of the page's records, and the records",
-                                .slip = SLIP_ZEROED},
+                                .mistake = MISTAKE_ZEROED},
                  stream->in_zeros ? "there are zeros in place of this page, and perhaps of the next"
                                   : "the page has records, and its commit word is 0");
 }

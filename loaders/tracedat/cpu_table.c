@@ -14,7 +14,7 @@ enum entry_member {
     ENTRY_SIZE = 8
 };
 
-#define SLIP_SIZE "the size is wrong: it is in bytes, and it is not the offset of the data's end"
+#define MISTAKE_SIZE "the size is wrong: it is in bytes, and it is not the offset of the data's end"
 
 struct owned_place {
     const struct dat_buffer *buffer;
@@ -24,7 +24,7 @@ struct owned_place {
 /* Without an entry that can be shown, the fault is put at the data. */
 static struct fault entry_fault(const struct dat *dat, struct owned_place owned,
                                 enum entry_member member, const char *kind, const char *expected,
-                                const char *slip)
+                                const char *mistake)
 {
     static const struct part parts[] = {
         {4, "CPU"}, {8, "offset of its data"}, {8, "size of its data"}, {0}};
@@ -32,17 +32,17 @@ static struct fault entry_fault(const struct dat *dat, struct owned_place owned,
     struct site site =
         cpu_site(owned.buffer, place->cpu, place->entry ? place->entry + member : place->offset);
     if (!place->entry)
-        return (struct fault){kind, site, expected, slip, NULL, 0};
+        return (struct fault){kind, site, expected, mistake, NULL, 0};
     if (dat->version == 6)
-        return (struct fault){kind, site, expected, slip, parts + 1, place->entry};
+        return (struct fault){kind, site, expected, mistake, parts + 1, place->entry};
     site.section = section_name(SECTION_OPTIONS);
-    return (struct fault){kind, site, expected, slip, parts, place->entry - 4};
+    return (struct fault){kind, site, expected, mistake, parts, place->entry - 4};
 }
 
-static const char *offset_slip(uint64_t offset, uint64_t meant)
+static const char *offset_mistake(uint64_t offset, uint64_t repaired)
 {
-    return swap_bytes(offset, 8) == meant ? SLIP_BYTE_ORDER
-           : offset < meant
+    return swap_bytes(offset, 8) == repaired ? MISTAKE_BYTE_ORDER
+           : offset < repaired
                ? "the offset leaves out the padding up to a page boundary, or does not count from "
                  "the start of the file"
                : "the offset was not filled in again once the data had its place";
@@ -55,36 +55,38 @@ static bool is_blank(struct dat *dat, uint64_t offset)
     return (time | file_unsigned(&cursor, 8)) == 0 && !cursor.overrun;
 }
 
-/* Where a wrong offset points, or NULL. `meant` is where the data starts if it follows that of the
- * CPU before. An offset past the end is right, and the file cut short, unless the data fits there.
+/* Where a wrong offset points, or NULL. `repaired` is where the data starts if it follows that of
+ * the CPU before. An offset past the end is right, and the file cut short, unless the data fits
+ * there.
  */
-static const char *misplacement(struct dat *dat, struct owned_place owned, uint64_t meant)
+static const char *misplacement(struct dat *dat, struct owned_place owned, uint64_t repaired)
 {
     uint64_t offset = owned.place->offset, file_size = dat->source.size;
     if (offset >= file_size)
-        return meant < file_size && owned.place->size <= file_size - meant ? "past the file's end"
-                                                                           : NULL;
+        return repaired < file_size && owned.place->size <= file_size - repaired
+                   ? "past the file's end"
+                   : NULL;
     if (offset < dat->header_size ||
         (offset >= owned.buffer->section && offset < owned.buffer->data_start))
         return "among the file's headers";
-    return offset < meant && offset % dat->alignment && is_blank(dat, offset)
+    return offset < repaired && offset % dat->alignment && is_blank(dat, offset)
                ? "in the padding before a page"
                : NULL;
 }
 
-static void check_offset(struct dat *dat, struct owned_place owned, uint64_t meant)
+static void check_offset(struct dat *dat, struct owned_place owned, uint64_t repaired)
 {
     struct dat_cpu *place = owned.place;
-    const char *where = misplacement(dat, owned, meant);
+    const char *where = misplacement(dat, owned, repaired);
     place->is_misplaced = where != NULL;
     if (where)
         fault_report(dat,
                      entry_fault(dat, owned, ENTRY_OFFSET, "bad_cpu_offset",
                                  phrase("a page boundary within the file's %" PRIu64
                                         " bytes; the first that is free is %" PRIu64,
-                                        dat->source.size, meant)
+                                        dat->source.size, repaired)
                                      .text,
-                                 offset_slip(place->offset, meant)),
+                                 offset_mistake(place->offset, repaired)),
                      "the offset of CPU %u's data is %" PRIu64 ", %s", place->cpu, place->offset,
                      where);
 }
@@ -99,7 +101,8 @@ static void check_size(struct dat *dat, struct owned_place owned)
             entry_fault(
                 dat, owned, ENTRY_SIZE, "bad_cpu_size",
                 phrase("at most %" PRIu64 ", where its section ends", end - place->offset).text,
-                swap_bytes(place->size, 8) <= end - place->offset ? SLIP_BYTE_ORDER : SLIP_SIZE),
+                swap_bytes(place->size, 8) <= end - place->offset ? MISTAKE_BYTE_ORDER
+                                                                  : MISTAKE_SIZE),
             "CPU %u's data is said to have %" PRIu64 " bytes, which pass the file's end",
             place->cpu, place->size);
         place->size = end - place->offset;
@@ -132,11 +135,11 @@ static void check_entries(struct dat *dat, struct dat_buffer *buffer)
     array_each(place, &buffer->cpus) {
         if (!place->entry)
             continue;
-        uint64_t meant = dat_align(dat, free_from);
-        check_offset(dat, (struct owned_place){buffer, place}, meant);
+        uint64_t repaired = dat_align(dat, free_from);
+        check_offset(dat, (struct owned_place){buffer, place}, repaired);
         if (!place->is_misplaced)
             check_size(dat, (struct owned_place){buffer, place});
-        free_from = MIN(place->is_misplaced ? meant : place->offset, dat->source.size) +
+        free_from = MIN(place->is_misplaced ? repaired : place->offset, dat->source.size) +
                     MIN(place->size, dat->source.size);
     }
 }
@@ -156,7 +159,7 @@ static void separate(struct dat *dat, struct owned_place owned, const struct dat
         return;
     fault_report(dat,
                  room ? entry_fault(dat, owned, ENTRY_SIZE, "bad_cpu_size",
-                                    phrase("at most %" PRIu64, room).text, SLIP_SIZE)
+                                    phrase("at most %" PRIu64, room).text, MISTAKE_SIZE)
                       : entry_fault(dat, owned, ENTRY_OFFSET, "bad_cpu_offset",
                                     "pages of its own for each CPU",
                                     "the offset is not moved on from one CPU to the next"),
@@ -177,8 +180,8 @@ static void check_unlisted(struct dat *dat, const struct dat_buffer *buffer, uin
         fault_report(dat,
                      (struct fault){"unlisted_data", cpu_site(buffer, NO_ID, from),
                                     "padding, or an entry for this data in the table of CPUs",
-                                    .slip = "a CPU's entry is missing or zeroed, or its size is "
-                                            "too small"},
+                                    .mistake = "a CPU's entry is missing or zeroed, or its size is "
+                                               "too small"},
                      "the data from here to byte %" PRIu64 " is no CPU's, and is left out", to);
 }
 

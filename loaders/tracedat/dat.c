@@ -49,10 +49,10 @@ uint64_t dat_align(const struct dat *dat, uint64_t offset)
 
 bool dat_may_unpack(struct dat *dat, struct extent extent, struct error *error)
 {
-    struct allowance after = dat->allowance;
-    if (extent.codec != CODEC_NONE && !allowance_spend(&after, extent.size, error))
+    struct unpack_limit after = dat->unpack_limit;
+    if (extent.codec != CODEC_NONE && !unpack_limit_spend(&after, extent.size, error))
         return FAIL_WITHIN(error, "it claims %s", format_size(extent.size).text);
-    dat->allowance = after;
+    dat->unpack_limit = after;
     return true;
 }
 

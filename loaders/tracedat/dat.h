@@ -3,9 +3,9 @@
 
 #include "base/arena.h"
 #include "base/array.h"
-#include "loaders/allowance.h"
-#include "loaders/ftrace_formats.h"
-#include "loaders/manifest.h"
+#include "loaders/common/ftrace_formats.h"
+#include "loaders/common/manifest.h"
+#include "loaders/input/unpack_limit.h"
 #include "loaders/tracedat/page.h"
 #include "loaders/tracedat/time_shift.h"
 
@@ -68,7 +68,7 @@ struct dat {
     struct source source;
     struct sink *sink;
     struct extent_reader reader;
-    struct allowance allowance;
+    struct unpack_limit unpack_limit;
     struct arena arena;
     struct inspection *inspection; /* while pages are read for an inspector */
 
@@ -103,7 +103,7 @@ void dat_add_cpu(struct dat *dat, struct dat_buffer *buffer, uint64_t cpu, struc
 /* The next offset at which a CPU's data may start. */
 uint64_t dat_align(const struct dat *dat, uint64_t offset);
 
-/* Counts what the extent claims against the allowance, unless it does not fit: one damaged size
+/* Counts what the extent claims against the unpack limit, unless it does not fit: one damaged size
  * must not cost the extents after it. */
 bool dat_may_unpack(struct dat *dat, struct extent extent, struct error *error);
 /* The section's content, in `storage`. Empty, with a report if it should be there, on failure. */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
-#include "loaders/stray_bytes.h"
+#include "loaders/common/stray_bytes.h"
 #include "loaders/tracedat/fault.h"
 #include "loaders/tracedat/file_cursor.h"
 
@@ -17,20 +17,21 @@ enum {
     SEARCH_SIZE = 4096,
     PLAIN_EXTENT_SIZE = 32 * 1024,
     /* What all CPUs together may hold unpacked: this, and so many times the file's size. */
-    LEAST_ALLOWANCE = 96 << 20,
-    ALLOWANCE_PER_BYTE = 32
+    LEAST_UNPACK_LIMIT = 96 << 20,
+    UNPACK_LIMIT_PER_BYTE = 32
 };
 
 /* In the current chunk, whose sizes come just before it. */
 static struct fault chunk_fault(const struct cpu_extents *extents, uint64_t offset,
-                                const char *slip)
+                                const char *mistake)
 {
     static const struct part parts[] = {{4, "size of the chunk, compressed"},
                                         {4, "its size, unpacked"},
                                         {16, "the start of its data"},
                                         {0}};
     return (struct fault){"bad_chunk", cpu_site(extents->buffer, extents->place.cpu, offset),
-                          .slip = slip, .parts = extents->extent.codec == CODEC_NONE ? NULL : parts,
+                          .mistake = mistake,
+                          .parts = extents->extent.codec == CODEC_NONE ? NULL : parts,
                           .start = extents->extent.offset - CHUNK_HEADER_SIZE};
 }
 
@@ -42,7 +43,7 @@ static void end_cut_short(struct cpu_extents *extents)
         (struct fault){
             "cut_short", cpu_site(extents->buffer, place.cpu, extents->dat->source.size),
             place.entry ? phrase("%" PRIu64 " bytes of data for this CPU", place.size).text : NULL,
-            .slip = SLIP_CUT_SHORT},
+            .mistake = MISTAKE_CUT_SHORT},
         "the file ends, but this CPU's data %s byte %" PRIu64,
         place.offset >= extents->dat->source.size ? "should start at" : "runs on from",
         place.offset);
@@ -122,7 +123,7 @@ static bool are_chunks_over(struct cpu_extents *extents)
         (struct fault){has_zeros ? "zeroed_data" : "bad_chunk",
                        cpu_site(extents->buffer, extents->place.cpu, extents->place.offset),
                        "the number of the CPU's chunks",
-                       .slip = has_zeros ? SLIP_ZEROED : "the number is too small"},
+                       .mistake = has_zeros ? MISTAKE_ZEROED : "the number is too small"},
         "CPU %u's data has %" PRIu64 " bytes, and the chunks that it counts have %" PRIu64,
         extents->place.cpu, extents->place.size, used - COUNT_SIZE);
     find_chunk(extents, extents->next);
@@ -161,8 +162,9 @@ static bool locate_chunk(struct cpu_extents *extents)
     else
         fault_report(extents->dat,
                      chunk_fault(extents, extents->next,
-                                 SLIP_ZEROED "; or the number of chunks, at the start of the CPU's "
-                                             "data, is too large"),
+                                 MISTAKE_ZEROED
+                                 "; or the number of chunks, at the start of the CPU's "
+                                 "data, is too large"),
                      "there are zeros in place of a chunk's size");
     find_chunk(extents, extents->next + 1);
     return false;
@@ -184,7 +186,8 @@ static void start(struct cpu_extents *extents)
 static bool read_extent(struct cpu_extents *extents, struct error *error)
 {
     struct dat *dat = extents->dat;
-    uint64_t left = LEAST_ALLOWANCE + ALLOWANCE_PER_BYTE * dat->source.size - dat->unpacked_bytes;
+    uint64_t left =
+        LEAST_UNPACK_LIMIT + UNPACK_LIMIT_PER_BYTE * dat->source.size - dat->unpacked_bytes;
     if (extents->extent.size > left)
         return FAIL(error, "it claims %s, and a file of this size is allowed only %s more",
                     format_size(extents->extent.size).text, format_size(left).text);

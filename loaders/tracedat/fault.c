@@ -46,7 +46,7 @@ static void tell_inspector(struct dat *dat, struct fault fault, enum severity se
     if (inspector)
         inspector->report(inspector,
                           (struct finding){fault.kind, severity, fault.site, found, fault.expected,
-                                           fault.slip, NULL, show_bytes(dat, fault)});
+                                           fault.mistake, NULL, show_bytes(dat, fault)});
 }
 
 static struct error sentence(const char *format, va_list arguments)

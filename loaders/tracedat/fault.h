@@ -1,7 +1,7 @@
 /* Reports damage: in one line to the sink, or with its explanation to an inspector. */
 #pragma once
 
-#include "loaders/inspector.h"
+#include "loaders/common/inspector.h"
 #include "loaders/tracedat/dat.h"
 
 /* A member of one of the file's structures. A list of them ends with one that has no name. */
@@ -13,7 +13,7 @@ struct part {
 struct fault {
     const char *kind;
     struct site site;
-    const char *expected, *slip; /* NULL if there is nothing to say */
+    const char *expected, *mistake; /* NULL if there is nothing to say */
     /* The structure that it lies in. Without one, the bytes at the site are shown bare. */
     const struct part *parts;
     uint64_t start;
@@ -30,8 +30,8 @@ void fault_advise(struct dat *dat, enum severity severity, struct fault fault, c
 
 /* What a number of `size` bytes would read as in the other byte order. */
 uint64_t swap_bytes(uint64_t value, size_t size);
-#define SLIP_BYTE_ORDER "the number is written in the other byte order"
-#define SLIP_CUT_SHORT "the file was cut short, in writing or in copying"
+#define MISTAKE_BYTE_ORDER "the number is written in the other byte order"
+#define MISTAKE_CUT_SHORT "the file was cut short, in writing or in copying"
 
 const char *order_name(enum byte_order order);
 const char *section_name(enum section_id id);

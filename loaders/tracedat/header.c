@@ -12,11 +12,12 @@ enum {
     PAGE_SIZE_AT = 14
 };
 
-static struct fault header_fault(uint64_t offset, const char *expected, const char *slip)
+static struct fault header_fault(uint64_t offset, const char *expected, const char *mistake)
 {
     static const struct part parts[] = {{VERSION_AT, "magic"}, {0, "version"},   {1, "byte order"},
                                         {1, "size of a long"}, {4, "page size"}, {0}};
-    return (struct fault){"bad_header", site_at("file header", offset), expected, slip, parts, 0};
+    return (struct fault){
+        "bad_header", site_at("file header", offset), expected, mistake, parts, 0};
 }
 
 void dat_header_explain_magic(struct file file, struct finding *finding)
@@ -49,7 +50,7 @@ static bool check_sizes(struct dat *dat, struct error *error)
            fault_refuse(
                dat, error,
                header_fault(PAGE_SIZE_AT, "the traced machine's page size, usually 4096",
-                            is_page_size(swap_bytes(page_size, 4)) ? SLIP_BYTE_ORDER
+                            is_page_size(swap_bytes(page_size, 4)) ? MISTAKE_BYTE_ORDER
                                 ", or byte 12 names the wrong order"
                                                                    : NULL),
                "byte 14 says that a page has %u bytes, and ttv reads multiples of 4 from %d to %d",
@@ -66,7 +67,7 @@ bool dat_header_read(struct file_cursor *cursor, struct error *error)
     dat->alignment = dat->page.size = (uint32_t)file_unsigned(cursor, 4);
     dat->version = text_is(version, "6") ? 6 : text_is(version, "7") ? 7 : 0;
     if (cursor->overrun)
-        return fault_refuse(dat, error, header_fault(dat->source.size, NULL, SLIP_CUT_SHORT),
+        return fault_refuse(dat, error, header_fault(dat->source.size, NULL, MISTAKE_CUT_SHORT),
                             "it is cut short in its header");
     if (!dat->version)
         return fault_refuse(dat, error,

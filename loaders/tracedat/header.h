@@ -1,7 +1,7 @@
 /* The first bytes of the file, which are the same in both versions. */
 #pragma once
 
-#include "loaders/inspector.h"
+#include "loaders/common/inspector.h"
 #include "loaders/tracedat/file_cursor.h"
 
 #define DAT_MAGIC "\x17\x08\x44tracing"

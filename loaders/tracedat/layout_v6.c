@@ -56,7 +56,7 @@ static bool locate_sections(struct file_cursor *cursor, struct error *error)
                 cursor->dat, error,
                 (struct fault){"bad_section", site_at(section_name(id), cursor->at),
                                "a size or a name here, for something that ends within the file",
-                               .slip = SLIP_CUT_SHORT
+                               .mistake = MISTAKE_CUT_SHORT
                                "; or this size or an earlier one is wrong. Sizes have 8 bytes, "
                                "but 4 for the symbols and the printk formats, and counts have 4"},
                 "it is cut short or damaged before any events: in the %s, from byte %" PRIu64,
@@ -104,9 +104,9 @@ static void read_buffer(struct dat *dat, size_t index, uint32_t cpus)
             (struct fault){ends ? "cut_short" : "bad_section",
                            site_at(section_name(SECTION_PAGES), cursor.at),
                            "ten bytes: \"options  \", \"latency  \" or \"flyrecord\", with a NUL",
-                           .slip = ends ? SLIP_CUT_SHORT
-                                        : "the word is misspelt, the count of CPUs before it is "
-                                          "missing, or the size of a section is wrong"},
+                           .mistake = ends ? MISTAKE_CUT_SHORT
+                                           : "the word is misspelt, the count of CPUs before it is "
+                                             "missing, or the size of a section is wrong"},
             "expected \"flyrecord\" and a table of CPUs%s", ends ? ", but the file ends" : "");
         return;
     }
@@ -120,7 +120,7 @@ static void read_buffer(struct dat *dat, size_t index, uint32_t cpus)
     if (cursor.overrun)
         fault_report(dat,
                      (struct fault){"cut_short", cpu_site(buffer, NO_ID, dat->source.size),
-                                    .slip = SLIP_CUT_SHORT},
+                                    .mistake = MISTAKE_CUT_SHORT},
                      "the file ends in its table of CPUs");
     buffer->data_start = cursor.at;
     if (!dat->has_clock_after_table)
@@ -145,9 +145,10 @@ bool layout_read_v6(struct file_cursor *cursor, struct error *error)
             dat, error,
             (struct fault){"bad_cpu", site_at(NULL, cursor->at - 4),
                            "the number of CPUs, in 4 bytes, after the command lines",
-                           .slip = swap_bytes(cpus, 4) <= MAX_CPUS
-                                       ? SLIP_BYTE_ORDER
-                                       : "the count is missing, or the size of a section is wrong"},
+                           .mistake =
+                               swap_bytes(cpus, 4) <= MAX_CPUS
+                                   ? MISTAKE_BYTE_ORDER
+                                   : "the count is missing, or the size of a section is wrong"},
             "it claims %u CPUs at byte %" PRIu64 ", and the limit is %d", cpus, cursor->at - 4,
             MAX_CPUS);
     dat->cpus = cpus;

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "loaders/stray_bytes.h"
+#include "loaders/common/stray_bytes.h"
 #include "loaders/tracedat/dat.h"
 #include "loaders/tracedat/file_cursor.h"
 #include "loaders/tracedat/header.h"
@@ -126,9 +126,10 @@ static bool take_sizes(struct dat *dat, struct option *option, uint32_t *page_si
     fault.expected = "the page size and the number of CPUs, in 4 bytes each, then 20 bytes for "
                      "each CPU";
     if (left == 4 + (uint64_t)*page_size * CPU_ENTRY_SIZE)
-        fault.slip = "the page size is left out, as it is in early editions of trace-cmd.dat.v7(5)";
+        fault.mistake =
+            "the page size is left out, as it is in early editions of trace-cmd.dat.v7(5)";
     else if (left == 8 + swap_bytes(*cpus, 4) * CPU_ENTRY_SIZE)
-        fault.slip = "the numbers of this option are written in the other byte order";
+        fault.mistake = "the numbers of this option are written in the other byte order";
     else if (is_page_size(*page_size))
         fault.site = site_after(fault.site, 4);
     fault_report(dat, fault,
@@ -192,16 +193,16 @@ static void report_break(struct dat *dat, struct section section, struct option 
     fault.site = option.site;
     if (section.size > dat->source.size - section.body) {
         fault.kind = "cut_short";
-        fault.slip = SLIP_CUT_SHORT ", or the size of the options section is wrong";
+        fault.mistake = MISTAKE_CUT_SHORT ", or the size of the options section is wrong";
     } else if (left == 0) {
         fault.expected = "a last option, DONE: the ID 0, the size 8, and 8 bytes of 0";
-        fault.slip = "the DONE option is missing, or the section's size leaves it out";
+        fault.mistake = "the DONE option is missing, or the section's size leaves it out";
         fault.parts = NULL;
     } else {
         fault.expected = "an option that ends within the section";
-        fault.slip =
+        fault.mistake =
             size && swap_bytes(size, 4) < left
-                ? SLIP_BYTE_ORDER
+                ? MISTAKE_BYTE_ORDER
                 : "the size of this option, of the one before it or of the section is wrong; "
                   "none of them counts its own header";
     }
@@ -229,7 +230,7 @@ static bool read_options(struct dat *dat, struct section options, struct section
             break;
         }
         if (option.id == OPTION_DONE && size == 0 && cursor_left(&cursor)) {
-            fault_report(dat, (struct fault){"zeroed_data", option.site, .slip = SLIP_ZEROED},
+            fault_report(dat, (struct fault){"zeroed_data", option.site, .mistake = MISTAKE_ZEROED},
                          "there are zeros in place of an option");
             break;
         }
@@ -257,10 +258,11 @@ static void report_loop(struct dat *dat, struct section_pointer pointer, struct 
     struct fault fault = pointer.origin;
     fault.kind = "options_loop";
     fault.expected = "0, which ends the chain, or the offset of a further options section";
-    fault.slip = pointer.offset == from.offset
-                     ? "the DONE option names its own section as the next, so readers loop for ever"
-                     : "the DONE option names an earlier section as the next, so readers loop for "
-                       "ever";
+    fault.mistake =
+        pointer.offset == from.offset
+            ? "the DONE option names its own section as the next, so readers loop for ever"
+            : "the DONE option names an earlier section as the next, so readers loop for "
+              "ever";
     fault_report(dat, fault, "the options point back at the section at byte %" PRIu64,
                  pointer.offset);
 }

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "loaders/export_notes.h"
+#include "loaders/common/export_notes.h"
 
 struct text chosen_clock(struct dat *dat, struct text list)
 {

@@ -65,7 +65,7 @@ bool section_is_described(const struct dat *dat, struct section section)
 }
 
 /* The section that a wrong pointer should have led to. The chain of options only goes forward. */
-static bool find_meant(struct dat *dat, struct section_pointer pointer, struct section *section)
+static bool find_repaired(struct dat *dat, struct section_pointer pointer, struct section *section)
 {
     bool more = dat->damage_reports < MAX_SEARCHES && section_open(dat, dat->header_size, section);
     for (size_t walked = 0; more && walked < MAX_SECTIONS; walked++) {
@@ -78,17 +78,17 @@ static bool find_meant(struct dat *dat, struct section_pointer pointer, struct s
     return false;
 }
 
-static void report_pointer(struct dat *dat, struct section_pointer pointer, uint64_t meant)
+static void report_pointer(struct dat *dat, struct section_pointer pointer, uint64_t repaired)
 {
     struct fault fault = pointer.origin;
-    struct phrase expected = phrase("%" PRIu64 ", where that section's header is", meant);
+    struct phrase expected = phrase("%" PRIu64 ", where that section's header is", repaired);
     fault.kind = "bad_section_offset";
     fault.expected = expected.text;
-    fault.slip = pointer.offset == meant + SECTION_HEADER_SIZE
-                     ? "it points at the section's content, past the 16-byte header"
-                 : swap_bytes(pointer.offset, 8) == meant
-                     ? SLIP_BYTE_ORDER
-                     : "the offset was not filled in again once the section had its place";
+    fault.mistake = pointer.offset == repaired + SECTION_HEADER_SIZE
+                        ? "it points at the section's content, past the 16-byte header"
+                    : swap_bytes(pointer.offset, 8) == repaired
+                        ? MISTAKE_BYTE_ORDER
+                        : "the offset was not filled in again once the section had its place";
     fault_report(dat, fault, "the %s section is said to be at byte %" PRIu64 ", %s",
                  section_name(pointer.id), pointer.offset,
                  pointer.offset < dat->source.size ? "and is not there" : "past the file's end");
@@ -103,10 +103,10 @@ bool section_find(struct dat *dat, struct section_pointer pointer, struct sectio
     /* Any two zeroes pass for the ID of the options. */
     if (matches && (pointer.id != SECTION_OPTIONS || section_is_whole(dat, *section)))
         return true;
-    struct section meant;
-    if (find_meant(dat, pointer, &meant)) {
-        report_pointer(dat, pointer, meant.offset);
-        *section = meant;
+    struct section repaired;
+    if (find_repaired(dat, pointer, &repaired)) {
+        report_pointer(dat, pointer, repaired.offset);
+        *section = repaired;
         return true;
     }
     if (matches)
@@ -114,7 +114,7 @@ bool section_find(struct dat *dat, struct section_pointer pointer, struct sectio
     if (!is_there)
         fault_report(dat,
                      (struct fault){"cut_short", site_at(NULL, dat->source.size), NULL,
-                                    SLIP_CUT_SHORT, pointer.origin.parts, pointer.origin.start},
+                                    MISTAKE_CUT_SHORT, pointer.origin.parts, pointer.origin.start},
                      "the file ends, but the %s section should be at byte %" PRIu64,
                      section_name(pointer.id), pointer.offset);
     else
@@ -123,7 +123,7 @@ bool section_find(struct dat *dat, struct section_pointer pointer, struct sectio
                                     site_at(section_name(pointer.id), pointer.offset),
                                     phrase("a section header with the ID %u", pointer.id).text,
                                     swap_bytes(section->id, 2) == pointer.id
-                                        ? SLIP_BYTE_ORDER
+                                        ? MISTAKE_BYTE_ORDER
                                         : phrase("the section lacks its header, or the offset at "
                                                  "byte %" PRId64 " is wrong",
                                                  pointer.origin.site.offset)

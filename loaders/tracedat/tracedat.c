@@ -1,6 +1,6 @@
 #include "loaders/tracedat/tracedat.h"
 
-#include "loaders/export_notes.h"
+#include "loaders/common/export_notes.h"
 #include "loaders/ftrace_text/text_reader.h"
 #include "loaders/tracedat/check/inspect.h"
 #include "loaders/tracedat/coverage.h"
@@ -103,7 +103,7 @@ static bool load(struct source source, struct sink *sink, struct error *error)
     struct dat dat = {.source = source,
                       .sink = sink,
                       .reader = {.file = source.file},
-                      .allowance = allowance_of(&source)};
+                      .unpack_limit = unpack_limit_of(&source)};
     bool loaded = read_layout(&dat, error) && check_contents(&dat, error);
     if (!loaded && !source.inspector)
         error_set(error, "%s; 'ttv check' shows where", phrase("%s", error->text).text);

@@ -82,7 +82,7 @@ static bool is_redundant(const struct field *field, const struct trace_track *tr
 {
     if (track && track->type == TRACK_FUNCGRAPH && is_call_bookkeeping(field))
         return true;
-    return track && track->ready_made &&
+    return track && track->direct_records &&
            (strcmp(field->name, "ph") == 0 ||
             (shown && event_type_field(shown, text_from(field->name))));
 }

@@ -1,7 +1,7 @@
 #include "analysis/flame.h"
 
-#include "analysis/contents.h"
 #include "analysis/flame/sources.h"
+#include "analysis/info/contents.h"
 #include "analysis/samples.h"
 #include "query/filter/row_kinds.h"
 

@@ -1,7 +1,7 @@
 /* Who had a CPU during a range of time. */
 #pragma once
 
-#include "query/trace.h"
+#include "query/trace/trace.h"
 
 struct holder {
     thread_id thread; /* may be the CPU's idle thread */

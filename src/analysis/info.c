@@ -1,9 +1,9 @@
 #include "analysis/info.h"
 
-#include "analysis/advice.h"
+#include "analysis/info/advice.h"
 #include "base/units.h"
 #include "query/align/placement_text.h"
-#include "query/file_facts.h"
+#include "query/trace/file_facts.h"
 
 static int64_t count_kept_cpus(const struct file_counts *counts)
 {

@@ -1,7 +1,7 @@
 /* What a trace holds, and what is wrong with it. */
 #pragma once
 
-#include "analysis/file_counts.h"
+#include "analysis/info/file_counts.h"
 #include "analysis/table.h"
 
 /* A row for each file. */

@@ -1,12 +1,12 @@
 #include "analysis/latency.h"
 
-#include "analysis/contents.h"
-#include "analysis/survey.h"
+#include "analysis/info/contents.h"
+#include "analysis/scope_pass.h"
 #include "analysis/why/deferred.h"
 #include "query/filter/row_kinds.h"
 
 struct tally {
-    struct survey survey;
+    struct scope_pass scope_pass;
     struct latency_request request;
     struct latencies *found;
     nanos least_listed; /* no shorter one can be among the worst */
@@ -54,13 +54,13 @@ static void count_latency(struct tally *tally, struct thread_latency *own, struc
         return;
     histogram_add(&own->histogram, &item);
     own->total =
-        nanos_add(own->total, range_length(range_intersect(item.range, tally->survey.range)));
+        nanos_add(own->total, range_length(range_intersect(item.range, tally->scope_pass.range)));
 }
 
 static void tally_part(struct tally *tally, struct thread_latency *own, thread_id thread)
 {
     struct lane_matcher waits;
-    lane_matcher_init(&waits, &tally->survey.matcher,
+    lane_matcher_init(&waits, &tally->scope_pass.matcher,
                       (struct item_lane){ITEM_STATE, thread, LANE_RUNNABLE});
     struct lane_cursor *cursor = &waits.cursor;
 
@@ -80,7 +80,7 @@ static void tally_part(struct tally *tally, struct thread_latency *own, thread_i
 static void tally_thread(struct tally *tally, thread_id thread)
 {
     struct thread_latency own = {.thread = thread};
-    each_part(part, &tally->survey.trace->threads, thread)
+    each_part(part, &tally->scope_pass.trace->threads, thread)
         tally_part(tally, &own, part);
     if (own.histogram.count) {
         histogram_settle(&own.histogram);
@@ -97,12 +97,12 @@ bool latencies_compute(struct scope scope, struct latency_request request,
         !scope_require(scope, HOLDS_WAKEUPS, error) ||
         !scope_check_rows(scope, ROWS_WAITS, error, NULL))
         return false;
-    survey_init(&tally.survey, scope, NULL, progress);
+    scope_pass_init(&tally.scope_pass, scope, NULL, progress);
     for (thread_id id = 0; id < scope.trace->threads.count && !progress_cancelled(progress); id++) {
         tally_thread(&tally, id);
         progress_set(progress, id, scope.trace->threads.count);
     }
-    if (!survey_finish(&tally.survey, error)) {
+    if (!scope_pass_finish(&tally.scope_pass, error)) {
         latencies_finish(latencies);
         return false;
     }
@@ -132,23 +132,23 @@ static struct text name_of_interrupt(struct event_reader *reader, const struct t
     return row->waker_context == WAKER_IRQ ? TEXT("irq") : TEXT("softirq");
 }
 
-struct parties latency_parties(struct event_reader *reader, struct holders *holders,
-                               const struct latency *latency)
+struct participants latency_participants(struct event_reader *reader, struct holders *holders,
+                                         const struct latency *latency)
 {
     const struct trace *trace = reader->trace;
     struct item item = latency_item(latency);
     const struct trace_file *file = item_lane_file(trace, item.lane);
     struct state_row row = item_row(trace, &item).state;
-    struct parties parties = {.cpu = file_cpu(file, row.cpu),
-                              .context = (enum waker_context)row.waker_context,
-                              .waker = file_thread(file, row.waker),
-                              .holder.thread = NO_ID};
-    if (parties.context != WAKER_TASK)
-        parties.waker_name = name_of_interrupt(reader, file, &row);
-    else if (parties.waker != NO_ID)
-        parties.waker_name = thread_name_at(trace, parties.waker, latency->start);
-    holders_measure(holders, trace, parties.cpu, item.range, ALL_RUNS);
+    struct participants participants = {.cpu = file_cpu(file, row.cpu),
+                                        .context = (enum waker_context)row.waker_context,
+                                        .waker = file_thread(file, row.waker),
+                                        .holder.thread = NO_ID};
+    if (participants.context != WAKER_TASK)
+        participants.waker_name = name_of_interrupt(reader, file, &row);
+    else if (participants.waker != NO_ID)
+        participants.waker_name = thread_name_at(trace, participants.waker, latency->start);
+    holders_measure(holders, trace, participants.cpu, item.range, ALL_RUNS);
     if (holders_are_known(holders))
-        parties.holder = holders->list.items[0];
-    return parties;
+        participants.holder = holders->list.items[0];
+    return participants;
 }

@@ -49,7 +49,7 @@ static inline struct item latency_item(const struct latency *latency)
 }
 
 /* Who else had a part in a latency. They come from the whole trace, whatever the scope. */
-struct parties {
+struct participants {
     cpu_index cpu; /* that the thread got */
     enum waker_context context;
     thread_id waker;        /* NO_ID for an interrupt */
@@ -58,5 +58,5 @@ struct parties {
 };
 
 /* `holders` is only room to work in. */
-struct parties latency_parties(struct event_reader *reader, struct holders *holders,
-                               const struct latency *latency);
+struct participants latency_participants(struct event_reader *reader, struct holders *holders,
+                                         const struct latency *latency);

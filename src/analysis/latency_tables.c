@@ -56,21 +56,22 @@ static struct value utid_value(const struct trace *trace, thread_id thread)
     return id_value(thread == NO_ID ? NO_ID : trace->threads.items[thread].whole);
 }
 
-static struct value party_cell(const struct trace *trace, const struct parties *parties,
+static struct value party_cell(const struct trace *trace, const struct participants *participants,
                                enum latency_column column)
 {
-    const struct holder *holder = &parties->holder;
+    const struct holder *holder = &participants->holder;
     switch (column) {
     case LATENCY_CPU:
-        return id_value(parties->cpu == NO_ID ? NO_ID : trace->cpus.items[parties->cpu].number);
+        return id_value(participants->cpu == NO_ID ? NO_ID
+                                                   : trace->cpus.items[participants->cpu].number);
     case LATENCY_WAKER_TID:
-        return tid_value(trace, parties->waker);
+        return tid_value(trace, participants->waker);
     case LATENCY_WAKER:
-        return name_value(parties->waker_name);
+        return name_value(participants->waker_name);
     case LATENCY_WAKER_CONTEXT:
-        return text_value(context_name(parties->context));
+        return text_value(context_name(participants->context));
     case LATENCY_WAKER_UTID:
-        return utid_value(trace, parties->waker);
+        return utid_value(trace, participants->waker);
     case LATENCY_HOLDER_TID:
         return tid_value(trace, holder->thread);
     case LATENCY_HOLDER:
@@ -101,9 +102,9 @@ struct value latency_cell(struct latency_reader *reader, const struct latency *l
         return text_value(file_machine_name(trace->threads.items[latency->thread].file));
     default:
         if (reader->latest != latency)
-            reader->parties = latency_parties(&reader->events, &reader->holders, latency);
+            reader->participants = latency_participants(&reader->events, &reader->holders, latency);
         reader->latest = latency;
-        return party_cell(trace, &reader->parties, column);
+        return party_cell(trace, &reader->participants, column);
     }
 }
 

@@ -42,8 +42,8 @@ enum thread_latency_column {
 struct latency_reader {
     struct event_reader events;
     struct holders holders;
-    const struct latency *latest; /* whose `parties` these are */
-    struct parties parties;
+    const struct latency *latest; /* whose `participants` these are */
+    struct participants participants;
 };
 
 struct value latency_cell(struct latency_reader *reader, const struct latency *latency,

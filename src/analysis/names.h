@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/units.h"
-#include "query/trace.h"
+#include "query/trace/trace.h"
 
 /* "enc-2 186", by the name that it had then. */
 void name_thread(const struct trace *trace, thread_id thread, nanos time, struct buffer *out);

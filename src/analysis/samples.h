@@ -1,11 +1,11 @@
 /* Reads the samples of a scope. */
 #pragma once
 
-#include "analysis/survey.h"
+#include "analysis/scope_pass.h"
 
-/* Zero all but `survey`. */
+/* Zero all but `scope_pass`. */
 struct sample_scan {
-    struct survey *survey;
+    struct scope_pass *scope_pass;
     file_index next_file;
     struct lane_matcher lane;
     struct row_span rows;
@@ -15,7 +15,7 @@ struct sample_scan {
     struct sample_row row;
 };
 
-/* Moves to the next that the filter keeps. False when there is none, or the survey is stopped. */
+/* Moves to the next that the filter keeps. False when there is none, or the pass is stopped. */
 bool sample_scan_next(struct sample_scan *scan);
 /* The event that shows the latest sample, if it has one. */
 struct item sample_scan_item(const struct sample_scan *scan);

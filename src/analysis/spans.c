@@ -1,12 +1,12 @@
 #include "analysis/spans.h"
 
 #include "analysis/analysis.h"
-#include "analysis/contents.h"
 #include "analysis/histogram.h"
+#include "analysis/info/contents.h"
 #include "query/filter/row_kinds.h"
+#include "query/search/suggestions.h"
 #include "query/spans/arguments.h"
 #include "query/spans/series.h"
-#include "query/suggestions.h"
 
 /* The spans of one name, in whichever files. */
 struct rule_sums {

@@ -1,7 +1,7 @@
 #include "analysis/stats.h"
 
 #include "analysis/analysis.h"
-#include "analysis/contents.h"
+#include "analysis/info/contents.h"
 #include "analysis/samples.h"
 #include "analysis/stats/sources.h"
 

@@ -7,7 +7,7 @@ enum {
 };
 
 /* How much of a lane's intervals has gone by, at times that never go back. */
-struct odometer {
+struct coverage_cursor {
     struct lane_cursor cursor;
     uint32_t next;
     struct range current; /* the first interval that is not wholly past */
@@ -25,40 +25,43 @@ struct level {
 
 struct walk {
     _Alignas(CACHE_LINE) struct job job;
-    struct survey *survey;
+    struct scope_pass *scope_pass;
     struct call_visitor *visitor;
     ARRAY(track_id) tracks;
     ARRAY(struct level) levels; /* and one more that stays empty */
-    struct odometer running, gaps;
+    struct coverage_cursor running, gaps;
     bool stopped;
     uint64_t visited, expected; /* slices */
     bool shows_progress;
 };
 
-static void odometer_start(struct odometer *odometer, struct lane lane, nanos time)
+static void coverage_cursor_start(struct coverage_cursor *coverage_cursor, struct lane lane,
+                                  nanos time)
 {
-    *odometer = (struct odometer){.cursor = {.lane = lane},
-                                  .next = lane_first_reaching(&lane, time),
-                                  .current = {NANOS_MIN, NANOS_MIN}};
+    *coverage_cursor = (struct coverage_cursor){.cursor = {.lane = lane},
+                                                .next = lane_first_reaching(&lane, time),
+                                                .current = {NANOS_MIN, NANOS_MIN}};
 }
 
-static void odometer_advance(struct odometer *odometer, nanos time)
+static void coverage_cursor_advance(struct coverage_cursor *coverage_cursor, nanos time)
 {
-    while (odometer->current.end < time) {
-        odometer->past = nanos_add(odometer->past, range_length(odometer->current));
-        odometer->current = (struct range){NANOS_MAX, NANOS_MAX};
-        if (odometer->next < odometer->cursor.lane.count) {
-            union row row = lane_cursor_row(&odometer->cursor, odometer->next++);
-            odometer->current = interval_range(&row.interval);
+    while (coverage_cursor->current.end < time) {
+        coverage_cursor->past =
+            nanos_add(coverage_cursor->past, range_length(coverage_cursor->current));
+        coverage_cursor->current = (struct range){NANOS_MAX, NANOS_MAX};
+        if (coverage_cursor->next < coverage_cursor->cursor.lane.count) {
+            union row row = lane_cursor_row(&coverage_cursor->cursor, coverage_cursor->next++);
+            coverage_cursor->current = interval_range(&row.interval);
         }
     }
 }
 
-static inline nanos odometer_read(struct odometer *odometer, nanos time)
+static inline nanos coverage_cursor_read(struct coverage_cursor *coverage_cursor, nanos time)
 {
-    if (odometer->current.end < time)
-        odometer_advance(odometer, time);
-    return nanos_add(odometer->past, range_length((struct range){odometer->current.start, time}));
+    if (coverage_cursor->current.end < time)
+        coverage_cursor_advance(coverage_cursor, time);
+    return nanos_add(coverage_cursor->past,
+                     range_length((struct range){coverage_cursor->current.start, time}));
 }
 
 static inline void read_start(struct level *level)
@@ -94,8 +97,8 @@ static void count_visit(struct walk *walk)
 {
     if (++walk->visited % CALLS_BETWEEN_CHECKS == 0) {
         if (walk->shows_progress)
-            progress_set(walk->survey->progress, walk->visited, walk->expected);
-        walk->stopped = survey_is_stopped(walk->survey);
+            progress_set(walk->scope_pass->progress, walk->visited, walk->expected);
+        walk->stopped = scope_pass_is_stopped(walk->scope_pass);
     }
 }
 
@@ -103,7 +106,7 @@ static nanos time_of_interrupt(const struct walk *walk, const struct call *call)
 {
     struct slice slice = {call->item.lane.owner, call->item.lane.number, call->item.index,
                           lane_cursor_row(call->cursor, call->item.index).slice};
-    return interrupt_time_in(walk->survey->trace, &slice, walk->survey->range);
+    return interrupt_time_in(walk->scope_pass->trace, &slice, walk->scope_pass->range);
 }
 
 static void walk_level(struct walk *walk, struct level *level, struct call *caller, nanos until);
@@ -115,9 +118,9 @@ static void visit(struct walk *walk, struct level *level, struct call *caller, n
     call->caller = caller;
     walk->visitor->enter(walk->visitor, call);
 
-    struct range part = range_intersect(call->item.range, walk->survey->range);
-    nanos ran_before = odometer_read(&walk->running, part.start);
-    nanos lost_before = odometer_read(&walk->gaps, part.start);
+    struct range part = range_intersect(call->item.range, walk->scope_pass->range);
+    nanos ran_before = coverage_cursor_read(&walk->running, part.start);
+    nanos lost_before = coverage_cursor_read(&walk->gaps, part.start);
     /* An instant at its very end is its callee too, unless the next call starts there. */
     nanos callees_until = MIN(nanos_add(call->item.range.end, 1), MIN(level->start, until));
     if (level[1].earliest < callees_until)
@@ -126,8 +129,8 @@ static void visit(struct walk *walk, struct level *level, struct call *caller, n
     nanos wall = range_length(part);
     nanos ran = track_is_of_interrupts(call->track)
                     ? time_of_interrupt(walk, call)
-                    : odometer_read(&walk->running, part.end) - ran_before;
-    nanos lost = odometer_read(&walk->gaps, part.end) - lost_before;
+                    : coverage_cursor_read(&walk->running, part.end) - ran_before;
+    nanos lost = coverage_cursor_read(&walk->gaps, part.end) - lost_before;
     call->total = (struct call_times){wall, CLAMP(ran, 0, wall), CLAMP(lost, 0, wall)};
     walk->visitor->leave(walk->visitor, call);
     if (caller)
@@ -151,14 +154,14 @@ static void walk_level(struct walk *walk, struct level *level, struct call *call
 /* False if the filter can keep nothing of the track. */
 static bool open_levels(struct walk *walk, track_id id, bool knows_cpu)
 {
-    const struct trace_track *track = &walk->survey->trace->tracks.items[id];
+    const struct trace_track *track = &walk->scope_pass->trace->tracks.items[id];
     bool wanted = false;
     array_cover(&walk->levels, track->depths);
     walk->levels.items[track->depths].earliest = NANOS_MAX;
     for (lane_number depth = track->depths; depth-- > 0;) {
         struct level *level = &walk->levels.items[depth];
         struct item_lane lane = {ITEM_SLICE, id, depth};
-        lane_matcher_init(&level->lane, &walk->survey->matcher, lane);
+        lane_matcher_init(&level->lane, &walk->scope_pass->matcher, lane);
         level->rows = level->lane.in_range;
         read_start(level);
         level->earliest = MIN(level->start, level[1].earliest);
@@ -175,7 +178,7 @@ static bool open_levels(struct walk *walk, track_id id, bool knows_cpu)
 
 static void walk_track(struct walk *walk, track_id id)
 {
-    const struct trace *trace = walk->survey->trace;
+    const struct trace *trace = walk->scope_pass->trace;
     const struct trace_track *track = &trace->tracks.items[id];
     struct lane gaps = track_owner_lane(trace, track, LANE_GAPS),
                 running = track->thread == NO_ID
@@ -183,19 +186,19 @@ static void walk_track(struct walk *walk, track_id id)
                               : thread_running_lane(trace, track_scheduled_part(trace, track));
     if (!open_levels(walk, id, track_is_of_interrupts(track) || running.count))
         return;
-    odometer_start(&walk->running, running, walk->survey->range.start);
-    odometer_start(&walk->gaps, gaps, walk->survey->range.start);
+    coverage_cursor_start(&walk->running, running, walk->scope_pass->range.start);
+    coverage_cursor_start(&walk->gaps, gaps, walk->scope_pass->range.start);
     walk_level(walk, walk->levels.items, NULL, NANOS_MAX);
 }
 
 /* 0 for a counter. */
-static uint64_t count_slices(const struct survey *survey, track_id id)
+static uint64_t count_slices(const struct scope_pass *scope_pass, track_id id)
 {
-    const struct trace_track *track = &survey->trace->tracks.items[id];
+    const struct trace_track *track = &scope_pass->trace->tracks.items[id];
     uint64_t count = 0;
     for (lane_number depth = 0; track->type != TRACK_COUNTER && depth < track->depths; depth++) {
-        struct lane lane = track_lane(survey->trace, id, depth);
-        struct row_span rows = lane_rows_in(&lane, survey->range);
+        struct lane lane = track_lane(scope_pass->trace, id, depth);
+        struct row_span rows = lane_rows_in(&lane, scope_pass->range);
         count += rows.end - rows.first;
     }
     return count;
@@ -215,8 +218,8 @@ static int compare_largest_first(const void *left, const void *right)
 static void deal_tracks(struct walk *first, struct walk *second)
 {
     ARRAY(struct sized_track) tracks = {0};
-    for (track_id id = 0; id < first->survey->trace->tracks.count; id++) {
-        uint64_t slices = count_slices(first->survey, id);
+    for (track_id id = 0; id < first->scope_pass->trace->tracks.count; id++) {
+        uint64_t slices = count_slices(first->scope_pass, id);
         if (slices)
             array_push(&tracks, (struct sized_track){slices, id});
     }
@@ -232,7 +235,7 @@ static void deal_tracks(struct walk *first, struct walk *second)
 static void walk_tracks(struct job *job)
 {
     struct walk *walk = CONTAINER_OF(job, struct walk, job);
-    for (size_t i = 0; i < walk->tracks.count && !survey_is_stopped(walk->survey); i++)
+    for (size_t i = 0; i < walk->tracks.count && !scope_pass_is_stopped(walk->scope_pass); i++)
         walk_track(walk, walk->tracks.items[i]);
     array_finish(&walk->tracks);
     array_finish(&walk->levels);
@@ -240,8 +243,8 @@ static void walk_tracks(struct job *job)
 
 void walk_calls(struct call_visitor *first, struct call_visitor *second)
 {
-    struct walk here = {.survey = first->survey, .visitor = first, .shows_progress = true};
-    struct walk there = {.survey = second->survey, .visitor = second};
+    struct walk here = {.scope_pass = first->scope_pass, .visitor = first, .shows_progress = true};
+    struct walk there = {.scope_pass = second->scope_pass, .visitor = second};
     deal_tracks(&here, &there);
     job_start(&there.job, walk_tracks, NULL);
     walk_tracks(&here.job);

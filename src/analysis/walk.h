@@ -1,7 +1,7 @@
 /* Visits the slices of a scope as nested calls, a track at a time, on two threads. */
 #pragma once
 
-#include "analysis/survey.h"
+#include "analysis/scope_pass.h"
 #include "base/prefetch.h"
 
 /* Parts of the scope's range. */
@@ -51,11 +51,11 @@ enum {
 
 /* Embed it, and find what holds it by CONTAINER_OF. Every call that is entered is also left. */
 struct call_visitor {
-    _Alignas(CACHE_LINE) struct survey *survey;
+    _Alignas(CACHE_LINE) struct scope_pass *scope_pass;
     void (*enter)(struct call_visitor *visitor, struct call *call);
     void (*leave)(struct call_visitor *visitor, const struct call *call);
 };
 
 /* Deals the tracks out between the visitors, the same way every time. They run at once, so each
- * needs its own survey of the one scope, and its own lexicon. */
+ * needs its own pass over the one scope, and its own name table. */
 void walk_calls(struct call_visitor *first, struct call_visitor *second);

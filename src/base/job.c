@@ -44,31 +44,31 @@ unsigned progress_percent(const struct progress *progress)
     return progress ? atomic_load(&progress->permille) / 10 : 0;
 }
 
-struct bell bell_create(void)
+struct notifier notifier_create(void)
 {
-    struct bell bell = {eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-    if (bell.descriptor < 0) {
+    struct notifier notifier = {eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+    if (notifier.descriptor < 0) {
         perror("ttv: cannot create an event descriptor");
         exit(EXIT_FAILURE);
     }
-    return bell;
+    return notifier;
 }
 
-void bell_destroy(struct bell bell)
+void notifier_destroy(struct notifier notifier)
 {
-    close(bell.descriptor);
+    close(notifier.descriptor);
 }
 
-void bell_ring(struct bell bell)
+void notifier_signal(struct notifier notifier)
 {
-    eventfd_write(bell.descriptor, 1);
+    eventfd_write(notifier.descriptor, 1);
 }
 
-void bell_wait(struct bell bell, int milliseconds)
+void notifier_wait(struct notifier notifier, int milliseconds)
 {
-    eventfd_t rings;
-    if (poll(&(struct pollfd){.fd = bell.descriptor, .events = POLLIN}, 1, milliseconds) > 0)
-        eventfd_read(bell.descriptor, &rings);
+    eventfd_t count;
+    if (poll(&(struct pollfd){.fd = notifier.descriptor, .events = POLLIN}, 1, milliseconds) > 0)
+        eventfd_read(notifier.descriptor, &count);
 }
 
 static void *run_job(void *argument)
@@ -76,14 +76,14 @@ static void *run_job(void *argument)
     struct job *job = argument;
     job->run(job);
     atomic_store(&job->done, true);
-    if (job->bell)
-        bell_ring(*job->bell);
+    if (job->notifier)
+        notifier_signal(*job->notifier);
     return NULL;
 }
 
-void job_start(struct job *job, void (*run)(struct job *job), const struct bell *bell)
+void job_start(struct job *job, void (*run)(struct job *job), const struct notifier *notifier)
 {
-    *job = (struct job){.run = run, .bell = bell, .started = true};
+    *job = (struct job){.run = run, .notifier = notifier, .started = true};
 
     /* Signals from outside belong to the main thread. The new thread inherits this mask. */
     sigset_t blocked, before;

@@ -28,29 +28,30 @@ static inline bool progress_cancelled(const struct progress *progress)
 void progress_set(struct progress *progress, uint64_t done, uint64_t total);
 unsigned progress_percent(const struct progress *progress);
 
-/* Wakes a thread that sleeps in poll() on `descriptor`. Ringing is safe in a signal handler. */
-struct bell {
+/* Wakes a thread that sleeps in poll() on `descriptor`. Signalling it is safe in a signal handler.
+ */
+struct notifier {
     int descriptor;
 };
 
-struct bell bell_create(void);
-void bell_destroy(struct bell bell);
-void bell_ring(struct bell bell);
-/* Waits up to `milliseconds` for a ring, then silences the bell. */
-void bell_wait(struct bell bell, int milliseconds);
+struct notifier notifier_create(void);
+void notifier_destroy(struct notifier notifier);
+void notifier_signal(struct notifier notifier);
+/* Waits up to `milliseconds` for a notification, then clears it. */
+void notifier_wait(struct notifier notifier, int milliseconds);
 
 /* Embed it in the struct that holds the work's input and output, and find that by CONTAINER_OF.
  * The owner may read the output once job_is_done(). */
 struct job {
     void (*run)(struct job *job);
-    const struct bell *bell; /* rung when the job is done; may be NULL */
+    const struct notifier *notifier; /* rung when the job is done; may be NULL */
     struct progress progress;
     atomic_bool done;
     bool started;
     pthread_t thread;
 };
 
-void job_start(struct job *job, void (*run)(struct job *job), const struct bell *bell);
+void job_start(struct job *job, void (*run)(struct job *job), const struct notifier *notifier);
 bool job_is_done(const struct job *job);
 /* Both accept a job that was never started, or has been waited for. */
 void job_wait(struct job *job);

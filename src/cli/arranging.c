@@ -3,8 +3,8 @@
 #include "base/safe_text.h"
 #include "query/align/placement_text.h"
 
-static bool apply_wishes(const struct options *options, struct workspace *workspace,
-                         struct option_error *error)
+static bool apply_file_settings(const struct options *options, struct workspace *workspace,
+                                struct option_error *error)
 {
     error->typed = NULL;
     array_each(offset, &options->offsets)
@@ -29,7 +29,7 @@ bool arrange_before_loading(const struct options *options, struct workspace *wor
             return false;
     }
     workspace->arrangement.same_machine = options->same_machine;
-    return apply_wishes(options, workspace, error);
+    return apply_file_settings(options, workspace, error);
 }
 
 /* Offsets come after the rules, which would clear them. */
@@ -41,7 +41,7 @@ bool arrange_after_loading(const struct options *options, struct workspace *work
         if (!arrangement_align(&workspace->arrangement, workspace->trace, text_from(*rule),
                                &error->error, &error->at))
             return FAIL_WITHIN(&error->error, "--align '%s'", *rule);
-    if (!apply_wishes(options, workspace, error))
+    if (!apply_file_settings(options, workspace, error))
         return false;
     if (options->alignments.count) {
         workspace_rearrange(workspace);

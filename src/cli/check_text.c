@@ -35,19 +35,19 @@ static void describe_site(struct site site, struct buffer *out)
     buffer_finish(&within);
 }
 
-static void describe_verdict(const struct verdict *verdict, struct buffer *out)
+static void describe_check_result(const struct check_result *check_result, struct buffer *out)
 {
-    int64_t events = verdict->events;
-    if (!verdict->format)
+    int64_t events = check_result->events;
+    if (!check_result->format)
         buffer_add_string(out, "cannot be read");
-    else if (!verdict->is_readable)
-        buffer_printf(out, "%s that cannot be read; no events survive", verdict->format);
-    else if (verdict->is_damaged)
-        buffer_printf(out, "damaged %s; %s event%s", verdict->format, format_count(events).text,
-                      events == 1 ? " survives" : "s survive");
+    else if (!check_result->is_readable)
+        buffer_printf(out, "%s that cannot be read; no events survive", check_result->format);
+    else if (check_result->is_damaged)
+        buffer_printf(out, "damaged %s; %s event%s", check_result->format,
+                      format_count(events).text, events == 1 ? " survives" : "s survive");
     else
-        buffer_printf(out, "sound %s, with %s event%s", verdict->format, format_count(events).text,
-                      plural(events));
+        buffer_printf(out, "sound %s, with %s event%s", check_result->format,
+                      format_count(events).text, plural(events));
 }
 
 void add_hex(struct buffer *out, struct bytes bytes)
@@ -145,7 +145,7 @@ static void print_finding(FILE *out, const struct counted_finding *counted)
     print_line(out, &line);
     const char *const parts[][2] = {{"found", finding->found},
                                     {"expected", finding->expected},
-                                    {"likely slip", finding->slip},
+                                    {"likely slip", finding->mistake},
                                     {"effect", finding->effect}};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (!parts[i][1])
@@ -164,11 +164,11 @@ static bool is_same_kind(const struct finding *a, const struct finding *b)
 }
 
 /* Prints it if it is among the first of its kind; the last of those says how many follow. */
-static void print_if_early(FILE *out, const struct verdict *verdict,
+static void print_if_early(FILE *out, const struct check_result *check_result,
                            const struct counted_finding *counted)
 {
     int64_t earlier = 0, later = 0;
-    array_each(other, &verdict->findings) {
+    array_each(other, &check_result->findings) {
         if (other == counted || !is_same_kind(&other->finding, &counted->finding))
             continue;
         earlier += other < counted;
@@ -182,16 +182,16 @@ static void print_if_early(FILE *out, const struct verdict *verdict,
         fprintf(out, "\n... and %s more of this kind\n", format_count(later).text);
 }
 
-void print_verdict(FILE *out, const char *name, const struct verdict *verdict)
+void print_check_result(FILE *out, const char *name, const struct check_result *check_result)
 {
     static const enum severity order[] = {SEVERITY_DAMAGE, SEVERITY_LOSS, SEVERITY_NOTE};
     struct buffer line = {0};
     buffer_printf(&line, "%s: ", name);
-    describe_verdict(verdict, &line);
+    describe_check_result(check_result, &line);
     print_line(out, &line);
     buffer_finish(&line);
     for (size_t i = 0; i < COUNT_OF(order); i++)
-        array_each(counted, &verdict->findings)
+        array_each(counted, &check_result->findings)
             if (counted->finding.severity == order[i])
-                print_if_early(out, verdict, counted);
+                print_if_early(out, check_result, counted);
 }

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "workspace/verdict.h"
+#include "workspace/check_result.h"
 
 /* "e6 18 00" */
 void add_hex(struct buffer *out, struct bytes bytes);
@@ -11,4 +11,4 @@ void add_hex(struct buffer *out, struct bytes bytes);
 void print_page_heading(FILE *out, struct site page);
 /* Every byte of it. */
 void print_legend(FILE *out, const struct legend *legend);
-void print_verdict(FILE *out, const char *name, const struct verdict *verdict);
+void print_check_result(FILE *out, const char *name, const struct check_result *check_result);

@@ -1,7 +1,7 @@
 #include "cli/loading.h"
 
-#include "analysis/caveats.h"
 #include "analysis/info.h"
+#include "analysis/info/caveats.h"
 #include "base/safe_text.h"
 #include "base/units.h"
 #include "workspace/waiting.h"
@@ -41,7 +41,7 @@ static void warn_of_unkept(const struct opener *opener)
 
 bool wait_until_loaded(struct workspace *workspace, struct error *error)
 {
-    struct waiting waiting = waiting_begin(workspace->bell);
+    struct waiting waiting = waiting_begin(workspace->notifier);
     struct buffer progress = {0};
     for (; workspace_is_loading(workspace); workspace_update(workspace)) {
         progress.size = 0;

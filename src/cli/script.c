@@ -1,6 +1,6 @@
 #include "cli/script.h"
 
-#include "cli/looks.h"
+#include "cli/display_options.h"
 #include "ui/app/commands.h"
 
 struct app *script_make_app(struct workspace *workspace, const struct options *options)

@@ -4,7 +4,7 @@
 
 enum exit_status give_span_rules(const struct options *options, struct workspace *workspace)
 {
-    struct span_rules *rules = &workspace->spanner.given;
+    struct span_rules *rules = &workspace->span_builder.given;
     array_each(rule, &options->spans) {
         struct error error;
         size_t at, before = rules->list.count;
@@ -18,13 +18,13 @@ enum exit_status give_span_rules(const struct options *options, struct workspace
 
 enum exit_status report_span_failure(const struct options *options, struct workspace *workspace)
 {
-    struct spanner *spanner = &workspace->spanner;
-    spanner->failure_is_new = false;
-    if (spanner->failure == SPANS_MADE)
+    struct span_builder *span_builder = &workspace->span_builder;
+    span_builder->failure_is_new = false;
+    if (span_builder->failure == SPANS_MADE)
         return EXIT_DONE;
     if (options->spans.count)
-        return fail_with(spanner->failure == SPANS_BAD_RULE ? EXIT_USAGE : EXIT_CANNOT,
-                         spanner->error.text);
-    warn_user("warning: %s", spanner->error.text);
+        return fail_with(span_builder->failure == SPANS_BAD_RULE ? EXIT_USAGE : EXIT_CANNOT,
+                         span_builder->error.text);
+    warn_user("warning: %s", span_builder->error.text);
     return EXIT_DONE;
 }

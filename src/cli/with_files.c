@@ -7,7 +7,7 @@
 #include "cli/loading.h"
 #include "cli/script.h"
 #include "cli/span_options.h"
-#include "query/listing.h"
+#include "query/trace/listing.h"
 #include "workspace/user_files.h"
 
 /* Commands can set the filter and the range for a subcommand too, as a saved view does. */

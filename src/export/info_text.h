@@ -3,6 +3,6 @@
 
 #include <stdio.h>
 
-#include "analysis/file_counts.h"
+#include "analysis/info/file_counts.h"
 
 void print_info(FILE *out, struct scope scope, const struct trace_counts *counts);

@@ -3,17 +3,17 @@
  */
 #include "ingest/ingest.h"
 
-#include "ingest/function_names.h"
-#include "ingest/gaps.h"
-#include "ingest/head_start.h"
-#include "ingest/live_window.h"
-#include "ingest/manifest.h"
-#include "ingest/merger.h"
-#include "ingest/problems.h"
-#include "ingest/ready_made.h"
-#include "ingest/records.h"
-#include "ingest/threads.h"
-#include "ingest/unordered.h"
+#include "ingest/pipeline/live_window.h"
+#include "ingest/pipeline/manifest.h"
+#include "ingest/pipeline/merger.h"
+#include "ingest/pipeline/problems.h"
+#include "ingest/pipeline/records.h"
+#include "ingest/pipeline/speculative_order.h"
+#include "ingest/pipeline/unordered.h"
+#include "ingest/trackers/calls/function_names.h"
+#include "ingest/trackers/direct_records.h"
+#include "ingest/trackers/gaps.h"
+#include "ingest/trackers/threads.h"
 
 #define FIRST_SNAPSHOT (30 * MILLISECOND)
 #define SNAPSHOT_INTERVAL (200 * MILLISECOND)
@@ -44,7 +44,7 @@ struct session { /* NOLINT(clang-analyzer-optin.performance.Padding): it is on p
     _Alignas(CACHE_LINE) struct merger merger;
     struct unordered unordered;
     struct live_window live;
-    struct head_start head_start;
+    struct speculative_order speculative_order;
     uint64_t source_size; /* so far, if the source is followed */
     struct room_plan plan;
     bool merging;
@@ -86,7 +86,7 @@ static bool snapshot_is_due(const struct session *session)
     if (session->is_too_wide)
         return false;
     return session->watcher->publish && session->has_news &&
-           (session->merging || !session->head_start.is_wanted) &&
+           (session->merging || !session->speculative_order.is_wanted) &&
            (session->watcher->unpaced || monotonic_time() >= session->next_snapshot);
 }
 
@@ -147,8 +147,8 @@ static void describe(struct sink *sink, const struct recording *recording)
 {
     struct ingest *ingest = at_rest(sink);
     struct overview *overview = &ingest->catalog->overview;
-    struct head_start *head_start = &session_of(sink)->head_start;
-    head_start->was_wrong |= head_start->has_begun && differs(ingest, recording);
+    struct speculative_order *speculative_order = &session_of(sink)->speculative_order;
+    speculative_order->was_wrong |= speculative_order->has_begun && differs(ingest, recording);
     overview->format = add_string(sink, text_from(recording->format));
     overview->clock = add_string(sink, recording->clock);
     overview->host = add_string(sink, recording->host);
@@ -211,7 +211,7 @@ static type_id add_type(struct sink *sink, struct event_type *type)
 
 static declared_track add_track(struct sink *sink, const struct track_declaration *track)
 {
-    return ready_made_declare(at_rest(sink), track);
+    return direct_records_declare(at_rest(sink), track);
 }
 
 static void add_table(struct sink *sink, enum kernel_table table, struct extent extent,
@@ -232,14 +232,15 @@ static void suggest_name(struct sink *sink, int64_t tid, struct text name)
 
 static void put(struct sink *sink, const struct record *records, size_t count)
 {
-    struct head_start *head_start = &session_of(sink)->head_start;
-    head_start->was_wrong |= head_start->has_begun && records->ts <= head_start->released;
+    struct speculative_order *speculative_order = &session_of(sink)->speculative_order;
+    speculative_order->was_wrong |=
+        speculative_order->has_begun && records->ts <= speculative_order->released;
     unordered_put(&session_of(sink)->unordered, records, count);
 }
 
 static bool must_stop(const struct session *session)
 {
-    return merger_must_stop(&session->merger) || session->head_start.was_wrong ||
+    return merger_must_stop(&session->merger) || session->speculative_order.was_wrong ||
            sorter_failure(session->unordered.sorter);
 }
 
@@ -292,11 +293,12 @@ static uint64_t reach(struct sink *sink, uint64_t offset)
 {
     struct session *session = session_of(sink);
     struct growth *growth = session->ingest.source.growth;
-    if (!session->merging) /* which takes the other half, unless it has a head start */
-        progress_set(session->merger.progress, session->head_start.is_wanted ? offset : offset / 2,
+    if (!session->merging) /* which takes the other half, unless it has started speculatively */
+        progress_set(session->merger.progress,
+                     session->speculative_order.is_wanted ? offset : offset / 2,
                      session->source_size);
-    if (head_start_advance(&session->head_start, &session->unordered))
-        release_until(session, session->head_start.released);
+    if (speculative_order_advance(&session->speculative_order, &session->unordered))
+        release_until(session, session->speculative_order.released);
     do {
         if (growth)
             release_until(session, live_window_advance(&session->live, monotonic_time(),
@@ -316,7 +318,7 @@ static bool merge(struct sink *sink, struct stream *const *streams, size_t count
         all[i + 1] = streams[i];
     session->merger.source_size = session->unordered.bytes + (count ? session->source_size : 0);
     session->merger.done_before = progress_percent(session->merger.progress);
-    session->merging = !session->head_start.was_wrong;
+    session->merging = !session->speculative_order.was_wrong;
     if (session->merging)
         merger_run(&session->merger, all, count + 1);
     free(all);
@@ -351,7 +353,7 @@ bool ingest_source(const struct loader *loader, struct source source, struct sto
         .handler = {run_stage, after_send},
         .log = {writer},
         .merger = {.progress = watcher->progress},
-        .head_start = {watcher->may_guess && loader->is_usually_in_order && !source.growth},
+        .speculative_order = {watcher->may_guess && loader->is_usually_in_order && !source.growth},
         .live = {.wait = loader->live_wait},
         .source_size = source.size,
         .watcher = watcher,
@@ -367,7 +369,7 @@ bool ingest_source(const struct loader *loader, struct source source, struct sto
                                                          NO_ID, 1, source.left_out});
     session.merger.queue = batch_queue_create(&session.handler, watcher->threads);
     bool loaded = loader->load(source, &session.sink, error);
-    watcher->misguessed = session.head_start.was_wrong;
+    watcher->misguessed = session.speculative_order.was_wrong;
     batch_queue_drain(session.merger.queue);
     batch_queue_destroy(session.merger.queue);
     if (loaded) {

@@ -6,7 +6,7 @@
 extern const struct tracker async_tracks_tracker, duplicates_tracker, flows_tracker,
     function_graph_tracker, function_names_tracker, gaps_tracker, gpu_tracker, interrupts_tracker,
     lifecycle_tracker, lttng_tracker, markers_tracker, power_tracker, problems_tracker,
-    ready_made_tracker, schedule_tracker, scheduling_tracker, softirqs_tracker, stacks_tracker,
+    direct_records_tracker, schedule_tracker, scheduling_tracker, softirqs_tracker, stacks_tracker,
     syscalls_tracker, threads_tracker, tracks_tracker, user_calls_tracker, wakeups_tracker,
     workqueues_tracker;
 
@@ -17,7 +17,7 @@ const struct tracker *const trackers[] = {
     &schedule_tracker,     &scheduling_tracker, &wakeups_tracker,        &function_graph_tracker,
     &user_calls_tracker,   &syscalls_tracker,   &interrupts_tracker,     &softirqs_tracker,
     &workqueues_tracker,   &markers_tracker,    &power_tracker,          &gpu_tracker,
-    &async_tracks_tracker, &flows_tracker,      &ready_made_tracker,     NULL,
+    &async_tracks_tracker, &flows_tracker,      &direct_records_tracker, NULL,
 };
 
 static bool bind_fields(struct bound_type *bound, const struct rule *rule)

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "loaders/loader.h"
-#include "schema/print.h"
+#include "schema/print/print.h"
 #include "store/writer.h"
 
 enum {
@@ -81,7 +81,7 @@ struct bound_type {
 };
 
 /* The thread that a CPU's latest events show there, and the first and last of them in a row. */
-struct witness {
+struct last_logger {
     thread_id thread; /* NO_ID if there is none */
     nanos since, seen;
 };
@@ -97,7 +97,7 @@ struct ingest {
     char *architecture;
     nanos raw_clock_offset; /* how much more CLOCK_MONOTONIC_RAW reads; 0 if unknown */
     ARRAY(struct bound_type) types;
-    ARRAY(struct witness) witnesses; /* by CPU */
+    ARRAY(struct last_logger) last_loggers; /* by CPU */
     event_id last_event;
     type_id last_type;  /* of that event */
     bool awaits_sample; /* of that event */
@@ -115,7 +115,7 @@ struct ingest {
     struct manifest *manifest; /* NULL unless the trace is restored from one */
     struct markers *markers;
     struct problems *problems;
-    struct ready_made *ready_made;
+    struct direct_records *direct_records;
     struct scheduling *scheduling;
     struct stacks *stacks;
     struct syscalls *syscalls;

@@ -69,7 +69,7 @@ static bool scan_tracks(const struct trace *trace, const struct trace_event *eve
     for (size_t i = 0; i < tracks.count; i++) {
         const struct trace_track *track = &trace->tracks.items[tracks.items[i]];
         if (track->file != event->file ||
-            (type == TRACK_TYPES ? !track->ready_made || track->type == TRACK_COUNTER
+            (type == TRACK_TYPES ? !track->direct_records || track->type == TRACK_COUNTER
                                  : track->type != type))
             continue;
         slice->track = tracks.items[i];
@@ -127,15 +127,15 @@ static bool find_near_thread(struct event_reader *reader, const struct trace_eve
 }
 
 /* A loader may begin a slice on any track, but nearly always does so near the event's thread. */
-static bool find_ready_made(struct event_reader *reader, const struct trace_event *event,
-                            const struct type_entry *entry, struct slice *slice)
+static bool find_direct_records(struct event_reader *reader, const struct trace_event *event,
+                                const struct type_entry *entry, struct slice *slice)
 {
-    return (entry->begins_ready_made &&
+    return (entry->begins_direct_slices &&
             find_near_thread(reader, event, BEGINNING, TRACK_TYPES, slice)) ||
-           (entry->ends_ready_made &&
+           (entry->ends_direct_slices &&
             find_near_thread(reader, event, (struct call_record){CALL_NONE, .dur = NO_TIME},
                              TRACK_TYPES, slice)) ||
-           (entry->begins_ready_made &&
+           (entry->begins_direct_slices &&
             look_up(reader, event, BEGINNING, ALL_TRACKS, TRACK_TYPES, slice));
 }
 
@@ -145,7 +145,7 @@ bool event_find_slice(struct event_reader *reader, const struct trace_event *eve
     const struct trace *trace = reader->trace;
     const struct type_entry *entry = file_type(event->file, event->row.type);
     if (entry->is_drawn)
-        return find_ready_made(reader, event, entry, slice);
+        return find_direct_records(reader, event, entry, slice);
     if (!role_makes_slices(entry->meaning.role))
         return false;
     enum track_type type = entry->meaning.track;

@@ -23,7 +23,7 @@ struct call_record event_call_record(struct event_reader *reader, const struct t
 /* Whether such events can begin or end slices. */
 static inline bool type_makes_slices(const struct type_entry *type)
 {
-    return type->begins_ready_made || type->ends_ready_made ||
+    return type->begins_direct_slices || type->ends_direct_slices ||
            role_makes_slices(type->meaning.role);
 }
 

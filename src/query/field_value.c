@@ -1,6 +1,6 @@
 #include "query/field_value.h"
 
-#include "schema/print.h"
+#include "schema/print/print.h"
 
 struct value field_value(const struct field *field, struct bytes payload, struct buffer *storage)
 {

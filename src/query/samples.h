@@ -1,7 +1,7 @@
 /* Samples, and the events that show them on their threads and CPUs. */
 #pragma once
 
-#include "query/trace.h"
+#include "query/trace/trace.h"
 
 static inline struct lane file_samples(const struct trace_file *file)
 {

@@ -194,7 +194,7 @@ static bool find_end(struct event_reader *reader, const struct slice *slice,
 /* NO_ID unless it is ready-made, and its end has arguments. */
 static event_id stated_end(const struct trace_track *track, const struct slice *slice)
 {
-    if (!track->ready_made)
+    if (!track->direct_records)
         return NO_ID;
     struct lane_cursor endings = {.lane = file_lane(track->file, STORE_GROUP, LANE_ENDINGS)};
     uint32_t first = lane_first_starting(&endings.lane, slice_range(slice).end);

@@ -29,7 +29,7 @@ static void add_slice(struct track_lookup *lookup, const struct trace_track *tra
     if (slice.edges != EDGES_KNOWN || map_get(&lookup->ended, key) != NO_ID)
         return;
     map_put(&lookup->ended, key, id);
-    if (track->ready_made)
+    if (track->direct_records)
         map_put(&lookup->ended,
                 end_key(track->file, TRACK_TYPES, nanos_add(slice.start, slice.dur)), id);
 }
@@ -38,7 +38,7 @@ static void add_slice(struct track_lookup *lookup, const struct trace_track *tra
 static void add_track(struct track_lookup *lookup, const struct trace *trace, track_id id)
 {
     const struct trace_track *track = &trace->tracks.items[id];
-    if (track->type == TRACK_COUNTER || (track->type == TRACK_SPAN && !track->ready_made))
+    if (track->type == TRACK_COUNTER || (track->type == TRACK_SPAN && !track->direct_records))
         return;
     size_t count = 0;
     for (lane_number depth = 0; depth < track->depths; depth++)

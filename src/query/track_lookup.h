@@ -2,7 +2,7 @@
  * few slices each. This tells on which of them to look for an event's slice. */
 #pragma once
 
-#include "query/trace.h"
+#include "query/trace/trace.h"
 
 enum {
     MOST_SCANNED_TRACKS = 64 /* a shorter list needs no lookup */

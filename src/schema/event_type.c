@@ -4,11 +4,11 @@
 
 #include "base/arena.h"
 #include "base/memory.h"
+#include "schema/format_sanitizer.h"
 #include "schema/integer.h"
 #include "schema/made_type.h"
-#include "schema/plan.h"
-#include "schema/screening.h"
-#include "schema/stack.h"
+#include "schema/print/plan.h"
+#include "schema/print/stack.h"
 #include <pthread.h>
 #include <traceevent/event-parse.h>
 
@@ -111,7 +111,7 @@ static bool declarations_parse(struct event_type *type, struct text text, struct
                                struct error *error)
 {
     struct buffer screened = {0};
-    bool parsed = screen_declarations(text, &screened, error) &&
+    bool parsed = sanitize_declarations(text, &screened, error) &&
                   parse_screened(type, buffer_text(&screened), arena, error);
     buffer_finish(&screened);
     return parsed;

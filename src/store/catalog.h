@@ -104,7 +104,7 @@ struct track {
     /* Of a process's track where that process is unknown: the thread that first wrote to it, for a
      * filter to go by. Else NO_ID. */
     thread_id writer;
-    bool ready_made; /* a loader put something on it that no tracker made from events */
+    bool direct_records; /* a loader put something on it that no tracker made from events */
 };
 
 /* The spans of one rule. */
@@ -166,9 +166,9 @@ struct type_entry {
     uint32_t long_size;
     bool big_endian;
     bool is_drawn; /* its events are the arguments of ready-made records */
-    bool begins_ready_made, ends_ready_made; /* some of those are the edges of slices */
-    bool tracked;                            /* a tracker interprets its events */
-    bool is_sampled;                         /* its events have samples */
+    bool begins_direct_slices, ends_direct_slices; /* some of those are the edges of slices */
+    bool tracked;                                  /* a tracker interprets its events */
+    bool is_sampled;                               /* its events have samples */
 };
 
 struct problem {

@@ -66,9 +66,15 @@ static const struct member processes_members[] = {
     MEMBER(process, cmdline), MEMBER(process, name),   {0},
 };
 static const struct member tracks_members[] = {
-    MEMBER(track, name),    MEMBER(track, type),       MEMBER(track, thread),
-    MEMBER(track, process), MEMBER(track, cpu),        MEMBER(track, lanes),
-    MEMBER(track, writer),  MEMBER(track, ready_made), {0},
+    MEMBER(track, name),
+    MEMBER(track, type),
+    MEMBER(track, thread),
+    MEMBER(track, process),
+    MEMBER(track, cpu),
+    MEMBER(track, lanes),
+    MEMBER(track, writer),
+    MEMBER(track, direct_records),
+    {0},
 };
 static const struct member series_members[] = {
     MEMBER(series, total), MEMBER(series, name), MEMBER(series, lanes), MEMBER(series, given), {0}};
@@ -83,8 +89,8 @@ static const struct member types_members[] = {
     MEMBER(type_entry, big_endian),
     MEMBER(type_entry, is_drawn),
     MEMBER(type_entry, tracked),
-    MEMBER(type_entry, begins_ready_made),
-    MEMBER(type_entry, ends_ready_made),
+    MEMBER(type_entry, begins_direct_slices),
+    MEMBER(type_entry, ends_direct_slices),
     MEMBER(type_entry, is_sampled),
     NAMED_MEMBER("role", type_entry, meaning.role),
     NAMED_MEMBER("track_type", type_entry, meaning.track),

@@ -11,21 +11,21 @@ enum {
 
 void arrangement_finish(struct arrangement *arrangement)
 {
-    array_finish(&arrangement->wishes);
+    array_finish(&arrangement->file_settings);
     alignment_finish(&arrangement->alignment);
     arena_finish(&arrangement->arena);
 }
 
-struct file_wish arrangement_wish(const struct arrangement *arrangement, file_index file)
+struct file_setting arrangement_file_setting(const struct arrangement *arrangement, file_index file)
 {
-    return file < arrangement->wishes.count ? arrangement->wishes.items[file]
-                                            : (struct file_wish){0};
+    return file < arrangement->file_settings.count ? arrangement->file_settings.items[file]
+                                                   : (struct file_setting){0};
 }
 
 void arrangement_shift(struct arrangement *arrangement, file_index file, nanos shift)
 {
-    array_cover(&arrangement->wishes, file);
-    arrangement->wishes.items[file].shift = shift;
+    array_cover(&arrangement->file_settings, file);
+    arrangement->file_settings.items[file].shift = shift;
 }
 
 /* Leaves `text` as the value. */
@@ -74,8 +74,8 @@ bool arrangement_set_machine(struct arrangement *arrangement, const struct trace
                                                      : arena_copy(&arrangement->arena, text);
     if (scanner.failed)
         return false;
-    array_cover(&arrangement->wishes, file);
-    arrangement->wishes.items[file].machine = name;
+    array_cover(&arrangement->file_settings, file);
+    arrangement->file_settings.items[file].machine = name;
     return true;
 }
 
@@ -138,7 +138,7 @@ static void assign_machines(const struct arrangement *arrangement, struct trace_
     for (file_index i = 0; i < count; i++) {
         struct trace_file *file = &files[i];
         file->index = i;
-        file->machine_name = arrangement_wish(arrangement, i).machine;
+        file->machine_name = arrangement_file_setting(arrangement, i).machine;
         struct trace_file *fellow = first_fellow(arrangement, &firsts, files, file);
         file->machine = fellow < file ? fellow->machine : machines++;
         if (!fellow->machine_name.size)
@@ -156,7 +156,7 @@ void arrange_files(const struct arrangement *arrangement, struct trace_file *fil
     assign_machines(arrangement, files, count);
     place_files(&arrangement->alignment, !arrangement->unmerged, files, count);
     for (file_index i = 0; i < count; i++) {
-        files[i].placement.shift = arrangement_wish(arrangement, i).shift;
+        files[i].placement.shift = arrangement_file_setting(arrangement, i).shift;
         files[i].offset = nanos_add(files[i].offset, files[i].placement.shift);
     }
 }

@@ -4,14 +4,14 @@
 
 #include "query/align/alignment.h"
 
-struct file_wish {
+struct file_setting {
     nanos shift;
     struct text machine; /* empty unless it was named */
 };
 
 /* A zeroed one leaves all to the files. */
 struct arrangement {
-    ARRAY(struct file_wish) wishes; /* by file; those beyond it have none */
+    ARRAY(struct file_setting) file_settings; /* by file; those beyond it have none */
     bool same_machine;
     bool unmerged; /* each file is a machine, and keeps its own times */
     struct alignment alignment;
@@ -20,7 +20,8 @@ struct arrangement {
 
 void arrangement_finish(struct arrangement *arrangement);
 
-struct file_wish arrangement_wish(const struct arrangement *arrangement, file_index file);
+struct file_setting arrangement_file_setting(const struct arrangement *arrangement,
+                                             file_index file);
 void arrangement_shift(struct arrangement *arrangement, file_index file, nanos shift);
 
 /* Each takes "N=VALUE" or "N VALUE", where files count from 1. Until the trace is finished, any N

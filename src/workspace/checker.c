@@ -1,6 +1,6 @@
 #include "workspace/checker.h"
 
-#include "loaders/input.h"
+#include "loaders/input/input.h"
 #include "loaders/tracedat/header.h"
 #include "store/cache_room.h"
 #include "workspace/dry_run.h"
@@ -26,22 +26,22 @@ static void unpack(struct job *job)
 /* What is open stays readable without its name, and then nothing can be left behind. */
 static void wait_for_unpacking(struct unpacking *unpacking)
 {
-    struct waiting waiting = waiting_begin(bell_create());
-    job_start(&unpacking->job, unpack, &waiting.bell);
+    struct waiting waiting = waiting_begin(notifier_create());
+    job_start(&unpacking->job, unpack, &waiting.notifier);
     while (!job_is_done(&unpacking->job))
         waiting_pause(&waiting, &unpacking->job, "unpacking");
     job_wait(&unpacking->job);
     cache_entry_close(&unpacking->entry);
     waiting_end(&waiting);
-    bell_destroy(waiting.bell);
+    notifier_destroy(waiting.notifier);
 }
 
-static void refuse(struct verdict *verdict, const struct input *input, const char *cause)
+static void refuse(struct check_result *check_result, const struct input *input, const char *cause)
 {
     struct finding finding = {"unreadable", SEVERITY_DAMAGE, nowhere(), .found = cause};
     if (input->size)
         dat_header_explain_magic(input->file, &finding);
-    verdict_add(verdict, finding, 1);
+    check_result_add(check_result, finding, 1);
 }
 
 static bool check_traces(struct input *input, const char *path, struct cache *cache,
@@ -55,17 +55,17 @@ static bool check_traces(struct input *input, const char *path, struct cache *ca
         wait_for_unpacking(&unpacking);
 
         struct loadable *loadable = &unpacking.loadable;
-        struct verdict verdict = {0};
+        struct check_result check_result = {0};
         loadable->source.scratch = (struct folder){cache->folder, &cache->quota};
         bool is_wanted = true;
         if (unpacking.succeeded)
-            is_wanted = dry_run(loadable->loader, loadable->source, listener, &verdict);
+            is_wanted = dry_run(loadable->loader, loadable->source, listener, &check_result);
         else
-            refuse(&verdict, input, unpacking.error.text);
+            refuse(&check_result, input, unpacking.error.text);
         if (is_wanted)
-            listener->conclude(listener, loadable->member, &verdict);
+            listener->conclude(listener, loadable->member, &check_result);
         has_next = is_wanted && unpacking.succeeded && loadable->has_next;
-        verdict_finish(&verdict);
+        check_result_finish(&check_result);
         loadable_finish(loadable);
     }
     return true;

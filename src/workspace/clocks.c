@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "query/file_facts.h"
+#include "query/trace/file_facts.h"
 
 static bool same_fact(const struct trace_file *a, const char *of_a, const struct trace_file *b,
                       const char *of_b)

@@ -1,7 +1,7 @@
 /* What two files' own contents say about how their times compare. */
 #pragma once
 
-#include "query/trace.h"
+#include "query/trace/trace.h"
 
 /* Empty if it has none. */
 struct text file_boot_id(const struct trace_file *file);

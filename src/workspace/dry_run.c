@@ -7,7 +7,7 @@ struct dry_sink {
     struct inspector inspector;
     struct source source;
     struct check_listener *listener;
-    struct verdict *verdict;
+    struct check_result *check_result;
     ARRAY(struct event_type *) types;
     uint32_t tracks, strings;
     int64_t gaps, lost_events;
@@ -21,7 +21,7 @@ static struct dry_sink *dry_of(struct sink *sink)
 
 static void report(struct inspector *inspector, struct finding finding)
 {
-    verdict_add(CONTAINER_OF(inspector, struct dry_sink, inspector)->verdict, finding, 1);
+    check_result_add(CONTAINER_OF(inspector, struct dry_sink, inspector)->check_result, finding, 1);
 }
 
 static void dump(struct inspector *inspector, struct site page, const struct legend *piece)
@@ -38,7 +38,7 @@ static void add_problem(struct sink *sink, const struct problem_report *problem)
     finding.site.cpu = problem->cpu;
     if (take_damage_offset(&finding.found, &finding.site.offset) && !dry->source.members)
         legend_add_bare(&finding.legend, dry->source.file, finding.site);
-    verdict_add(dry->verdict, finding, problem->count);
+    check_result_add(dry->check_result, finding, problem->count);
 }
 
 static void add_damage(struct dry_sink *dry, const char *kind, const char *detail)
@@ -103,7 +103,8 @@ static void put(struct sink *sink, const struct record *records, size_t count)
 {
     struct dry_sink *dry = dry_of(sink);
     for (size_t i = 0; i < count; i++) {
-        dry->verdict->events += records[i].kind == RECORD_EVENT && !records[i].event.is_bookkeeping;
+        dry->check_result->events +=
+            records[i].kind == RECORD_EVENT && !records[i].event.is_bookkeeping;
         if (records[i].kind == RECORD_GAP) {
             dry->gaps++;
             dry->lost_events = nanos_add(dry->lost_events, MAX(records[i].gap.count, 0));
@@ -140,7 +141,7 @@ static void report_gaps(struct dry_sink *dry)
 }
 
 bool dry_run(const struct loader *loader, struct source source, struct check_listener *listener,
-             struct verdict *verdict)
+             struct check_result *check_result)
 {
     struct dry_sink dry = {
         .sink = {describe, add_fact, add_clock, add_problem, add_type, add_track, add_string,
@@ -148,13 +149,13 @@ bool dry_run(const struct loader *loader, struct source source, struct check_lis
         .inspector = {report, listener->dump ? dump : NULL},
         .source = source,
         .listener = listener,
-        .verdict = verdict,
+        .check_result = check_result,
     };
     source.inspector = &dry.inspector;
-    verdict->format = loader->name;
+    check_result->format = loader->name;
     struct error error;
-    verdict->is_readable = loader->load(source, &dry.sink, &error);
-    if (!verdict->is_readable && !verdict->is_damaged)
+    check_result->is_readable = loader->load(source, &dry.sink, &error);
+    if (!check_result->is_readable && !check_result->is_damaged)
         add_damage(&dry, "unreadable", error.text);
     if (source.damage)
         add_damage(&dry, "cut_short", source.damage);

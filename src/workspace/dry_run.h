@@ -4,6 +4,6 @@
 #include "loaders/loader.h"
 #include "workspace/checker.h"
 
-/* False if the listener has stopped it, and the verdict is then incomplete. */
+/* False if the listener has stopped it, and the result is then incomplete. */
 bool dry_run(const struct loader *loader, struct source source, struct check_listener *listener,
-             struct verdict *verdict);
+             struct check_result *check_result);

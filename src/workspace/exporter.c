@@ -43,7 +43,7 @@ struct exporter *exporter_start(const struct workspace *workspace, const char *p
         .out = exporter->file.stream,
         .path = exporter->file.temporary,
     };
-    job_start(&exporter->job, run, &workspace->bell);
+    job_start(&exporter->job, run, &workspace->notifier);
     return exporter;
 }
 
@@ -71,7 +71,7 @@ static bool await(struct exporter *exporter, struct waiting *waiting, struct err
 
 bool export_and_wait(const struct workspace *workspace, const char *path, struct error *error)
 {
-    struct waiting waiting = waiting_begin(workspace->bell);
+    struct waiting waiting = waiting_begin(workspace->notifier);
     struct exporter *exporter = exporter_start(workspace, path, error);
     bool written = exporter && await(exporter, &waiting, error);
     waiting_end(&waiting);

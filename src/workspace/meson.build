@@ -1,5 +1,6 @@
 sources = files(
   'arrangement.c',
+  'check_result.c',
   'checker.c',
   'clocks.c',
   'dry_run.c',
@@ -11,9 +12,8 @@ sources = files(
   'placing.c',
   'readers.c',
   'selectors.c',
-  'spanner.c',
+  'span_builder.c',
   'user_files.c',
-  'verdict.c',
   'waiting.c',
   'workspace.c',
 )

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "loaders/fingerprint.h"
+#include "loaders/input/fingerprint.h"
 #include "workspace/user_files.h"
 
 static void forget_stored(struct notes *notes)

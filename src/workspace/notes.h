@@ -4,7 +4,7 @@
  * user's state, reads it again and applies only this program's changes, so others' stay. */
 #pragma once
 
-#include "query/trace.h"
+#include "query/trace/trace.h"
 #include "workspace/notes_file.h"
 
 /* Of one open file. */

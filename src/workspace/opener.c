@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "loaders/fingerprint.h"
-#include "loaders/spool.h"
+#include "loaders/input/fingerprint.h"
+#include "loaders/input/spool.h"
 #include "loaders/symbols/searches.h"
 
 enum {
@@ -42,7 +42,7 @@ static void hand_over(struct opener *opener, struct store *store, bool complete)
     opener->complete = complete;
     pthread_mutex_unlock(&opener->lock);
     store_release(old);
-    bell_ring(*opener->job.bell);
+    notifier_signal(*opener->job.notifier);
 }
 
 static void publish_snapshot(struct ingest_watcher *watcher, struct store *snapshot)
@@ -356,7 +356,7 @@ static bool name_file(struct named_file *named, const char *path, bool followed,
 }
 
 bool opener_start(struct opener *opener, const struct open_request *request,
-                  const struct bell *bell, struct error *error)
+                  const struct notifier *notifier, struct error *error)
 {
     *opener =
         (struct opener){.watcher = {&opener->job.progress,
@@ -373,7 +373,7 @@ bool opener_start(struct opener *opener, const struct open_request *request,
     if (!check_symbol_files(&request->symbols, error) || !cache_init(&opener->cache, error))
         return false;
     opener->cache.identify = input_identity_at;
-    job_start(&opener->job, open_all, bell);
+    job_start(&opener->job, open_all, notifier);
     return true;
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ingest/ingest.h"
-#include "loaders/input.h"
-#include "query/decoder.h"
+#include "loaders/input/input.h"
+#include "query/trace/decoder.h"
 #include "store/cache_room.h"
 #include "workspace/readers.h"
 
@@ -66,9 +66,10 @@ struct opener {
     struct error error;
 };
 
-/* The bell rings for each new store, and at the end. Finish the opener even if this fails. */
+/* The notifier is signalled for each new store, and at the end. Finish the opener even if this
+ * fails. */
 bool opener_start(struct opener *opener, const struct open_request *request,
-                  const struct bell *bell, struct error *error);
+                  const struct notifier *notifier, struct error *error);
 void opener_finish(struct opener *opener);
 
 /* Whether it has yet to see enough of a pipe, which has another program at its other end. */

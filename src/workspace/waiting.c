@@ -12,9 +12,9 @@ enum {
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 /* One that is ignored, as under nohup, would be pending all the same if it were held. */
-struct waiting waiting_begin(struct bell bell)
+struct waiting waiting_begin(struct notifier notifier)
 {
-    struct waiting waiting = {bell, .started = monotonic_time()};
+    struct waiting waiting = {notifier, .started = monotonic_time()};
     sigset_t held;
     sigemptyset(&held);
     for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
@@ -47,7 +47,7 @@ void waiting_pause(struct waiting *waiting, struct job *job, const char *progres
         isatty(STDERR_FILENO) && monotonic_time() - waiting->started > SECOND / 3;
     if (waiting->has_shown_progress)
         show(progress);
-    bell_wait(waiting->bell, TICK_MS);
+    notifier_wait(waiting->notifier, TICK_MS);
     if (is_interrupted())
         job_cancel_and_wait(job);
 }

@@ -7,13 +7,14 @@
 #include "base/job.h"
 
 struct waiting {
-    struct bell bell;
+    struct notifier notifier;
     sigset_t mask_before;
     nanos started;
     bool has_shown_progress;
 };
 
-struct waiting waiting_begin(struct bell bell);
-/* Sleeps until the bell rings, or for a moment. On a terminal, a long wait shows `progress`. */
+struct waiting waiting_begin(struct notifier notifier);
+/* Sleeps until the notifier is signalled, or for a moment. On a terminal, a long wait shows
+ * `progress`. */
 void waiting_pause(struct waiting *waiting, struct job *job, const char *progress);
 void waiting_end(const struct waiting *waiting);

@@ -12,21 +12,21 @@ enum {
 bool workspace_open(struct workspace *workspace, const struct open_request *request,
                     struct error *error)
 {
-    *workspace = (struct workspace){.bell = bell_create(),
+    *workspace = (struct workspace){.notifier = notifier_create(),
                                     .trace = trace_create(NULL, 0, false),
                                     .range = ALL_TIME,
                                     .watched = request->snapshots};
-    return opener_start(&workspace->opener, request, &workspace->bell, error);
+    return opener_start(&workspace->opener, request, &workspace->notifier, error);
 }
 
 void workspace_finish(struct workspace *workspace)
 {
     trace_release(workspace->trace);
     filter_release(workspace->filter);
-    spanner_finish(&workspace->spanner);
+    span_builder_finish(&workspace->span_builder);
     opener_finish(&workspace->opener);
     arrangement_finish(&workspace->arrangement);
-    bell_destroy(workspace->bell);
+    notifier_destroy(workspace->notifier);
 }
 
 static bool check_units(const struct trace *trace, struct error *error)
@@ -58,19 +58,20 @@ static bool update(struct workspace *workspace, bool rearranged)
     struct opener *opener = &workspace->opener;
     ARRAY(struct trace_file) files = {0};
     pthread_mutex_lock(&opener->lock);
-    bool changed = spanner_take_result(&workspace->spanner) || has_news(workspace) || rearranged;
+    bool changed =
+        span_builder_take_result(&workspace->span_builder) || has_news(workspace) || rearranged;
     if (changed)
         workspace->changes_seen = opener->changes;
     changed &= opener->complete || workspace->watched;
     for (size_t i = 0; changed && i < opener->traces.count && opener->traces.items[i].store; i++) {
         const struct opened_trace *file = &opener->traces.items[i];
-        array_push(&files,
-                   (struct trace_file){.store = spanner_join(&workspace->spanner, i, file->store),
-                                       .source = file->source,
-                                       .source_path = file->source_path,
-                                       .decoder = file->decoder,
-                                       .path = file->path,
-                                       .listing = workspace->listing});
+        array_push(&files, (struct trace_file){
+                               .store = span_builder_join(&workspace->span_builder, i, file->store),
+                               .source = file->source,
+                               .source_path = file->source_path,
+                               .decoder = file->decoder,
+                               .path = file->path,
+                               .listing = workspace->listing});
     }
     if (files.count) {
         arrange_files(&workspace->arrangement, files.items, files.count);
@@ -79,7 +80,8 @@ static bool update(struct workspace *workspace, bool rearranged)
         if (!workspace->files_apart)
             check_units(workspace->trace, &workspace->clash);
     }
-    spanner_refresh(&workspace->spanner, workspace->trace, opener, workspace->arrangement.unmerged);
+    span_builder_refresh(&workspace->span_builder, workspace->trace, opener,
+                         workspace->arrangement.unmerged);
     pthread_mutex_unlock(&opener->lock);
     array_finish(&files);
     return changed;
@@ -97,7 +99,7 @@ void workspace_rearrange(struct workspace *workspace)
 
 void workspace_await_spans(struct workspace *workspace)
 {
-    for (struct job *pairing; (pairing = spanner_job(&workspace->spanner));
+    for (struct job *pairing; (pairing = span_builder_job(&workspace->span_builder));
          workspace_update(workspace))
         job_wait(pairing);
 }
@@ -146,13 +148,13 @@ bool workspace_placement_news(const struct workspace *workspace, const struct tr
 
 bool workspace_is_loading(const struct workspace *workspace)
 {
-    return (!workspace->trace->finished || spanner_job(&workspace->spanner)) &&
+    return (!workspace->trace->finished || span_builder_job(&workspace->span_builder)) &&
            !workspace_failure(workspace);
 }
 
 struct job *workspace_loading_job(struct workspace *workspace)
 {
-    struct job *pairing = spanner_job(&workspace->spanner);
+    struct job *pairing = span_builder_job(&workspace->span_builder);
     return pairing ? pairing : &workspace->opener.job;
 }
 
@@ -178,7 +180,7 @@ bool workspace_check_sources(const struct workspace *workspace, struct error *er
 
 void workspace_describe_progress(const struct workspace *workspace, struct buffer *out)
 {
-    const struct job *pairing = spanner_job(&workspace->spanner);
+    const struct job *pairing = span_builder_job(&workspace->span_builder);
     if (pairing)
         buffer_printf(out, "pairing spans %u%%", progress_percent(&pairing->progress));
     else
@@ -188,7 +190,7 @@ void workspace_describe_progress(const struct workspace *workspace, struct buffe
 bool workspace_check_filter(const struct workspace *workspace, struct filter *filter,
                             struct error *error, size_t *error_at)
 {
-    return (spanner_job(&workspace->spanner) ? filter_check_form : filter_check)(
+    return (span_builder_job(&workspace->span_builder) ? filter_check_form : filter_check)(
         filter, workspace->trace, error, error_at);
 }
 

@@ -5,12 +5,12 @@
 #include "query/scope.h"
 #include "workspace/arrangement.h"
 #include "workspace/opener.h"
-#include "workspace/spanner.h"
+#include "workspace/span_builder.h"
 
 struct workspace {
-    struct bell bell; /* rings when workspace_update() has something to do */
+    struct notifier notifier; /* is signalled when workspace_update() has something to do */
     struct opener opener;
-    struct spanner spanner;
+    struct span_builder span_builder;
     struct arrangement
         arrangement; /* once files are open, follow a change with workspace_rearrange() */
     uint64_t changes_seen;

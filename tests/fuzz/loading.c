@@ -28,10 +28,10 @@ static bool dump(struct check_listener *listener, struct site page, const struct
 static void print_check(FILE *out, const struct specimen *specimen, bool with_dump)
 {
     struct dumper dumper = {{.dump = with_dump ? dump : NULL}, out};
-    struct verdict verdict = {0};
-    dry_run(specimen->loader, specimen->source, &dumper.listener, &verdict);
-    print_verdict(out, "input", &verdict);
-    verdict_finish(&verdict);
+    struct check_result check_result = {0};
+    dry_run(specimen->loader, specimen->source, &dumper.listener, &check_result);
+    print_check_result(out, "input", &check_result);
+    check_result_finish(&check_result);
 }
 
 static void describe_lane(struct event_reader *reader, struct item_lane lane, struct buffer *text)

@@ -2,9 +2,9 @@
  * no catalog on disk, so that one takes a millisecond or so. */
 #pragma once
 
+#include "loaders/input/members.h"
 #include "loaders/loader.h"
-#include "loaders/members.h"
-#include "query/trace.h"
+#include "query/trace/trace.h"
 
 /* In an input, this parts the files of a folder. The first marks it, as CTF's metadata does. */
 #define NEXT_FILE "\n--next file--\n"

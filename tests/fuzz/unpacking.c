@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "loaders/decompressor.h"
-#include "loaders/input.h"
+#include "loaders/input/decompressor.h"
+#include "loaders/input/input.h"
 #include "targets.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* Random filters on a random trace: each short cut must give the rows that plain testing gives. */
-#include "query/seek.h"
+#include "query/search/seek.h"
 #include "support/script.h"
 #include "support/script_events.h"
 

@@ -11,7 +11,7 @@ static struct filter *parse(const char *source)
     return filter;
 }
 
-static void add_shape(const struct expression *node, struct buffer *out)
+static void add_shape(const struct filter_node *node, struct buffer *out)
 {
     static const char *const names[] = {[NODE_NOT] = "not", [NODE_ALL] = "all", [NODE_ANY] = "any"};
     if (node->kind == NODE_TERM) {
@@ -19,7 +19,7 @@ static void add_shape(const struct expression *node, struct buffer *out)
         return;
     }
     buffer_printf(out, "%s(", names[node->kind]);
-    for (const struct expression *operand = node->first; operand; operand = operand->next) {
+    for (const struct filter_node *operand = node->first; operand; operand = operand->next) {
         add_shape(operand, out);
         buffer_add_char(out, operand->next ? ' ' : ')');
     }

@@ -1,5 +1,5 @@
 /* What programs write to trace_marker. */
-#include "ingest/marker_text.h"
+#include "ingest/trackers/marker_text.h"
 #include "support/script.h"
 
 TEST(names_may_hold_bars_and_spaces)

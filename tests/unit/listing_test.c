@@ -1,7 +1,7 @@
 /* The output of ps, in the forms that people save it in. */
 #include <inttypes.h>
 
-#include "query/listing.h"
+#include "query/trace/listing.h"
 #include "support/testing.h"
 
 /* `expected` has "pid tid uid name;" for each thread, with -1 for no uid. */

@@ -1,7 +1,7 @@
 /* From a path to a source that a loader can read: plain, packed or foreign. */
 #include <zstd.h>
 
-#include "loaders/input.h"
+#include "loaders/input/input.h"
 #include "support/dat_builder.h"
 #include "support/testing.h"
 

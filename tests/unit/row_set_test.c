@@ -1,5 +1,5 @@
 /* A set of rows against an array of booleans. */
-#include "query/row_set.h"
+#include "query/search/row_set.h"
 #include "support/testing.h"
 
 enum {

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
-#include "schema/print.h"
+#include "schema/print/print.h"
 
 #define PAYLOAD(literal) text_as_bytes(TEXT(literal))
 

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "schema/print.h"
+#include "schema/print/print.h"
 
 #define COMMON \
     "name: demo\nID: 7\nformat:\n\tfield:int common_pid;\toffset:0;\tsize:4;\tsigned:1;\n\n"

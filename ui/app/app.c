@@ -18,7 +18,7 @@
 #include "ui/views/result.h"
 #include "ui/views/sql.h"
 #include "ui/views/stats.h"
-#include "ui/views/timeline/carry.h"
+#include "ui/views/timeline/remap.h"
 #include "workspace/exporter.h"
 
 enum {
@@ -68,27 +68,27 @@ static void on_fully_indexed(struct app *app)
         ui_say(ui, ROLE_ERROR, "filter: %s", error.text);
 }
 
-static void carry_rows(struct app *app, const struct trace *new)
+static void remap_rows(struct app *app, const struct trace *new)
 {
     const struct trace *old = app->ui.trace;
     struct timeline *timeline = app->timeline;
     if (!timeline || !rows_may_move(old, new))
         return;
-    row_carry(old, new, &timeline->place.row);
+    row_remap(old, new, &timeline->place.row);
     array_each(here, &timeline->history)
-        row_carry(old, new, &here->row);
+        row_remap(old, new, &here->row);
     array_each(row, &timeline->outline.rows)
-        row_carry(old, new, row);
-    folds_carry(old, new, &timeline->folds);
-    row_carry(old, new, &app->origin.place.row);
-    folds_carry(old, new, &app->origin.folds);
+        row_remap(old, new, row);
+    folds_remap(old, new, &timeline->folds);
+    row_remap(old, new, &app->origin.place.row);
+    folds_remap(old, new, &app->origin.folds);
     timeline->staleness = OUTLINE_CHANGED;
 }
 
 static void adopt_trace(struct app *app)
 {
     struct ui *ui = &app->ui;
-    carry_rows(app, ui->workspace->trace);
+    remap_rows(app, ui->workspace->trace);
     event_reader_finish(&ui->events);
     trace_release(ui->trace);
     ui->trace = trace_retain(ui->workspace->trace);
@@ -96,7 +96,7 @@ static void adopt_trace(struct app *app)
     app->hit = app->followed.chosen = (struct item){0};
     app->origin.place.chosen = (struct item){0};
     app->hit_number = 0;
-    lens_set_filter(&ui->lens, ui->trace, ui->workspace->filter);
+    filter_state_set_filter(&ui->filter_state, ui->trace, ui->workspace->filter);
     marks_update(&ui->marks, ui->trace);
     tell_views(app, CHANGE_TRACE);
 }
@@ -104,8 +104,9 @@ static void adopt_trace(struct app *app)
 struct app *app_create(struct workspace *workspace, enum colour_depth colours, bool ascii)
 {
     struct app *app = NEW(struct app);
-    app->ui = (struct ui){
-        .workspace = workspace, .lens = {.bell = &workspace->bell}, .range_anchor = NO_TIME};
+    app->ui = (struct ui){.workspace = workspace,
+                          .filter_state = {.notifier = &workspace->notifier},
+                          .range_anchor = NO_TIME};
     app->followed_source = opener_follows(&workspace->opener);
     app->colours = colours;
     app->theme = theme_default(colours);
@@ -129,7 +130,7 @@ void app_destroy(struct app *app)
         if (app->views[id])
             app->views[id]->type->destroy(app->views[id]);
     exporter_destroy(app->exporter);
-    lens_finish(&app->ui.lens);
+    filter_state_finish(&app->ui.filter_state);
     event_reader_finish(&app->ui.events);
     trace_release(app->ui.trace);
     scope_release(&app->ui.baseline);
@@ -148,8 +149,9 @@ void app_destroy(struct app *app)
 void app_scope_changed(struct app *app)
 {
     struct ui *ui = &app->ui;
-    if (ui->workspace->filter != (ui->lens.kept ? ui->lens.kept->request.filter : NULL))
-        lens_set_filter(&ui->lens, ui->trace, ui->workspace->filter);
+    if (ui->workspace->filter !=
+        (ui->filter_state.kept ? ui->filter_state.kept->request.filter : NULL))
+        filter_state_set_filter(&ui->filter_state, ui->trace, ui->workspace->filter);
     app->hit_number = 0;
     app->was_working = true;
     tell_views(app, CHANGE_FILTER);
@@ -159,10 +161,11 @@ void app_scope_changed(struct app *app)
 static void drop_broken_filter(struct app *app)
 {
     struct ui *ui = &app->ui;
-    if (!ui->lens.kept || !job_is_done(&ui->lens.kept->job) || matches_are_complete(ui->lens.kept))
+    if (!ui->filter_state.kept || !job_is_done(&ui->filter_state.kept->job) ||
+        matches_are_complete(ui->filter_state.kept))
         return;
-    ui_say(ui, ui->lens.kept->failed ? ROLE_ERROR : ROLE_TEXT, "filter cleared: %s",
-           ui->lens.kept->failed ? ui->lens.kept->error.text : "cancelled");
+    ui_say(ui, ui->filter_state.kept->failed ? ROLE_ERROR : ROLE_TEXT, "filter cleared: %s",
+           ui->filter_state.kept->failed ? ui->filter_state.kept->error.text : "cancelled");
     workspace_set_filter(ui->workspace, TEXT(""), &(struct error){0}, &(size_t){0});
     app_scope_changed(app);
 }
@@ -214,8 +217,8 @@ struct job *app_view_job(const struct app *app)
 
 static bool has_jobs(const struct app *app)
 {
-    return lens_is_filtering(&app->ui.lens) || lens_is_searching(&app->ui.lens) ||
-           app_view_job(app) || app->exporter;
+    return filter_state_is_filtering(&app->ui.filter_state) ||
+           filter_state_is_searching(&app->ui.filter_state) || app_view_job(app) || app->exporter;
 }
 
 bool app_is_working(const struct app *app)
@@ -235,11 +238,11 @@ void app_settle(struct app *app)
 {
     app->unhurried = true;
     do {
-        lens_start_jobs(&app->ui.lens);
+        filter_state_start_jobs(&app->ui.filter_state);
         if (app->waiter && app_is_working(app))
             app->waiter->wait(app->waiter);
         else
-            bell_wait(app->ui.workspace->bell, app_is_working(app) ? SETTLE_WAIT_MS : 0);
+            notifier_wait(app->ui.workspace->notifier, app_is_working(app) ? SETTLE_WAIT_MS : 0);
         app_update(app);
         app_draw(app, app->canvas.width, app->canvas.height);
     } while (is_unsettled(app) && !(app->waiter && app->quits));
@@ -273,7 +276,7 @@ bool app_has_details_pane(const struct app *app)
 void app_follow_cursor(struct app *app)
 {
     timeline_settle(app->timeline);
-    const struct whereabouts *here = &app->timeline->place;
+    const struct timeline_position *here = &app->timeline->place;
     if (here->viewport.cursor == app->followed.viewport.cursor &&
         row_key(&here->row) == row_key(&app->followed.row) &&
         items_equal(&here->chosen, &app->followed.chosen))

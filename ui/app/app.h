@@ -23,7 +23,7 @@ enum pane_choice {
 
 /* Where things stood when a prompt that moves as you type was opened: Esc goes back there. */
 struct prompt_origin {
-    struct whereabouts place;
+    struct timeline_position place;
     struct folds folds;
     size_t top;
     struct item from;
@@ -55,9 +55,9 @@ struct app {
     enum view_id current, before; /* `before` is what the help or the bookmarks cover */
     enum view_id focus;           /* the current view, or one of its panes */
     enum pane_choice event_pane, details_pane;
-    enum view_id jumped_from;    /* to the timeline; `u` goes back there */
-    size_t jump_number;          /* that jump's place in the timeline's history */
-    struct whereabouts followed; /* that the event list was last moved to */
+    enum view_id jumped_from;          /* to the timeline; `u` goes back there */
+    size_t jump_number;                /* that jump's place in the timeline's history */
+    struct timeline_position followed; /* that the event list was last moved to */
 
     struct prompt prompt;
     struct prompt_origin origin;

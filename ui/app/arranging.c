@@ -140,7 +140,8 @@ void arranging_describe(const struct app *app, struct buffer *out)
     const struct arrangement *arrangement = &app->ui.workspace->arrangement;
     const struct trace *trace = app->ui.trace;
     array_each(file, &trace->files) {
-        if (!arrangement->same_machine && !arrangement_wish(arrangement, file->index).machine.size)
+        if (!arrangement->same_machine &&
+            !arrangement_file_setting(arrangement, file->index).machine.size)
             continue;
         buffer_printf(out, "machine %u ", file->index + 1);
         filter_quote(file_machine_name(file), out);

@@ -14,20 +14,20 @@
 
 static void cancel_or_quit(struct app *app)
 {
-    struct lens *lens = &app->ui.lens;
+    struct filter_state *filter_state = &app->ui.filter_state;
     struct job *job = app->exporter ? &app->exporter->job : app_view_job(app);
     if (job) {
         job_cancel_and_wait(job);
-    } else if (lens_is_searching(lens)) {
-        lens_set_search(lens, app->ui.trace, NULL);
+    } else if (filter_state_is_searching(filter_state)) {
+        filter_state_set_search(filter_state, app->ui.trace, NULL);
         ui_say(&app->ui, ROLE_TEXT, "search cancelled");
-    } else if (lens_is_filtering(lens) && !lens->direct) {
-        job_cancel_and_wait(&lens->kept->job);
+    } else if (filter_state_is_filtering(filter_state) && !filter_state->direct) {
+        job_cancel_and_wait(&filter_state->kept->job);
     } else if (opener_follows(&app->ui.workspace->opener) && app->ui.trace->files.count) {
         opener_stop_following(&app->ui.workspace->opener);
         ui_say(&app->ui, ROLE_TEXT, "no longer following; Ctrl-C again quits");
-    } else if (spanner_job(&app->ui.workspace->spanner)) {
-        job_cancel_and_wait(spanner_job(&app->ui.workspace->spanner));
+    } else if (span_builder_job(&app->ui.workspace->span_builder)) {
+        job_cancel_and_wait(span_builder_job(&app->ui.workspace->span_builder));
     } else if (workspace_is_loading(app->ui.workspace) && app->ui.trace->files.count) {
         job_cancel_and_wait(&app->ui.workspace->opener.job);
         ui_say(&app->ui, ROLE_WARNING,
@@ -44,10 +44,11 @@ static void escape(struct app *app)
         app->focus = app->current;
     else if (app_view_has(app, IS_OVERLAY))
         app_show(app, app->before);
-    else if (app->current != VIEW_TIMELINE && (app->current != VIEW_EVENTS || !app->ui.lens.hits))
+    else if (app->current != VIEW_TIMELINE &&
+             (app->current != VIEW_EVENTS || !app->ui.filter_state.hits))
         app_show(app, VIEW_TIMELINE);
-    else if (app->ui.lens.hits)
-        lens_set_search(&app->ui.lens, app->ui.trace, NULL);
+    else if (app->ui.filter_state.hits)
+        filter_state_set_search(&app->ui.filter_state, app->ui.trace, NULL);
     else if (app->ui.range_anchor != NO_TIME)
         app->ui.range_anchor = NO_TIME;
     else
@@ -74,7 +75,7 @@ static void reset(struct app *app)
 {
     narrow_by_filter(app, TEXT(""), &(struct error){0}, &(size_t){0});
     clear_range(app);
-    lens_set_search(&app->ui.lens, app->ui.trace, NULL);
+    filter_state_set_search(&app->ui.filter_state, app->ui.trace, NULL);
     folds_finish(&app->timeline->folds);
     viewport_show_whole(&app->timeline->place.viewport);
     timeline_invalidate(app->timeline);

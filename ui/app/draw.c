@@ -1,5 +1,5 @@
 /* Lays the screen out: the title, the view with its panes, and the hint line. */
-#include "analysis/caveats.h"
+#include "analysis/info/caveats.h"
 #include "base/safe_text.h"
 #include "ui/app/app.h"
 #include "ui/app/hint_line.h"

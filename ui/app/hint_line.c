@@ -31,8 +31,10 @@ static void describe_work(const struct app *app, struct buffer *status)
         add_status(status, "partly indexed");
     }
     /* The timeline is whole without the rest of a filter on threads. */
-    if (lens_is_filtering(&ui->lens) && (!ui->lens.direct || app->current == VIEW_EVENTS))
-        add_status(status, "filtering %u%%", progress_percent(&ui->lens.kept->job.progress));
+    if (filter_state_is_filtering(&ui->filter_state) &&
+        (!ui->filter_state.direct || app->current == VIEW_EVENTS))
+        add_status(status, "filtering %u%%",
+                   progress_percent(&ui->filter_state.kept->job.progress));
     if (app->exporter)
         add_status(status, "exporting %u%%", progress_percent(&app->exporter->job.progress));
     if (job)
@@ -113,7 +115,7 @@ static void draw_hints(const struct app *app, struct pen *pen)
                              hits = {ACTION_NEXT_HIT, ACTION_PREVIOUS_HIT, "hit"},
                              unfilter = {ACTION_CLEAR_FILTER, 0, "unfilter"};
     int reserved = (int)sizeof " ? help";
-    if (app->ui.lens.hits && app_view_has(app, SHOWS_CURSOR))
+    if (app->ui.filter_state.hits && app_view_has(app, SHOWS_CURSOR))
         draw_hint(app, pen, &hits, reserved);
     if (app->ui.workspace->filter && app->current != VIEW_HELP)
         draw_hint(app, pen, &unfilter, reserved);

@@ -17,9 +17,9 @@ static void save_origin(struct app *app)
     timeline_settle(app->timeline);
     folds_finish(&origin->folds);
     filter_release(origin->search);
-    *origin = (struct prompt_origin){app->timeline->place, .top = app->timeline->top,
-                                     .from = search_origin(app),
-                                     .search = filter_retain(lens_search(&app->ui.lens))};
+    *origin = (struct prompt_origin){
+        app->timeline->place, .top = app->timeline->top, .from = search_origin(app),
+        .search = filter_retain(filter_state_search(&app->ui.filter_state))};
     folds_copy(&origin->folds, &app->timeline->folds);
 }
 
@@ -91,7 +91,7 @@ static void on_change(struct app *app)
         prompt_refuse(&app->prompt, fault.error.text, fault.at);
 }
 
-static bool carry_out(struct app *app, enum prompt_kind kind, struct text text,
+static bool remap_out(struct app *app, enum prompt_kind kind, struct text text,
                       struct command_error *fault)
 {
     switch (kind) {
@@ -105,7 +105,7 @@ static bool carry_out(struct app *app, enum prompt_kind kind, struct text text,
     case PROMPT_TRACK:
         return find_track(app, fault);
     default:
-        return (app->ui.lens.hits && !searching_view(app)) || find_hit(app, fault);
+        return (app->ui.filter_state.hits && !searching_view(app)) || find_hit(app, fault);
     }
 }
 
@@ -121,7 +121,7 @@ static void on_enter(struct app *app)
     struct error unstored;
     bool stored = prompt_remember(&app->prompt, &unstored);
     app->prompt.kind = PROMPT_NONE;
-    if (!carry_out(app, kind, text_from(text), &fault)) {
+    if (!remap_out(app, kind, text_from(text), &fault)) {
         prompt_open(&app->prompt, kind, text_from(text));
         prompt_refuse(&app->prompt, fault.error.text, fault.at);
     } else if (kind == PROMPT_SQL) {
@@ -139,7 +139,7 @@ static void on_enter(struct app *app)
 static void on_give_up(struct app *app)
 {
     if (app->prompt.kind == PROMPT_SEARCH && !searching_view(app)) {
-        lens_set_search(&app->ui.lens, app->ui.trace, app->origin.search);
+        filter_state_set_search(&app->ui.filter_state, app->ui.trace, app->origin.search);
         app->hit = (struct item){0};
     }
     if (app->prompt.kind == PROMPT_SEARCH || app->prompt.kind == PROMPT_TRACK)

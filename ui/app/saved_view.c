@@ -77,16 +77,16 @@ static void add_folds(const struct app *app, struct buffer *out)
 
 void saved_view_describe(struct app *app, struct buffer *out)
 {
-    const struct whereabouts *here = &app->timeline->place;
+    const struct timeline_position *here = &app->timeline->place;
     timeline_settle(app->timeline);
     buffer_printf(
         out, "version %d\n# A view for ttv. Open it with: ttv TRACE -c 'source THIS_FILE'\nreset\n",
         VIEW_VERSION);
     arranging_describe(app, out);
-    array_each(rule, &app->ui.workspace->spanner.given.list)
+    array_each(rule, &app->ui.workspace->span_builder.given.list)
         buffer_printf(out, "span %.*s\n", TEXT_ARGS(rule->source));
     add_expression_command("filter", app->ui.workspace->filter, out);
-    add_expression_command("search", lens_search(&app->ui.lens), out);
+    add_expression_command("search", filter_state_search(&app->ui.filter_state), out);
     if (workspace_has_range(app->ui.workspace))
         add_range_command(app, "range", app->ui.workspace->range, out);
     add_marks(app, out);

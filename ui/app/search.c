@@ -9,11 +9,11 @@ enum {
 
 static void seek(struct app *app, struct item from, enum direction direction)
 {
-    struct lens *lens = &app->ui.lens;
-    lens_seek(lens, from, direction);
+    struct filter_state *filter_state = &app->ui.filter_state;
+    filter_state_seek(filter_state, from, direction);
     for (nanos deadline = monotonic_time() + PROMPT_ANSWER_MS * MILLISECOND;
-         !job_is_done(&lens->seek.job) && monotonic_time() < deadline;)
-        bell_wait(*lens->bell, 1);
+         !job_is_done(&filter_state->seek.job) && monotonic_time() < deadline;)
+        notifier_wait(*filter_state->notifier, 1);
     app->was_working = true;
     search_update(app);
 }
@@ -25,7 +25,7 @@ bool search_highlight(struct app *app, struct text expression, struct error *err
     struct filter *search = empty ? NULL : filter_parse(expression, error, error_at);
     bool right =
         empty || (search && workspace_check_filter(app->ui.workspace, search, error, error_at));
-    lens_set_search(&app->ui.lens, app->ui.trace, right ? search : NULL);
+    filter_state_set_search(&app->ui.filter_state, app->ui.trace, right ? search : NULL);
     filter_release(search);
     app->hit = (struct item){0};
     app->hit_number = 0;
@@ -38,7 +38,7 @@ bool search_start(struct app *app, struct text expression, struct item from, str
 {
     if (!search_highlight(app, expression, error, error_at))
         return false;
-    if (app->ui.lens.hits)
+    if (app->ui.filter_state.hits)
         seek(app, from, FORWARD);
     return true;
 }
@@ -57,8 +57,8 @@ struct item search_origin(struct app *app)
 
 void search_again(struct app *app, enum direction direction)
 {
-    const struct whereabouts *here = &app->timeline->place;
-    if (!app->ui.lens.hits) {
+    const struct timeline_position *here = &app->timeline->place;
+    if (!app->ui.filter_state.hits) {
         ui_say(&app->ui, ROLE_TEXT, "there is no search; / starts one");
         return;
     }
@@ -115,7 +115,7 @@ void search_selected(struct app *app)
 
 void search_longest(struct app *app)
 {
-    if (!app->ui.lens.hits && !set_search_to_selection(app))
+    if (!app->ui.filter_state.hits && !set_search_to_selection(app))
         return;
 
     app->wants_longest = app->was_working = true;
@@ -135,31 +135,32 @@ static void go_to_hit(struct app *app, struct item hit)
 
 void search_update(struct app *app)
 {
-    struct lens *lens = &app->ui.lens;
+    struct filter_state *filter_state = &app->ui.filter_state;
     struct item found;
     bool wrapped;
-    if (lens_take_found(lens, &found, &wrapped) && item_exists(&found)) {
+    if (filter_state_take_found(filter_state, &found, &wrapped) && item_exists(&found)) {
         go_to_hit(app, found);
         if (wrapped && app->prompt.kind == PROMPT_NONE)
             ui_say(&app->ui, ROLE_TEXT, "went on from the trace's %s",
-                   lens->seek.direction == FORWARD ? "start" : "end");
+                   filter_state->seek.direction == FORWARD ? "start" : "end");
     }
-    if (!lens->hits || lens_is_searching(lens))
+    if (!filter_state->hits || filter_state_is_searching(filter_state))
         return;
-    if (!matches_are_complete(lens->hits)) {
-        if (lens->hits->failed && app->prompt.kind == PROMPT_SEARCH)
-            prompt_refuse(&app->prompt, lens->hits->error.text, app->prompt.caret);
+    if (!matches_are_complete(filter_state->hits)) {
+        if (filter_state->hits->failed && app->prompt.kind == PROMPT_SEARCH)
+            prompt_refuse(&app->prompt, filter_state->hits->error.text, app->prompt.caret);
         else
-            ui_say(&app->ui, lens->hits->failed ? ROLE_ERROR : ROLE_TEXT, "search ended: %s",
-                   lens->hits->failed ? lens->hits->error.text : "cancelled");
-        lens_set_search(lens, app->ui.trace, NULL);
+            ui_say(&app->ui, filter_state->hits->failed ? ROLE_ERROR : ROLE_TEXT,
+                   "search ended: %s",
+                   filter_state->hits->failed ? filter_state->hits->error.text : "cancelled");
+        filter_state_set_search(filter_state, app->ui.trace, NULL);
         return;
     }
-    if (app->wants_longest && item_exists(&lens->hits->longest))
-        go_to_hit(app, lens->hits->longest);
+    if (app->wants_longest && item_exists(&filter_state->hits->longest))
+        go_to_hit(app, filter_state->hits->longest);
     app->wants_longest = false;
     if (item_exists(&app->hit) && app->hit_number == 0)
-        app->hit_number = matches_position(lens->hits, &app->hit);
+        app->hit_number = matches_position(filter_state->hits, &app->hit);
 }
 
 void search_describe(const struct app *app, struct buffer *out)
@@ -167,19 +168,19 @@ void search_describe(const struct app *app, struct buffer *out)
     enum {
         LONGEST_QUOTED = 24
     };
-    const struct lens *lens = &app->ui.lens;
-    if (!lens->hits)
+    const struct filter_state *filter_state = &app->ui.filter_state;
+    if (!filter_state->hits)
         return;
-    int64_t count = lens->hits->count;
-    struct text source = lens_search(lens)->source;
+    int64_t count = filter_state->hits->count;
+    struct text source = filter_state_search(filter_state)->source;
     buffer_add_string(out, "  ");
     if (app->prompt.kind == PROMPT_NONE && source.size <= LONGEST_QUOTED)
         buffer_printf(out, "/%s  ", source.data);
-    if (lens_is_searching(lens))
+    if (filter_state_is_searching(filter_state))
         buffer_printf(out, "%s hits so far, %u%%", format_count(count).text,
-                      progress_percent(&lens->hits->job.progress));
+                      progress_percent(&filter_state->hits->job.progress));
     else if (count == 0)
-        buffer_add_string(out, lens->kept ? "no hits within the filter" : "no hits");
+        buffer_add_string(out, filter_state->kept ? "no hits within the filter" : "no hits");
     else if (app->hit_number && items_equal(&app->hit, &app->timeline->place.chosen))
         buffer_printf(out, "%s of %s hit%s", format_count(app->hit_number).text,
                       format_count(count).text, plural(count));

@@ -5,26 +5,26 @@
 bool spanning_add_rule(struct app *app, struct text rule, struct error *error, size_t *error_at)
 {
     struct workspace *workspace = app->ui.workspace;
-    struct spanner *spanner = &workspace->spanner;
-    if (!span_rules_add(&spanner->given, rule, error, error_at))
+    struct span_builder *span_builder = &workspace->span_builder;
+    if (!span_rules_add(&span_builder->given, rule, error, error_at))
         return false;
     *error_at = 0;
-    spanner->failure = SPANS_MADE;
+    span_builder->failure = SPANS_MADE;
     workspace_update(workspace);
     if (app->has_terminal && !app->sourcing)
         return true;
     workspace_await_spans(workspace);
-    spanner->failure_is_new = false;
+    span_builder->failure_is_new = false;
     app_update(app);
-    return spanner->failure == SPANS_MADE || FAIL(error, "%s", spanner->error.text);
+    return span_builder->failure == SPANS_MADE || FAIL(error, "%s", span_builder->error.text);
 }
 
 void spanning_update(struct app *app)
 {
-    struct spanner *spanner = &app->ui.workspace->spanner;
-    if (spanner->failure_is_new)
-        ui_say(&app->ui, ROLE_ERROR, "%s", spanner->error.text);
-    spanner->failure_is_new = false;
+    struct span_builder *span_builder = &app->ui.workspace->span_builder;
+    if (span_builder->failure_is_new)
+        ui_say(&app->ui, ROLE_ERROR, "%s", span_builder->error.text);
+    span_builder->failure_is_new = false;
 }
 
 /* The series whose slowest span is the furthest above its mean; one that was given goes first. */

@@ -16,7 +16,7 @@ static void wait_for_start(struct workspace *workspace)
     nanos deadline = monotonic_time() + PATIENCE;
     while (workspace_is_loading(workspace) &&
            (monotonic_time() < deadline || opener_awaits_pipe(&workspace->opener))) {
-        bell_wait(workspace->bell, 10);
+        notifier_wait(workspace->notifier, 10);
         workspace_update(workspace);
     }
 }
@@ -75,7 +75,7 @@ static void sleep_until_needed(struct screen *screen)
 {
     struct app *app = screen->app;
     bool working = app->was_working || app_is_working(app);
-    screen->stale |= terminal_wait(screen->terminal, app->ui.workspace->bell,
+    screen->stale |= terminal_wait(screen->terminal, app->ui.workspace->notifier,
                                    working || screen->stale ? PROGRESS_INTERVAL_MS : -1) ||
                      working;
     app->quits |= terminal_has_ended(screen->terminal);
@@ -154,7 +154,7 @@ static enum screen_end loop(struct screen *screen, struct screen_setup *setup, s
         if (app->quits)
             break;
         show_if_due(screen);
-        lens_start_jobs(&app->ui.lens);
+        filter_state_start_jobs(&app->ui.filter_state);
         sleep_until_needed(screen);
     }
     return SCREEN_CLOSED;

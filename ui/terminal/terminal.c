@@ -10,8 +10,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "ui/terminal/rescue.h"
-#include "ui/terminal/thrift.h"
+#include "ui/terminal/crash_guard.h"
+#include "ui/terminal/frame_diff.h"
 
 enum {
     ESCAPE_DELAY_MS = 25,
@@ -57,7 +57,7 @@ static void send_sequence(const struct terminal *terminal, const char *sequence)
     fflush(stdout);
 }
 
-static void arm_rescue(const struct terminal *terminal)
+static void arm_crash_guard(const struct terminal *terminal)
 {
     static const char *const steps[] = {"sgr0", "rmkx", "cnorm", "rmcup"};
     struct buffer reset = {0};
@@ -67,7 +67,7 @@ static void arm_rescue(const struct terminal *terminal)
         if (step) /* a '$' starts a delay, which only curses can act on */
             buffer_add(&reset, (struct text){step, strcspn(step, "$")});
     }
-    rescue_arm(buffer_text(&reset));
+    crash_guard_arm(buffer_text(&reset));
     buffer_finish(&reset);
 }
 
@@ -101,7 +101,7 @@ static void follow_resize(struct terminal *terminal)
 /* Also after a stop, in which the shell has set its own modes and the size may have changed. */
 static void take_terminal(struct terminal *terminal)
 {
-    arm_rescue(terminal);
+    arm_crash_guard(terminal);
     reset_prog_mode();
     send_sequence(terminal, terminal->mouse ? PASTE_ON MOUSE_ON : PASTE_ON);
     follow_resize(terminal);
@@ -134,7 +134,7 @@ static void leave_terminal(struct terminal *terminal)
             poll(&input, 1, milliseconds_until(terminal->reply_deadline));
     flushinp();
     endwin();
-    rescue_disarm();
+    crash_guard_disarm();
 }
 
 /* A machine at the far end of SSH often lacks the description of a newer terminal. */
@@ -162,7 +162,7 @@ struct terminal *terminal_open(struct error *error)
     struct terminal *terminal = NEW(struct terminal);
     terminal->input = input;
     take_signals(terminal);
-    rescue_init();
+    crash_guard_init();
     /* LINES and COLUMNS go stale, so they count only where the size is unknown: on a serial line.
      */
     use_env(size_of_window().ws_row == 0);
@@ -287,7 +287,7 @@ bool terminal_is_behind(const struct terminal *terminal)
 
 void terminal_show(struct terminal *terminal, const struct canvas *canvas)
 {
-    if (!terminal->taken || !thrift_update(&terminal->shown, canvas))
+    if (!terminal->taken || !frame_diff_update(&terminal->shown, canvas))
         return;
     cchar_t *line = NEW_ARRAY(cchar_t, (size_t)canvas->width + 1);
     for (int y = 0; y < canvas->height; y++)
@@ -373,18 +373,18 @@ void terminal_suspend(struct terminal *terminal)
     resume(terminal);
 }
 
-bool terminal_wait(struct terminal *terminal, struct bell bell, int milliseconds)
+bool terminal_wait(struct terminal *terminal, struct notifier notifier, int milliseconds)
 {
     struct pollfd watched[] = {{fileno(terminal->input), POLLIN, 0},
                                {terminal->signals, POLLIN, 0},
-                               {bell.descriptor, POLLIN, 0}};
+                               {notifier.descriptor, POLLIN, 0}};
     if (terminal_has_ended(terminal))
         return false;
     if (terminal_is_behind(terminal) && milliseconds < 0)
         milliseconds = milliseconds_until(terminal->reply_deadline);
     poll(watched, COUNT_OF(watched), milliseconds);
     if (watched[2].revents)
-        bell_wait(bell, 0);
+        notifier_wait(notifier, 0);
     terminal->gone = is_hung_up(watched[0]);
     struct received_signals received = read_signals(terminal);
     if (received.stopped)

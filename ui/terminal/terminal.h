@@ -24,9 +24,9 @@ void terminal_report_mouse(struct terminal *terminal, bool wanted);
 /* By OSC 52, which the terminal may ignore. */
 void terminal_copy(const struct terminal *terminal, struct text text);
 
-/* Sleeps until input, a signal, the bell, the timeout (-1 for none) or the end of being behind.
- * True if the bell or a signal calls for a new frame. */
-bool terminal_wait(struct terminal *terminal, struct bell bell, int milliseconds);
+/* Sleeps until input, a signal, the notifier, the timeout (-1 for none) or the end of being behind.
+ * True if the notifier or a signal calls for a new frame. */
+bool terminal_wait(struct terminal *terminal, struct notifier notifier, int milliseconds);
 /* It has gone, or a signal asks the program to end. */
 bool terminal_has_ended(const struct terminal *terminal);
 /* INPUT_NONE if nothing is waiting. Never INPUT_STATUS. */

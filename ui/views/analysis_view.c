@@ -14,7 +14,7 @@ static void start(struct analysis_view *view)
         view->baseline = scope_retain(
             (struct scope){view->scope.trace, ui->baseline.filter, ui->baseline.range});
     view->phase = ANALYSIS_RUNNING;
-    job_start(&view->job, run, &ui->workspace->bell);
+    job_start(&view->job, run, &ui->workspace->notifier);
 }
 
 static void collect(struct analysis_view *view)

@@ -51,8 +51,9 @@ static void start_ranking(struct details *details, enum rank_urgency urgency)
     if (ranking->slice.row.edges != EDGES_KNOWN || !ui->trace->finished)
         return;
     ranking->trace = trace_retain(ui->trace);
-    job_start(&ranking->job, run_ranking, urgency == RANK_WHEN_READY ? &ui->workspace->bell : NULL);
-    if (lens_is_searching(&ui->lens)) /* then another frame is coming anyway */
+    job_start(&ranking->job, run_ranking,
+              urgency == RANK_WHEN_READY ? &ui->workspace->notifier : NULL);
+    if (filter_state_is_searching(&ui->filter_state)) /* then another frame is coming anyway */
         return;
     for (nanos deadline = monotonic_time() + QUICK;
          !job_is_done(&ranking->job) && monotonic_time() < deadline;)
@@ -98,9 +99,9 @@ void details_view_show(struct view *view, const struct item *item, struct text o
     struct details *details = details_of(view);
     details->corner.size = 0;
     buffer_add(&details->corner, corner);
-    bool awaits_bell = urgency == RANK_WHEN_READY && details->ranking.trace &&
-                       !details->ranking.job.bell && !job_is_done(&details->ranking.job);
-    if (!item_exists(item) || !items_equal(item, &details->item) || awaits_bell) {
+    bool awaits_notifier = urgency == RANK_WHEN_READY && details->ranking.trace &&
+                           !details->ranking.job.notifier && !job_is_done(&details->ranking.job);
+    if (!item_exists(item) || !items_equal(item, &details->item) || awaits_notifier) {
         stop_ranking(details);
         details->item = *item;
         details->text.size = details->top = 0;

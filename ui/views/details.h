@@ -8,7 +8,7 @@ struct view *details_view_create(struct ui *ui);
 /* How a slice ranks among its namesakes takes a job to find out. */
 enum rank_urgency {
     RANK_IF_QUICK,   /* else it shows with some later frame: a passing cursor causes no redraws */
-    RANK_WHEN_READY, /* the bell rings for it */
+    RANK_WHEN_READY, /* the notifier is signalled for it */
     RANK_NOW,
 };
 

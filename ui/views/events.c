@@ -30,7 +30,7 @@ static bool find_kept(const struct ui *ui, const struct trace_file *file, struct
 {
     struct row_span in_range = file_events_in(file, ui->workspace->range);
     rows = (struct row_span){MAX(rows.first, in_range.first), MIN(rows.end, in_range.end)};
-    return lens_find_event(&ui->lens, file, rows, direction, id);
+    return filter_state_find_event(&ui->filter_state, file, rows, direction, id);
 }
 
 /* The other half of a call that is shown as one line; else NO_ID. */
@@ -98,7 +98,7 @@ static bool settle(struct event_list *list)
         }
     }
     struct item found = next_line(ui, list->cursor, FORWARD);
-    if (!item_exists(&found) && !lens_is_filtering(&ui->lens))
+    if (!item_exists(&found) && !filter_state_is_filtering(&ui->filter_state))
         found = next_line(ui, list->cursor, BACKWARD);
     if (item_exists(&found))
         list->cursor = found;
@@ -132,7 +132,7 @@ void events_view_describe_position(struct view *view, struct buffer *out)
 {
     const struct ui *ui = view->ui;
     int64_t before = 0, all = 0;
-    if (lens_is_filtering(&ui->lens)) {
+    if (filter_state_is_filtering(&ui->filter_state)) {
         buffer_add_string(out, "counting…");
         return;
     }
@@ -141,7 +141,8 @@ void events_view_describe_position(struct view *view, struct buffer *out)
         uint32_t split =
             rows_beyond(ui->trace, item_lane_of_events(file), &list_of(view)->cursor, BACKWARD).end;
         const struct row_set *kept =
-            ui->lens.kept ? matches_in(ui->lens.kept, item_lane_of_events(file)) : NULL;
+            ui->filter_state.kept ? matches_in(ui->filter_state.kept, item_lane_of_events(file))
+                                  : NULL;
         uint32_t rows[] = {range.first, CLAMP(split, range.first, range.end), range.end};
         for (size_t i = 0; kept && i < COUNT_OF(rows); i++)
             rows[i] = row_set_rank(kept, rows[i]);
@@ -170,12 +171,12 @@ static size_t print_body(struct event_list *list, const struct trace_event *even
 static bool is_hit(struct ui *ui, const struct trace_event *event)
 {
     struct slice slice;
-    if (!ui->lens.hits)
+    if (!ui->filter_state.hits)
         return false;
-    return matches_any(ui->lens.hits, item_lane_of_events(event->file),
+    return matches_any(ui->filter_state.hits, item_lane_of_events(event->file),
                        (struct row_span){event->id, event->id + 1}) == TRUTH_YES ||
            (event_find_slice(&ui->events, event, &slice) &&
-            matches_any(ui->lens.hits, item_of_slice(&slice).lane,
+            matches_any(ui->filter_state.hits, item_of_slice(&slice).lane,
                         (struct row_span){slice.index, slice.index + 1}) == TRUTH_YES);
 }
 
@@ -236,7 +237,7 @@ static void draw(struct view *view, struct canvas *canvas, struct area area, boo
     if (area.height == 0 || !settle(list)) {
         draw_notice(
             canvas, area,
-            lens_is_filtering(&ui->lens) ? "Filtering…"
+            filter_state_is_filtering(&ui->filter_state) ? "Filtering…"
             : ui->trace->event_count
                 ? "No event passes the filter and the range.\nX clears the filter, M the range."
                 : "This trace holds no events.");

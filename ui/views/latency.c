@@ -1,6 +1,6 @@
 #include "ui/views/latency.h"
 
-#include "analysis/advice.h"
+#include "analysis/info/advice.h"
 #include "analysis/latency_tables.h"
 #include "analysis/names.h"
 #include "analysis/why.h"

@@ -79,7 +79,7 @@ bool sql_view_run(struct view *view, struct text query, struct error *error, siz
     own->text.size = own->outcome.size = 0;
     buffer_add(&own->text, query);
     table_view_finish(&own->result);
-    job_start(&running->job, collect_rows, &view->ui->workspace->bell);
+    job_start(&running->job, collect_rows, &view->ui->workspace->notifier);
     return true;
 }
 

@@ -1,8 +1,8 @@
 #include "ui/views/stats.h"
 
-#include "analysis/advice.h"
-#include "analysis/contents.h"
 #include "analysis/diff.h"
+#include "analysis/info/advice.h"
+#include "analysis/info/contents.h"
 #include "analysis/samples.h"
 #include "ui/views/histogram_table.h"
 

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "loaders/tracedat/check/meant.h"
-#include "schema/print.h"
+#include "loaders/tracedat/check/page_repair.h"
+#include "schema/print/print.h"
 
 /* Walks over a page, or a payload, and names what it passes. */
 struct marker {
@@ -30,7 +30,7 @@ void annotate_page_header(struct legend *legend, struct site site, const struct 
 {
     const struct page *page = &reading->page;
     struct marker marker = {legend, site, page->bytes, 0};
-    if (reading->slip == PAGE_SLIP_NO_HEADER)
+    if (reading->mistake == PAGE_MISTAKE_NO_HEADER)
         return;
     name_up_to(&marker, 8, phrase("page timestamp: %" PRIu64, page->time).text);
     name_up_to(&marker, 8 + reading->layout.abi.long_size,
@@ -135,10 +135,10 @@ static void name_fields(struct marker *marker, const struct page_record *record)
                     .text);
         }
     }
-    for (size_t i = 0; i < type->field_count && record->fit.misfit != MISFIT_LOCATOR; i++)
+    for (size_t i = 0; i < type->field_count && record->fit.mismatch != MISMATCH_LOCATOR; i++)
         if (has_locator(&type->fields[i]))
             name_field(marker, record, type->fields[i]);
-    name_up_to(marker, marker->bytes.size, record->fit.misfit ? "  in no field" : "  padding");
+    name_up_to(marker, marker->bytes.size, record->fit.mismatch ? "  in no field" : "  padding");
 }
 
 void annotate_payload(struct legend *legend, struct site site, const struct reading *reading,

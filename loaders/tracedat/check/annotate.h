@@ -1,7 +1,7 @@
 /* Gives the bytes of a page their meaning. `site` is that of the page's first byte. */
 #pragma once
 
-#include "loaders/inspector.h"
+#include "loaders/common/inspector.h"
 #include "loaders/tracedat/check/reading.h"
 
 void annotate_page_header(struct legend *legend, struct site site, const struct reading *reading);

@@ -87,7 +87,7 @@ static struct fit measure(struct formats *formats, struct bytes payload, enum by
     struct fit fit = {.order = order, .needed = ID_SIZE};
     if (payload.size >= ID_SIZE)
         fit.format = formats_find(formats, load_u16(payload.data, order));
-    fit.misfit = fit.format ? MISFIT_NONE : MISFIT_UNKNOWN_ID;
+    fit.mismatch = fit.format ? MISMATCH_NONE : MISMATCH_UNKNOWN_ID;
     fit.has_odd_pid = has_odd_pid(fit.format, payload, order);
     for (size_t i = 0; fit.format && i < fit.format->parsed->field_count; i++) {
         const struct field *field = &fit.format->parsed->fields[i];
@@ -123,10 +123,11 @@ static struct fit judge(struct formats *formats, struct bytes payload, enum byte
     if (!fit.format) {
         fit.cost += COST_UNKNOWN_ID;
     } else if (payload.size < fit.format->least_size) {
-        fit.misfit = is_format_at_fault(fit.format, payload.size) ? MISFIT_FORMAT : MISFIT_SHORT;
-        fit.cost += fit.misfit == MISFIT_FORMAT ? COST_FORMAT : COST_SHORT;
+        fit.mismatch =
+            is_format_at_fault(fit.format, payload.size) ? MISMATCH_FORMAT : MISMATCH_SHORT;
+        fit.cost += fit.mismatch == MISMATCH_FORMAT ? COST_FORMAT : COST_SHORT;
     } else if (find_stray_locator(fit.format, payload, order)) {
-        fit.misfit = MISFIT_LOCATOR;
+        fit.mismatch = MISMATCH_LOCATOR;
         fit.cost += COST_LOCATOR;
     } else {
         /* So that a payload which swallows the next record costs more than one more slip. */
@@ -141,11 +142,11 @@ static struct fit judge(struct formats *formats, struct bytes payload, enum byte
 struct fit fit_payload(struct formats *formats, struct bytes payload, enum byte_order order)
 {
     struct fit own = judge(formats, payload, order);
-    if (own.misfit == MISFIT_NONE && !own.has_odd_pid)
+    if (own.mismatch == MISMATCH_NONE && !own.has_odd_pid)
         return own;
     struct fit swapped = judge(formats, payload, other_order(order));
     swapped.cost += COST_PAYLOAD_ORDER;
-    return swapped.misfit == MISFIT_NONE && swapped.cost < own.cost && !swapped.has_odd_pid
+    return swapped.mismatch == MISMATCH_NONE && swapped.cost < own.cost && !swapped.has_odd_pid
                ? swapped
                : own;
 }

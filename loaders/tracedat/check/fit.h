@@ -1,7 +1,7 @@
 /* How well some bytes fit the format that their event ID names. */
 #pragma once
 
-#include "loaders/ftrace_formats.h"
+#include "loaders/common/ftrace_formats.h"
 #include "loaders/tracedat/page.h"
 
 /* What each slip costs an explanation of a page. The cheapest one is taken as what the writer
@@ -31,17 +31,17 @@ enum {
     MOST_SLACK = 8 /* bytes, beyond the padding to a multiple of 4 */
 };
 
-enum misfit {
-    MISFIT_NONE,
-    MISFIT_UNKNOWN_ID,
-    MISFIT_SHORT,  /* it lacks a fixed field */
-    MISFIT_FORMAT, /* the same, but the format puts that field far from the one before it */
-    MISFIT_LOCATOR /* a __data_loc field points outside it */
+enum mismatch {
+    MISMATCH_NONE,
+    MISMATCH_UNKNOWN_ID,
+    MISMATCH_SHORT,  /* it lacks a fixed field */
+    MISMATCH_FORMAT, /* the same, but the format puts that field far from the one before it */
+    MISMATCH_LOCATOR /* a __data_loc field points outside it */
 };
 
 struct fit {
-    const struct format *format; /* NULL with MISFIT_UNKNOWN_ID */
-    enum misfit misfit;
+    const struct format *format; /* NULL with MISMATCH_UNKNOWN_ID */
+    enum mismatch mismatch;
     enum byte_order order; /* in which it fits best */
     uint32_t cost;
     size_t needed; /* the size that its fields call for, before padding */

@@ -2,9 +2,9 @@
 
 #include "base/units.h"
 #include "loaders/tracedat/check/annotate.h"
-#include "loaders/tracedat/check/format_slips.h"
-#include "loaders/tracedat/check/meant.h"
-#include "loaders/tracedat/check/slips.h"
+#include "loaders/tracedat/check/diagnosis.h"
+#include "loaders/tracedat/check/format_diagnosis.h"
+#include "loaders/tracedat/check/page_repair.h"
 #include "loaders/tracedat/dat.h"
 #include "loaders/tracedat/fault.h"
 
@@ -23,7 +23,7 @@ struct inspection {
 
     /* The current page: */
     struct site site;
-    struct reading written, meant;
+    struct reading written, repaired;
     struct phrase effect;
     size_t findings;
 };
@@ -106,27 +106,27 @@ void inspection_end(struct inspection *inspection)
     buffer_finish(&inspection->previous);
     map_finish(&inspection->sizes);
     array_finish(&inspection->written.records);
-    array_finish(&inspection->meant.records);
+    array_finish(&inspection->repaired.records);
     free(inspection);
 }
 
-static struct phrase describe_effect(const struct reading *written, const struct reading *meant)
+static struct phrase describe_effect(const struct reading *written, const struct reading *repaired)
 {
     size_t events = 0, kept = 0, read = 0, next = 0;
     bool has_noise = false;
-    array_each(record, &meant->records) {
+    array_each(record, &repaired->records) {
         events += record_is_event(record);
         has_noise |= record->framing == FRAMING_NOISE;
     }
     array_each(record, &written->records) {
         if (!record->fit.format || record->fit.order != written->page.order)
             continue;
-        while (next < meant->records.count &&
-               meant->records.items[next].payload_at < record->payload_at)
+        while (next < repaired->records.count &&
+               repaired->records.items[next].payload_at < record->payload_at)
             next++;
         read++;
-        kept += next < meant->records.count && meant->records.items[next].fit.format &&
-                meant->records.items[next].payload_at == record->payload_at;
+        kept += next < repaired->records.count && repaired->records.items[next].fit.format &&
+                repaired->records.items[next].payload_at == record->payload_at;
     }
     if (events == 0)
         return phrase("no event is found in this page");
@@ -140,17 +140,17 @@ static struct phrase describe_effect(const struct reading *written, const struct
 static struct legend show_record(const struct inspection *inspection,
                                  const struct page_record *record)
 {
-    const struct reading *meant = &inspection->meant;
+    const struct reading *repaired = &inspection->repaired;
     struct legend legend = {0};
-    annotate_page_header(&legend, inspection->site, meant);
+    annotate_page_header(&legend, inspection->site, repaired);
     if (!record)
         return legend;
-    annotate_framing(&legend, inspection->site, meant, record);
-    annotate_payload(&legend, inspection->site, meant, record);
-    if (record == array_last(&meant->records))
-        annotate_page_tail(&legend, inspection->site, meant);
+    annotate_framing(&legend, inspection->site, repaired, record);
+    annotate_payload(&legend, inspection->site, repaired, record);
+    if (record == array_last(&repaired->records))
+        annotate_page_tail(&legend, inspection->site, repaired);
     else
-        annotate_framing(&legend, inspection->site, meant, record + 1);
+        annotate_framing(&legend, inspection->site, repaired, record + 1);
     return legend;
 }
 
@@ -170,34 +170,34 @@ static void report(struct inspection *inspection, struct wording wording, enum s
     inspection->findings++;
     inspection->inspector->report(inspection->inspector,
                                   (struct finding){wording.kind, severity, site, wording.found.text,
-                                                   said(&wording.expected), said(&wording.slip),
+                                                   said(&wording.expected), said(&wording.mistake),
                                                    inspection->effect.text, legend});
 }
 
 static void blame_format(struct inspection *inspection, const struct page_record *record)
 {
     struct legend legend = {0};
-    annotate_framing(&legend, inspection->site, &inspection->meant, record);
-    annotate_payload(&legend, inspection->site, &inspection->meant, record);
+    annotate_framing(&legend, inspection->site, &inspection->repaired, record);
+    annotate_payload(&legend, inspection->site, &inspection->repaired, record);
     report_stray_field(inspection->sections, record->fit.format, record->end - record->payload_at,
                        legend);
     inspection->findings++;
 }
 
-static void report_slips(struct inspection *inspection, enum severity of_commit)
+static void report_mistakes(struct inspection *inspection, enum severity of_commit)
 {
-    const struct reading *meant = &inspection->meant;
-    bool has_records = meant->records.count > 0;
-    inspection->effect = describe_effect(&inspection->written, meant);
-    report(inspection, word_page_header(meant), SEVERITY_DAMAGE,
-           has_records ? meant->records.items : NULL);
-    report(inspection, word_commit(meant), of_commit,
-           has_records ? array_last(&meant->records) : NULL);
-    array_each(record, &meant->records) {
-        report(inspection, word_framing(meant, record), SEVERITY_DAMAGE, record);
-        report(inspection, word_payload(meant, record, inspection->formats), SEVERITY_DAMAGE,
+    const struct reading *repaired = &inspection->repaired;
+    bool has_records = repaired->records.count > 0;
+    inspection->effect = describe_effect(&inspection->written, repaired);
+    report(inspection, word_page_header(repaired), SEVERITY_DAMAGE,
+           has_records ? repaired->records.items : NULL);
+    report(inspection, word_commit(repaired), of_commit,
+           has_records ? array_last(&repaired->records) : NULL);
+    array_each(record, &repaired->records) {
+        report(inspection, word_framing(repaired, record), SEVERITY_DAMAGE, record);
+        report(inspection, word_payload(repaired, record, inspection->formats), SEVERITY_DAMAGE,
                record);
-        if (record->fit.misfit == MISFIT_FORMAT)
+        if (record->fit.mismatch == MISMATCH_FORMAT)
             blame_format(inspection, record);
     }
 }
@@ -215,7 +215,7 @@ static bool search(struct inspection *inspection, bool trusts_commit)
         return false;
     }
     inspection->budget -= size;
-    reading_as_meant(&inspection->meant, &inspection->written, inspection->formats, trusts_commit);
+    repair_page(&inspection->repaired, &inspection->written, inspection->formats, trusts_commit);
     return true;
 }
 
@@ -235,18 +235,18 @@ static bool may_hide_records(const struct inspection *inspection)
 /* A full page from a crash dump may end in records of an earlier round of the ring. */
 static bool explain_hidden_records(struct inspection *inspection)
 {
-    const struct reading *meant = &inspection->meant, *written = &inspection->written;
+    const struct reading *repaired = &inspection->repaired, *written = &inspection->written;
     if (!may_hide_records(inspection) || !search(inspection, false))
         return false;
-    size_t sound = reading_count_sound(meant), events = 0, largest = 0;
-    array_each(record, &meant->records) {
+    size_t sound = reading_count_sound(repaired), events = 0, largest = 0;
+    array_each(record, &repaired->records) {
         events += record->framing != FRAMING_NO_EVENT;
         largest = MAX(largest, record->end - record->at);
     }
     if (sound < events || sound <= reading_count_sound(written))
         return false;
-    bool is_full = meant->layout.size - meant->end < largest;
-    report_slips(inspection, is_full && written->page.commit ? SEVERITY_NOTE : SEVERITY_DAMAGE);
+    bool is_full = repaired->layout.size - repaired->end < largest;
+    report_mistakes(inspection, is_full && written->page.commit ? SEVERITY_NOTE : SEVERITY_DAMAGE);
     return true;
 }
 
@@ -265,7 +265,7 @@ static bool explain(struct inspection *inspection)
     if (is_sound)
         return explain_hidden_records(inspection);
     if (search(inspection, true))
-        report_slips(inspection, SEVERITY_DAMAGE);
+        report_mistakes(inspection, SEVERITY_DAMAGE);
     return inspection->findings > 0;
 }
 
@@ -295,7 +295,7 @@ bool inspect_page(struct inspection *inspection, struct site site, struct page_l
     reading_open(&inspection->written, layout, bytes);
     bool is_explained = explain(inspection);
     if (inspection->inspector->dump)
-        dump(inspection, is_explained ? &inspection->meant : &inspection->written);
+        dump(inspection, is_explained ? &inspection->repaired : &inspection->written);
     inspection->previous.size = 0;
     buffer_add(&inspection->previous, bytes_as_text(bytes));
     return is_explained;

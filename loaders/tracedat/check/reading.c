@@ -25,7 +25,7 @@ bool record_take(struct formats *formats, struct page *page, struct page_record 
 
 static bool is_sound_event(const struct page *page, const struct page_record *record)
 {
-    return record->framing == FRAMING_SOUND && record->fit.misfit == MISFIT_NONE &&
+    return record->framing == FRAMING_SOUND && record->fit.mismatch == MISMATCH_NONE &&
            record->fit.order == page->order;
 }
 
@@ -71,7 +71,7 @@ static bool hides_event(struct formats *formats, const struct map *sizes, struct
 
 void reading_open(struct reading *reading, struct page_layout layout, struct bytes bytes)
 {
-    reading->slip = PAGE_SLIP_NONE;
+    reading->mistake = PAGE_MISTAKE_NONE;
     reading->layout = layout;
     page_open(&reading->page, &layout, bytes, &(struct error){0});
     reading->records.count = 0;

@@ -26,16 +26,16 @@ struct page_record {
     struct fit fit; /* if it is an event */
 };
 
-enum page_slip {
-    PAGE_SLIP_NONE,
-    PAGE_SLIP_ORDER,
-    PAGE_SLIP_LONG_SIZE,
-    PAGE_SLIP_NO_HEADER
+enum page_mistake {
+    PAGE_MISTAKE_NONE,
+    PAGE_MISTAKE_ORDER,
+    PAGE_MISTAKE_LONG_SIZE,
+    PAGE_MISTAKE_NO_HEADER
 };
 
 /* A zeroed reading is empty. */
 struct reading {
-    enum page_slip slip;
+    enum page_mistake mistake;
     struct page_layout layout; /* with that slip */
     struct page page;          /* as just opened */
     ARRAY(struct page_record) records;

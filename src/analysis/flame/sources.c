@@ -3,9 +3,9 @@
 #include "analysis/samples.h"
 #include "analysis/walk.h"
 
-struct grower {
+struct tree_builder {
     struct call_visitor visitor;
-    struct survey survey;
+    struct scope_pass scope_pass;
     struct flame_tree tree;
     struct weighing weighing;
 };
@@ -24,20 +24,20 @@ static flame_id node_of(struct flame_tree *tree, struct call *call)
     if (call->mark != NO_ID)
         return call->mark;
     const struct trace_file *file = call->track->file;
-    flame_id parent =
-        call->caller
-            ? node_of(tree, call->caller)
-            : flame_tree_child(tree, FLAME_ROOT, lexicon_add_type(&tree->names, call->track->type));
+    flame_id parent = call->caller
+                          ? node_of(tree, call->caller)
+                          : flame_tree_child(tree, FLAME_ROOT,
+                                             name_table_add_type(&tree->names, call->track->type));
     return call->mark =
                flame_tree_is_full(tree)
                    ? flame_tree_bounded_child(tree, parent, file_string(file, call_name(call)))
                    : flame_tree_child(tree, parent,
-                                      lexicon_add_string(&tree->names, file, call_name(call)));
+                                      name_table_add_string(&tree->names, file, call_name(call)));
 }
 
 static void enter_call(struct call_visitor *visitor, struct call *call)
 {
-    struct flame_tree *tree = &CONTAINER_OF(visitor, struct grower, visitor)->tree;
+    struct flame_tree *tree = &CONTAINER_OF(visitor, struct tree_builder, visitor)->tree;
     call->mark = NO_ID;
     if (!call->kept)
         return;
@@ -54,22 +54,22 @@ static int64_t weigh(const struct call *call, enum flame_weight weight)
 
 static void leave_call(struct call_visitor *visitor, const struct call *call)
 {
-    struct grower *grower = CONTAINER_OF(visitor, struct grower, visitor);
+    struct tree_builder *tree_builder = CONTAINER_OF(visitor, struct tree_builder, visitor);
     if (!call->kept)
         return;
     struct flame_node *node =
-        charge(&grower->tree, call->mark, weigh(call, grower->weighing.weight));
+        charge(&tree_builder->tree, call->mark, weigh(call, tree_builder->weighing.weight));
     flame_node_offer_longest(node, &call->item);
     if (call_is_incomplete(call)) {
         node->incomplete = true;
-        grower->tree.flame.incomplete++;
+        tree_builder->tree.flame.incomplete++;
     }
 }
 
 /* Returns the node of its leaf. */
 static flame_id add_sampled_stack(struct flame_tree *tree, const struct sample_scan *sample)
 {
-    name_id event = lexicon_add_string(&tree->names, sample->file, sample->row.event);
+    name_id event = name_table_add_string(&tree->names, sample->file, sample->row.event);
     flame_id id = flame_tree_child(tree, FLAME_ROOT, event);
     struct text frames = file_string(sample->file, sample->row.stack);
     frames = frames.size ? frames : TEXT("[unknown]");
@@ -78,34 +78,38 @@ static flame_id add_sampled_stack(struct flame_tree *tree, const struct sample_s
     return id;
 }
 
-static void add_samples(struct grower *grower)
+static void add_samples(struct tree_builder *tree_builder)
 {
-    for (struct sample_scan scan = {.survey = &grower->survey}; sample_scan_next(&scan);) {
+    for (struct sample_scan scan = {.scope_pass = &tree_builder->scope_pass};
+         sample_scan_next(&scan);) {
         struct item sample = sample_scan_item(&scan);
-        flame_node_offer_longest(charge(&grower->tree, add_sampled_stack(&grower->tree, &scan),
-                                        grower->weighing.by_period ? sample_period(&scan.row) : 1),
-                                 &sample);
+        flame_node_offer_longest(
+            charge(&tree_builder->tree, add_sampled_stack(&tree_builder->tree, &scan),
+                   tree_builder->weighing.by_period ? sample_period(&scan.row) : 1),
+            &sample);
     }
 }
 
 bool flame_gather(struct scope scope, struct weighing weighing, struct progress *progress,
                   struct flame_tree *tree, struct error *error)
 {
-    struct grower growers[WALKERS];
-    for (struct grower *grower = growers; grower < growers + WALKERS; grower++) {
-        *grower = (struct grower){{&grower->survey, enter_call, leave_call}, .weighing = weighing};
-        flame_tree_init(&grower->tree);
-        survey_init(&grower->survey, scope, &grower->tree.names, progress);
+    struct tree_builder tree_builders[WALKERS];
+    for (struct tree_builder *tree_builder = tree_builders; tree_builder < tree_builders + WALKERS;
+         tree_builder++) {
+        *tree_builder = (struct tree_builder){{&tree_builder->scope_pass, enter_call, leave_call},
+                                              .weighing = weighing};
+        flame_tree_init(&tree_builder->tree);
+        scope_pass_init(&tree_builder->scope_pass, scope, &tree_builder->tree.names, progress);
     }
     if (weighing.weight == WEIGHT_SAMPLES)
-        add_samples(&growers[0]);
+        add_samples(&tree_builders[0]);
     else
-        walk_calls(&growers[0].visitor, &growers[1].visitor);
+        walk_calls(&tree_builders[0].visitor, &tree_builders[1].visitor);
 
     bool done = true;
     for (size_t i = 0; i < WALKERS; i++)
-        done &= survey_finish(&growers[i].survey, error);
-    *tree = growers[0].tree;
-    flame_tree_absorb(tree, &growers[1].tree);
+        done &= scope_pass_finish(&tree_builders[i].scope_pass, error);
+    *tree = tree_builders[0].tree;
+    flame_tree_absorb(tree, &tree_builders[1].tree);
     return done;
 }

@@ -19,7 +19,7 @@ void flame_tree_init(struct flame_tree *tree)
 void flame_tree_finish(struct flame_tree *tree)
 {
     flame_finish(&tree->flame);
-    lexicon_finish(&tree->names);
+    name_table_finish(&tree->names);
     array_finish(&tree->links);
     map_finish(&tree->children);
     *tree = (struct flame_tree){0};
@@ -47,11 +47,11 @@ flame_id flame_tree_child(struct flame_tree *tree, flame_id parent, name_id name
 flame_id flame_tree_bounded_child(struct flame_tree *tree, flame_id parent, struct text name)
 {
     if (!flame_tree_is_full(tree))
-        return flame_tree_child(tree, parent, lexicon_add(&tree->names, name));
-    flame_id known = find_child(tree, parent, lexicon_find(&tree->names, name));
+        return flame_tree_child(tree, parent, name_table_add(&tree->names, name));
+    flame_id known = find_child(tree, parent, name_table_find(&tree->names, name));
     if (known != NO_ID)
         return known;
-    name_id rest = lexicon_add(&tree->names, TEXT("[too many stacks]"));
+    name_id rest = name_table_add(&tree->names, TEXT("[too many stacks]"));
     return tree->links.items[parent].name == rest ? parent : flame_tree_child(tree, parent, rest);
 }
 
@@ -77,7 +77,7 @@ static void add_self(struct flame_node *node, const struct flame_node *from)
 
 void flame_tree_absorb(struct flame_tree *tree, struct flame_tree *from)
 {
-    name_id *names = lexicon_add_all(&tree->names, &from->names);
+    name_id *names = name_table_add_all(&tree->names, &from->names);
     flame_id *places = NEW_ARRAY(flame_id, from->links.count);
     map_finish(&from->children);
     for (flame_id id = FLAME_ROOT + 1; id < from->links.count; id++) {
@@ -151,7 +151,7 @@ void flame_tree_invert(struct flame_tree *tree)
     flame_tree_init(tree);
     tree->flame.incomplete = top_down.flame.incomplete;
     tree->names = top_down.names;
-    top_down.names = (struct lexicon){0};
+    top_down.names = (struct name_table){0};
     array_each(stack, &stacks)
         add_inverted_stack(tree, &top_down, stack->leaf);
     array_finish(&stacks);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/flame.h"
-#include "analysis/lexicon.h"
+#include "analysis/name_table.h"
 
 enum {
     MAX_GATHERED_NODES = 600000,
@@ -18,7 +18,7 @@ struct flame_link {
 
 struct flame_tree {
     struct flame flame;
-    struct lexicon names;
+    struct name_table names;
     ARRAY(struct flame_link) links; /* by node */
     struct map children;            /* by parent and name */
     flame_id latest;                /* to be asked for */

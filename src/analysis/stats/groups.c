@@ -8,7 +8,7 @@ void stats_groups_finish(struct stats_groups *groups)
         histogram_finish(&group->durations);
     array_finish(&groups->list);
     map_finish(&groups->by_key);
-    lexicon_finish(&groups->names);
+    name_table_finish(&groups->names);
 }
 
 static int64_t uid_of(const struct trace *trace, process_id process)
@@ -100,7 +100,7 @@ static void merge_group(struct stats_group *group, const struct stats_group *oth
 
 void stats_groups_absorb(struct stats_groups *groups, struct stats_groups *from)
 {
-    name_id *names = lexicon_add_all(&groups->names, &from->names);
+    name_id *names = name_table_add_all(&groups->names, &from->names);
     array_each(other, &from->list) {
         other->origin.type = names[other->origin.type];
         stats_groups_enter(groups, other->origin);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/histogram.h"
-#include "analysis/lexicon.h"
+#include "analysis/name_table.h"
 #include "analysis/stats/keys.h"
 #include "query/value.h"
 
@@ -29,7 +29,7 @@ struct stats_group {
 struct stats_groups {
     const struct trace *trace;
     const struct stats_keys *keys;
-    struct lexicon names;
+    struct name_table names;
     ARRAY(struct stats_group) list;
     struct map by_key;
     struct origin origin;

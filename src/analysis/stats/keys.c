@@ -1,6 +1,6 @@
 #include "analysis/stats/keys.h"
 
-#include "analysis/contents.h"
+#include "analysis/info/contents.h"
 
 static const char *const key_names[STATS_KEYS] = {
     [KEY_NAME] = "name",     [KEY_THREAD] = "thread", [KEY_PROCESS] = "process",

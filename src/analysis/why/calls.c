@@ -1,5 +1,5 @@
 /* The kernel call that a thread was in, from its slices or from a recorded stack. */
-#include "analysis/why/story.h"
+#include "analysis/why/explainer.h"
 
 enum {
     MAX_FRAMES = 64,
@@ -24,12 +24,13 @@ static bool innermost_slice(const struct trace *trace, thread_id thread, enum tr
     return false;
 }
 
-void say_call(struct story *story, thread_id thread, nanos time)
+void say_call(struct explainer *explainer, thread_id thread, nanos time)
 {
     struct slice call;
-    if (thread != NO_ID && (innermost_slice(story->trace, thread, TRACK_SYSCALL, time, &call) ||
-                            innermost_slice(story->trace, thread, TRACK_WORKQUEUE, time, &call)))
-        say(story, " in %.*s", TEXT_ARGS(slice_name(story->trace, &call)));
+    if (thread != NO_ID &&
+        (innermost_slice(explainer->trace, thread, TRACK_SYSCALL, time, &call) ||
+         innermost_slice(explainer->trace, thread, TRACK_WORKQUEUE, time, &call)))
+        say(explainer, " in %.*s", TEXT_ARGS(slice_name(explainer->trace, &call)));
 }
 
 /* Every sleep ends in schedule(), so that and what it calls say nothing. */
@@ -91,20 +92,20 @@ static struct functions functions_at_switch(struct event_reader *reader, const s
     return (struct functions){0};
 }
 
-void tell_calls(struct story *story, const struct item *sleep)
+void tell_calls(struct explainer *explainer, const struct item *sleep)
 {
-    struct functions functions = functions_at_switch(story->reader, sleep);
+    struct functions functions = functions_at_switch(explainer->reader, sleep);
     if (functions.count == 0)
-        functions = functions_in_graph(story->trace, sleep);
-    story->lacks[LACKS_STACKS] = functions.count == 0;
+        functions = functions_in_graph(explainer->trace, sleep);
+    explainer->lacks[LACKS_STACKS] = functions.count == 0;
     if (functions.count == 0)
         return;
     for (size_t i = 0; i < functions.count; i++)
-        say(story, "%s%.*s",
+        say(explainer, "%s%.*s",
             i == 0   ? "It blocked in "
             : i == 1 ? ", called from "
                      : " ‹ ",
             TEXT_ARGS(functions.names[i]));
-    end_sentence(story,
+    end_sentence(explainer,
                  (struct topic){"call", sleep->range.start, NO_TIME, sleep->lane.owner, NO_ID});
 }

@@ -1,7 +1,7 @@
 /* The chain of wakers behind a wake-up, as far back as a thread that is already in it. */
 #include "analysis/why/deferred.h"
+#include "analysis/why/explainer.h"
 #include "analysis/why/states.h"
-#include "analysis/why/story.h"
 
 enum {
     MAX_LINKS = 8
@@ -26,87 +26,88 @@ static thread_id acting_thread(const struct trace_event *event)
 }
 
 /* "stage-B 192 in sys_write on CPU 0", or "IRQ (local_timer) on CPU 2". */
-static void say_actor(struct story *story, const struct trace_event *event)
+static void say_actor(struct explainer *explainer, const struct trace_event *event)
 {
     struct slice interrupt;
     if (event_context(event) == WAKER_TASK) {
-        say_thread(story, "", event->thread, event->ts);
-        say_call(story, event->thread, event->ts);
-    } else if (find_interrupt(story->trace, event, &interrupt)) {
-        say(story, "%s%.*s", event_context(event) == WAKER_SOFTIRQ ? "softirq " : "",
-            TEXT_ARGS(slice_name(story->trace, &interrupt)));
+        say_thread(explainer, "", event->thread, event->ts);
+        say_call(explainer, event->thread, event->ts);
+    } else if (find_interrupt(explainer->trace, event, &interrupt)) {
+        say(explainer, "%s%.*s", event_context(event) == WAKER_SOFTIRQ ? "softirq " : "",
+            TEXT_ARGS(slice_name(explainer->trace, &interrupt)));
     } else {
-        say(story, event_context(event) == WAKER_IRQ ? "an interrupt" : "a softirq");
-        story->lacks[LACKS_INTERRUPTS] = true;
+        say(explainer, event_context(event) == WAKER_IRQ ? "an interrupt" : "a softirq");
+        explainer->lacks[LACKS_INTERRUPTS] = true;
     }
-    say_cpu(story, " on ", event->cpu);
+    say_cpu(explainer, " on ", event->cpu);
 }
 
 /* "timer hrtimer_wakeup", or "a disk request". */
-static void say_trigger(struct story *story, const struct trace_event *response)
+static void say_trigger(struct explainer *explainer, const struct trace_event *response)
 {
     const char *noun = deferral_answered_by(response)->noun;
-    const struct field *field = event_field(story->reader, response, TEXT("function"));
-    int64_t address = field_integer_or(field, event_payload(story->reader, response), 0);
+    const struct field *field = event_field(explainer->reader, response, TEXT("function"));
+    int64_t address = field_integer_or(field, event_payload(explainer->reader, response), 0);
     struct symbol function;
-    if (address && symbols_find(event_reader_tables(story->reader, response).symbols,
+    if (address && symbols_find(event_reader_tables(explainer->reader, response).symbols,
                                 (uint64_t)address, &function))
-        say(story, "%s %.*s", noun, TEXT_ARGS(function.name));
+        say(explainer, "%s %.*s", noun, TEXT_ARGS(function.name));
     else
-        say(story, "a %s", noun);
+        say(explainer, "a %s", noun);
 }
 
-static void tell_request(struct story *story, const struct trace_event *request,
+static void tell_request(struct explainer *explainer, const struct trace_event *request,
                          const struct trace_event *response)
 {
     const struct deferral *deferral = deferral_answered_by(response);
     nanos earlier = nanos_sub(response->ts, request->ts);
-    say(story, "That %s was %s", deferral->noun, deferral->verb);
-    say_duration(story, " ", earlier);
-    say(story, " earlier by ");
-    say_actor(story, request);
-    end_sentence(story, (struct topic){"request", request->ts, earlier, acting_thread(request),
-                                       request->cpu});
+    say(explainer, "That %s was %s", deferral->noun, deferral->verb);
+    say_duration(explainer, " ", earlier);
+    say(explainer, " earlier by ");
+    say_actor(explainer, request);
+    end_sentence(explainer, (struct topic){"request", request->ts, earlier, acting_thread(request),
+                                           request->cpu});
 }
 
 /* `since` is when the woken thread did what the chain has just told of, if it has told of any.
  * Returns the event in which this link began. */
-static struct trace_event tell_link(struct story *story, const struct item *wakeup, nanos since)
+static struct trace_event tell_link(struct explainer *explainer, const struct item *wakeup,
+                                    nanos since)
 {
-    struct trace_event waking = waking_of(story->reader, wakeup), response, request;
-    bool triggered = find_trigger(story->reader, &waking, &response);
+    struct trace_event waking = waking_of(explainer->reader, wakeup), response, request;
+    bool triggered = find_trigger(explainer->reader, &waking, &response);
     nanos earlier = since == NO_TIME ? NO_TIME : nanos_sub(since, waking.ts);
     if (since == NO_TIME) {
-        say(story, "It was woken by ");
+        say(explainer, "It was woken by ");
     } else {
-        say_thread(story, "", wakeup->lane.owner, since);
-        say_duration(story, " was woken ", earlier);
-        say(story, " earlier by ");
+        say_thread(explainer, "", wakeup->lane.owner, since);
+        say_duration(explainer, " was woken ", earlier);
+        say(explainer, " earlier by ");
     }
     if (triggered) {
-        say_trigger(story, &response);
-        say(story, " in ");
+        say_trigger(explainer, &response);
+        say(explainer, " in ");
     }
-    say_actor(story, &waking);
-    end_sentence(story,
+    say_actor(explainer, &waking);
+    end_sentence(explainer,
                  (struct topic){"waker", waking.ts, earlier, acting_thread(&waking), waking.cpu});
-    if (!triggered || !find_request_behind(story->reader, &response, &waking, &request))
+    if (!triggered || !find_request_behind(explainer->reader, &response, &waking, &request))
         return waking;
-    tell_request(story, &request, &response);
+    tell_request(explainer, &request, &response);
     return request;
 }
 
-void tell_wakers(struct story *story, const struct item *first)
+void tell_wakers(struct explainer *explainer, const struct item *first)
 {
     struct chain chain = {0};
     struct item wakeup = *first;
     for (nanos since = NO_TIME; item_exists(&wakeup) && chain.count < MAX_LINKS;) {
-        chain.threads[chain.count++] = item_thread(story->trace, &wakeup);
-        struct trace_event origin = tell_link(story, &wakeup, since);
+        chain.threads[chain.count++] = item_thread(explainer->trace, &wakeup);
+        struct trace_event origin = tell_link(explainer, &wakeup, since);
         thread_id thread = acting_thread(&origin);
         if (thread == NO_ID || chain_holds(&chain, thread))
             break;
         since = origin.ts;
-        wakeup = wakeup_before(story->trace, thread, since);
+        wakeup = wakeup_before(explainer->trace, thread, since);
     }
 }

@@ -73,9 +73,10 @@ static bool dump(struct check_listener *listener, struct site page, const struct
     return !ferror(stdout);
 }
 
-static void print_rows(struct output *output, const char *name, const struct verdict *verdict)
+static void print_rows(struct output *output, const char *name,
+                       const struct check_result *check_result)
 {
-    array_each(counted, &verdict->findings) {
+    array_each(counted, &check_result->findings) {
         const struct finding *finding = &counted->finding;
         struct site site = finding->site;
         table_printer_row(&output->rows,
@@ -85,29 +86,29 @@ static void print_rows(struct output *output, const char *name, const struct ver
                               string_value(site.section), name_value(site.buffer),
                               id_value(site.cpu), known_value(site.page), known_value(site.offset),
                               known_value(site.unpacked), string_value(finding->found),
-                              string_value(finding->expected), string_value(finding->slip),
-                              string_value(finding->effect), integer_value(verdict->events)});
+                              string_value(finding->expected), string_value(finding->mistake),
+                              string_value(finding->effect), integer_value(check_result->events)});
     }
 }
 
 static void conclude(struct check_listener *listener, const char *member,
-                     const struct verdict *verdict)
+                     const struct check_result *check_result)
 {
     struct output *output = CONTAINER_OF(listener, struct output, listener);
     char *name = string_printf("%s%s%s", output->name, member ? "/" : "", member ? member : "");
-    if (output->options->dump && !output->has_dumped && verdict->events)
+    if (output->options->dump && !output->has_dumped && check_result->events)
         warn_user("warning: %s is %s, and --dump shows the pages of a trace.dat", name,
-                  verdict->format);
+                  check_result->format);
     if (output->options->format == FORMAT_TABLE) {
         start_paragraph(output);
-        print_verdict(stdout, name, verdict);
+        print_check_result(stdout, name, check_result);
     } else if (!output->options->dump) {
-        print_rows(output, name, verdict);
-    } else if (verdict->is_damaged) {
-        print_verdict(stderr, name, verdict);
+        print_rows(output, name, check_result);
+    } else if (check_result->is_damaged) {
+        print_check_result(stderr, name, check_result);
     }
     output->has_dumped = false;
-    output->status = verdict->is_damaged ? EXIT_CANNOT : output->status;
+    output->status = check_result->is_damaged ? EXIT_CANNOT : output->status;
     free(name);
 }
 

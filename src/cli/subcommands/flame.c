@@ -49,5 +49,5 @@ const struct command flame_command = {
     .help =
         "The default format is folded stacks: a line for each stack, with its weight at the end.\n"
         "WEIGHT is wall (elapsed time), cpu (time on a CPU), calls (their number) or samples.\n"
-            "The default is wall, or samples for a trace that has samples and no slices.\n",
+        "The default is wall, or samples for a trace that has samples and no slices.\n",
 };

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/looks.h"
+#include "cli/display_options.h"
 #include "cli/script.h"
 
 static enum exit_status run(const struct options *options, struct workspace *workspace)

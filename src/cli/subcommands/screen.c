@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "cli/arranging.h"
-#include "cli/looks.h"
+#include "cli/display_options.h"
 #include "cli/script.h"
 #include "cli/span_options.h"
 #include "ui/app/arranging.h"
@@ -28,7 +28,7 @@ static bool on_loaded(struct screen_setup *setup, struct app *app)
     struct launch *launch = CONTAINER_OF(setup, struct launch, setup);
     struct workspace *workspace = app->ui.workspace;
     if (!arrange_after_loading(launch->options, workspace, &launch->fault) ||
-        (workspace->spanner.failure == SPANS_BAD_RULE && launch->options->spans.count))
+        (workspace->span_builder.failure == SPANS_BAD_RULE && launch->options->spans.count))
         return false;
     if (launch->options->alignments.count) {
         app_update(app);
@@ -56,7 +56,7 @@ static enum exit_status run(const struct options *options, struct workspace *wor
     case SCREEN_FAILED:
         return fail_with(EXIT_CANNOT, error.text);
     case SCREEN_REFUSED_BY_SETUP:
-        if (!launch.selected && workspace->spanner.failure == SPANS_BAD_RULE)
+        if (!launch.selected && workspace->span_builder.failure == SPANS_BAD_RULE)
             return report_span_failure(options, workspace);
         return fail_option(&launch.fault);
     default:

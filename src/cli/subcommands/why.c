@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/contents.h"
+#include "analysis/info/contents.h"
 #include "cli/command.h"
 #include "query/owners.h"
 

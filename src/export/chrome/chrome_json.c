@@ -2,7 +2,7 @@
 #include "export/chrome/system_events.h"
 #include "export/chrome/trace_events.h"
 #include "export/trace/flow_stream.h"
-#include "loaders/manifest.h"
+#include "loaders/common/manifest.h"
 #include "query/spans/arguments.h"
 
 static void add_arguments(struct trace_events *events, const struct slice *slice)

@@ -4,10 +4,10 @@
 #include "export/dat/dat.h"
 #include "export/dat/names.h"
 #include "export/trace/binary.h"
-#include "loaders/export_notes.h"
-#include "loaders/manifest.h"
+#include "loaders/common/export_notes.h"
+#include "loaders/common/manifest.h"
 #include "loaders/tracedat/options.h"
-#include "query/file_facts.h"
+#include "query/trace/file_facts.h"
 
 struct container {
     struct dat_export *dat;

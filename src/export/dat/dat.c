@@ -2,7 +2,7 @@
 
 #include "export/dat/markers.h"
 #include "export/dat/names.h"
-#include "query/file_facts.h"
+#include "query/trace/file_facts.h"
 
 static bool has_tracefs_format(const struct trace_file *file, const struct type_entry *type)
 {
@@ -118,7 +118,7 @@ bool export_dat(struct export *export, struct error *error)
                              .cpus = (uint32_t) export->scope.trace->cpus.count};
     struct dat_markers markers;
     replay_init(&dat.replay, export,
-                (struct replay_options){EVENTS_AS_RECORDED, READY_MADE, IDS_OF_KERNEL});
+                (struct replay_options){EVENTS_AS_RECORDED, DIRECT_RECORDS, IDS_OF_KERNEL});
     dat_markers_init(&markers, &dat.replay);
     struct abi abi = choose_abi(export->scope.trace);
     dat.records = (struct dat_records){&dat.replay.matcher.events, .abi = abi,

@@ -1,7 +1,7 @@
 #include "export/pftrace/kernel_events.h"
 
-#include "loaders/kernel_labels.h"
-#include "loaders/perfetto/ftrace_table.h"
+#include "loaders/common/kernel_labels.h"
+#include "loaders/perfetto/ftrace/ftrace_table.h"
 #include "schema/made_type.h"
 
 enum {

@@ -5,7 +5,7 @@
 
 /* Zero all but the first two. */
 struct kernel_events {
-    struct packets *packets;
+    struct packet_writer *packets;
     struct text release; /* of the kernel that the trace claims: its task states are written */
 
     ARRAY(struct buffer) bundles; /* by CPU: the fields of each so far */

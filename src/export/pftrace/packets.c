@@ -2,7 +2,7 @@
 
 #include "query/field_value.h"
 
-struct buffer *packet_open(struct packets *packets, enum sequence sequence, nanos ts)
+struct buffer *packet_open(struct packet_writer *packets, enum sequence sequence, nanos ts)
 {
     packets->nest = proto_open(&packets->out, TRACE_PACKET);
     if (ts != NO_TIME)
@@ -11,7 +11,7 @@ struct buffer *packet_open(struct packets *packets, enum sequence sequence, nano
     return &packets->out;
 }
 
-void packet_close(struct packets *packets)
+void packet_close(struct packet_writer *packets)
 {
     proto_close(&packets->out, packets->nest);
     export_put(packets->replay.export, &packets->out);
@@ -44,7 +44,7 @@ void add_named_value(struct buffer *out, const struct named_value_fields *number
     proto_close(out, nest);
 }
 
-void packets_add_fields(struct packets *packets, const struct event_type *type,
+void packets_add_fields(struct packet_writer *packets, const struct event_type *type,
                         struct bytes payload, const struct named_value_fields *numbers,
                         struct buffer *out)
 {

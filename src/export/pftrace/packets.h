@@ -13,7 +13,7 @@ enum sequence {
     SEQUENCE_SAMPLES /* the first of them */
 };
 
-struct packets {
+struct packet_writer {
     struct replay replay;
     struct manifest manifest;
     struct manifest_sink manifest_sink;
@@ -23,8 +23,8 @@ struct packets {
 };
 
 /* `ts` may be NO_TIME. Returns `out`, for the packet's content. */
-struct buffer *packet_open(struct packets *packets, enum sequence sequence, nanos ts);
-void packet_close(struct packets *packets);
+struct buffer *packet_open(struct packet_writer *packets, enum sequence sequence, nanos ts);
+void packet_close(struct packet_writer *packets);
 
 /* One entry of an InternedData. */
 void add_interned_text(struct buffer *out, proto_field table, uint32_t id, struct text text);
@@ -39,6 +39,6 @@ struct named_value_fields {
 void add_named_value(struct buffer *out, const struct named_value_fields *numbers, const char *name,
                      struct value value, bool is_signed);
 /* The same for each of the event's fields that is shown. */
-void packets_add_fields(struct packets *packets, const struct event_type *type,
+void packets_add_fields(struct packet_writer *packets, const struct event_type *type,
                         struct bytes payload, const struct named_value_fields *numbers,
                         struct buffer *out);

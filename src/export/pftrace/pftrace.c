@@ -4,10 +4,10 @@
 #include "export/pftrace/samples.h"
 #include "export/pftrace/track_events.h"
 #include "export/trace/thread_facts.h"
-#include "loaders/manifest.h"
-#include "query/file_facts.h"
+#include "loaders/common/manifest.h"
+#include "query/trace/file_facts.h"
 
-static void begin_sequence(struct packets *packets, enum sequence sequence)
+static void begin_sequence(struct packet_writer *packets, enum sequence sequence)
 {
     proto_varint(packet_open(packets, sequence, NO_TIME), PACKET_SEQUENCE_FLAGS,
                  SEQUENCE_STATE_CLEARED);
@@ -16,7 +16,7 @@ static void begin_sequence(struct packets *packets, enum sequence sequence)
 
 /* Readers name system calls by the architecture, and task states by the release, which is returned.
  * Without one, Perfetto would assume a kernel of 2016. */
-static struct text write_system_info(struct packets *packets)
+static struct text write_system_info(struct packet_writer *packets)
 {
     const struct trace_file *file = export_system_file(packets->replay.export);
     struct text release =
@@ -49,7 +49,7 @@ static void add_process(struct replay *replay, process_id id, struct buffer *out
 }
 
 /* The tree has no thread without a process, so such a one must be a process of its own. */
-static void write_process_tree(struct packets *packets)
+static void write_process_tree(struct packet_writer *packets)
 {
     struct replay *replay = &packets->replay;
     const struct trace *trace = replay->trace;
@@ -83,7 +83,7 @@ static void write_process_tree(struct packets *packets)
 
 static void put_manifest(struct manifest_sink *sink, struct text lines)
 {
-    struct packets *packets = CONTAINER_OF(sink, struct packets, manifest_sink);
+    struct packet_writer *packets = CONTAINER_OF(sink, struct packet_writer, manifest_sink);
     proto_text(packet_open(packets, SEQUENCE_KERNEL, NO_TIME), MANIFEST_PACKET_FIELD, lines);
     packet_close(packets);
 }
@@ -91,7 +91,7 @@ static void put_manifest(struct manifest_sink *sink, struct text lines)
 static void add_event(struct kernel_events *kernel, struct track_events *tracks,
                       const struct replay_step *step)
 {
-    struct packets *packets = kernel->packets;
+    struct packet_writer *packets = kernel->packets;
     const struct trace_event *source = &step->event.source;
     if (event_is_only_sample(&step->event))
         return;
@@ -106,8 +106,8 @@ static void add_event(struct kernel_events *kernel, struct track_events *tracks,
 
 bool export_pftrace(struct export *export, struct error *error)
 {
-    struct packets packets = {.manifest = {.replay = &packets.replay},
-                              .manifest_sink = {put_manifest}};
+    struct packet_writer packets = {.manifest = {.replay = &packets.replay},
+                                    .manifest_sink = {put_manifest}};
     struct track_events tracks;
     struct kernel_events kernel = {.packets = &packets};
     replay_init(&packets.replay, export,

@@ -15,7 +15,7 @@ struct sample_sequence {
 };
 
 struct sample_writer {
-    struct packets *packets;
+    struct packet_writer *packets;
     struct map slots; /* by the hash of the event's name */
     ARRAY(struct sample_sequence) sequences;
     size_t interned;
@@ -32,7 +32,7 @@ static void forget_interned(struct sample_writer *writer)
     writer->interned = 0;
 }
 
-static void begin_sequence(struct packets *packets, enum sequence id, struct text event)
+static void begin_sequence(struct packet_writer *packets, enum sequence id, struct text event)
 {
     struct buffer *out = packet_open(packets, id, NO_TIME);
     proto_varint(out, PACKET_SEQUENCE_FLAGS, SEQUENCE_STATE_CLEARED);
@@ -126,13 +126,13 @@ static void add_sample(struct sample_writer *writer, const struct sample_scan *s
     packet_close(writer->packets);
 }
 
-bool write_samples(struct packets *packets, struct error *error)
+bool write_samples(struct packet_writer *packets, struct error *error)
 {
     struct export *export = packets->replay.export;
     struct sample_writer writer = {.packets = packets};
-    struct survey survey;
-    survey_init(&survey, export->scope, NULL, export->progress);
-    for (struct sample_scan scan = {.survey = &survey};
+    struct scope_pass scope_pass;
+    scope_pass_init(&scope_pass, export->scope, NULL, export->progress);
+    for (struct sample_scan scan = {.scope_pass = &scope_pass};
          !export_is_stopped(export) && sample_scan_next(&scan);) {
         if (writer.interned > MAX_INTERNED)
             forget_interned(&writer);
@@ -144,5 +144,5 @@ bool write_samples(struct packets *packets, struct error *error)
     array_finish(&writer.sequences);
     map_finish(&writer.slots);
     buffer_finish(&writer.stack);
-    return survey_finish(&survey, error);
+    return scope_pass_finish(&scope_pass, error);
 }

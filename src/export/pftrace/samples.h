@@ -4,4 +4,4 @@
 #include "export/pftrace/packets.h"
 
 /* False if the filter fails. */
-bool write_samples(struct packets *packets, struct error *error);
+bool write_samples(struct packet_writer *packets, struct error *error);

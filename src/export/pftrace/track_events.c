@@ -16,7 +16,7 @@ static const struct named_value_fields annotation = {TRACK_EVENT_ANNOTATION, ANN
                                                      ANNOTATION_SIGNED,      ANNOTATION_UNSIGNED,
                                                      ANNOTATION_REAL,        ANNOTATION_TEXT};
 
-void track_events_init(struct track_events *events, struct packets *packets)
+void track_events_init(struct track_events *events, struct packet_writer *packets)
 {
     *events = (struct track_events){packets, .flows = flow_ids_list(&packets->replay)};
 }
@@ -136,7 +136,7 @@ static struct proto_nest open_event(struct track_events *events, enum track_even
     return nest;
 }
 
-static void add_beginning(struct packets *packets, const struct slice *slice)
+static void add_beginning(struct packet_writer *packets, const struct slice *slice)
 {
     struct event_reader *reader = &packets->replay.matcher.events;
     const struct trace_file *file = reader->trace->tracks.items[slice->track].file;

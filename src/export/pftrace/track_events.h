@@ -5,12 +5,12 @@
 #include "export/pftrace/packets.h"
 
 struct track_events {
-    struct packets *packets;
+    struct packet_writer *packets;
     struct map described; /* by uuid */
     struct flow_ids flows;
 };
 
-void track_events_init(struct track_events *events, struct packets *packets);
+void track_events_init(struct track_events *events, struct packet_writer *packets);
 void track_events_finish(struct track_events *events);
 
 void track_events_add_step(struct track_events *events, const struct replay_step *step);

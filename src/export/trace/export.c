@@ -2,8 +2,8 @@
 
 #include <strings.h>
 
-#include "query/file_facts.h"
 #include "query/filter/matcher.h"
+#include "query/trace/file_facts.h"
 
 enum {
     STEPS_BETWEEN_REPORTS = 1024

@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "export/trace/flow_stream.h"
-#include "loaders/manifest.h"
+#include "loaders/common/manifest.h"
 #include "query/event_gaps.h"
-#include "query/file_facts.h"
 #include "query/spans/series.h"
+#include "query/trace/file_facts.h"
 #include "schema/digits.h"
 
 enum {
@@ -404,7 +404,7 @@ static bool is_passed_on(struct writer *writer, const struct trace_file *file,
     cpu_index cpu = file_cpu(file, id_column(problem->cpu));
     if (problem->severity != SEVERITY_LOSS)
         return text_is(kind, "made_up_times") || text_is(kind, "missing_switch");
-    bool has_option = text_is(kind, "overrun") && writer->replay->tracks.choice == READY_MADE;
+    bool has_option = text_is(kind, "overrun") && writer->replay->tracks.choice == DIRECT_RECORDS;
     if (cpu != NO_ID && (has_option || matcher_cpu(&writer->replay->matcher, cpu) == TRUTH_NO))
         return false;
     return problem->ts == NO_TIME

@@ -1,4 +1,4 @@
-/* Writes the manifest that loaders/manifest.h describes. */
+/* Writes the manifest that loaders/common/manifest.h describes. */
 #pragma once
 
 #include "export/trace/replay.h"

@@ -2,8 +2,8 @@
  * and no time below zero. CPUs are simply numbered by their cpu_index. */
 #pragma once
 
-#include "loaders/track_hint.h"
-#include "query/trace.h"
+#include "loaders/common/track_hint.h"
+#include "query/trace/trace.h"
 
 typedef int64_t written_id;
 

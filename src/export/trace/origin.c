@@ -1,8 +1,8 @@
 #include "export/trace/origin.h"
 
 #include "base/scan.h"
-#include "loaders/perfetto/ftrace_table.h"
-#include "query/file_facts.h"
+#include "loaders/perfetto/ftrace/ftrace_table.h"
+#include "query/trace/file_facts.h"
 
 static const struct type_entry *entry_of(const struct trace_event *event)
 {
@@ -12,8 +12,8 @@ static const struct type_entry *entry_of(const struct trace_event *event)
 bool slice_is_implied(struct event_reader *reader, const struct slice *slice)
 {
     const struct trace_track *track = &reader->trace->tracks.items[slice->track];
-    if (!track->ready_made || slice->row.event < 0)
-        return !track->ready_made && track->type != TRACK_SPAN;
+    if (!track->direct_records || slice->row.event < 0)
+        return !track->direct_records && track->type != TRACK_SPAN;
     struct trace_event event = event_read(reader, track->file, (event_id)slice->row.event);
     return !entry_of(&event)->is_drawn;
 }
@@ -64,7 +64,7 @@ struct text event_usual_name(const struct written_event *event)
 /* Perfetto knows system calls only by the one event that has them all. */
 static bool is_of_named_syscalls(const struct trace_track *track)
 {
-    return track->type == TRACK_SYSCALL && !track->ready_made &&
+    return track->type == TRACK_SYSCALL && !track->direct_records &&
            !file_has_events(track->file, "sys_enter");
 }
 
@@ -76,13 +76,13 @@ bool track_is_copy(const struct trace_track *track)
 
 bool track_is_cpu_counter(const struct trace_track *track)
 {
-    return track->type == TRACK_COUNTER && track->cpu != NO_ID && !track->ready_made;
+    return track->type == TRACK_COUNTER && track->cpu != NO_ID && !track->direct_records;
 }
 
 bool track_is_unknown_to_perfetto(struct event_reader *reader, track_id id)
 {
     const struct trace_track *track = &reader->trace->tracks.items[id];
-    if (track->ready_made || !has_recorded_slices(track))
+    if (track->direct_records || !has_recorded_slices(track))
         return track->type == TRACK_SPAN;
     for (lane_number depth = 0; depth < track->depths; depth++) {
         struct lane lane = track_lane(reader->trace, id, depth);

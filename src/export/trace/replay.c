@@ -28,9 +28,10 @@ static void list_losses(struct replay *replay, const struct trace_file *file, st
 /* NULL if none is left. */
 static const struct trace_event *peek_event(const struct replay *replay)
 {
-    const struct trace_event *outside = replay->overhang_taken < replay->overhang.events.count
-                                            ? &replay->overhang.events.items[replay->overhang_taken]
-                                            : NULL;
+    const struct trace_event *outside =
+        replay->boundary_events_taken < replay->boundary_events.events.count
+            ? &replay->boundary_events.events.items[replay->boundary_events_taken]
+            : NULL;
     return replay->has_next_event && !(outside && outside->row.ts < replay->next_event.row.ts)
                ? &replay->next_event
                : outside;
@@ -59,7 +60,7 @@ static void find_kept(struct replay *replay)
     for (track_id id = 0; id < replay->trace->tracks.count; id++) {
         const struct trace_track *track = &replay->trace->tracks.items[id];
         replay->keeps_tracks[track->type] |= replay->kept.tracks[id];
-        replay->keeps_ready_made |= replay->kept.tracks[id] && track->ready_made;
+        replay->keeps_direct_records |= replay->kept.tracks[id] && track->direct_records;
     }
 }
 
@@ -83,7 +84,7 @@ void replay_init(struct replay *replay, struct export *export, struct replay_opt
     if (options.fidelity == EVENTS_MENDED && export_is_partial(export)) {
         switches_begin_mending(&replay->switches);
         if (options.tracks == WHAT_EVENTS_OMIT)
-            replay->overhang = overhang_find(&replay->matcher, &replay->disclosure);
+            replay->boundary_events = boundary_events_find(&replay->matcher, &replay->disclosure);
     }
     array_each(file, &scope.trace->files)
         list_losses(replay, file, scope.range);
@@ -102,7 +103,7 @@ bool replay_finish(struct replay *replay, struct error *error)
                   FAIL(error, "%s has changed since it was opened", replay->changed_file->path));
     track_stream_finish(&replay->tracks);
     array_finish(&replay->losses);
-    array_finish(&replay->overhang.events);
+    array_finish(&replay->boundary_events.events);
     event_stream_finish(&replay->events);
     switches_finish(&replay->switches);
     disclosure_finish(&replay->disclosure);
@@ -166,12 +167,12 @@ static struct trace_event pop_event(struct replay *replay)
         replay->has_next_event = event_stream_next(&replay->events, &replay->next_event);
         return event;
     }
-    const struct trace_event *outside = replay->overhang.events.items;
+    const struct trace_event *outside = replay->boundary_events.events.items;
     do
-        replay->overhang_taken++;
-    while (replay->overhang_taken < replay->overhang.events.count &&
-           outside[replay->overhang_taken].id == event.id &&
-           outside[replay->overhang_taken].file == event.file);
+        replay->boundary_events_taken++;
+    while (replay->boundary_events_taken < replay->boundary_events.events.count &&
+           outside[replay->boundary_events_taken].id == event.id &&
+           outside[replay->boundary_events_taken].file == event.file);
     return event;
 }
 
@@ -254,7 +255,7 @@ bool replay_shows_as_track(const struct replay *replay, const struct trace_event
     const struct type_entry *type = file_type(event->file, event->row.type);
     enum event_role role = type->meaning.role;
     if (type->is_drawn)
-        return replay->keeps_ready_made;
+        return replay->keeps_direct_records;
     bool is_value = role == EVENT_ROLE_VALUE || role == EVENT_ROLE_MARKER;
     return ((is_value && replay->keeps_tracks[TRACK_COUNTER]) ||
             (role_makes_slices(role) && replay->keeps_tracks[type->meaning.track])) &&

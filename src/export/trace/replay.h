@@ -2,9 +2,9 @@
 #pragma once
 
 #include "export/event_stream.h"
+#include "export/trace/boundary_events.h"
 #include "export/trace/export.h"
 #include "export/trace/origin.h"
-#include "export/trace/overhang.h"
 #include "export/trace/rewriter.h"
 #include "export/trace/switches.h"
 #include "export/trace/track_stream.h"
@@ -34,8 +34,8 @@ struct replay_step {
 
 enum event_fidelity {
     EVENTS_AS_RECORDED,
-    /* So that another reader sees the scope's runs and slices: with the switches and the overhang
-     * that it takes, and once if several buffers have them. */
+    /* So that another reader sees the scope's runs and slices: with the switches and the boundary
+     * events that it takes, and once if several buffers have them. */
     EVENTS_MENDED,
 };
 
@@ -51,7 +51,7 @@ struct replay {
     struct numbering numbering;
     struct matcher matcher;
     struct kept_owners kept;
-    bool keeps_tracks[TRACK_TYPES], keeps_ready_made;
+    bool keeps_tracks[TRACK_TYPES], keeps_direct_records;
     struct disclosure disclosure;
     struct rewriter rewriter;
     struct switches switches;
@@ -68,9 +68,9 @@ struct replay {
     struct trace_event next_event;
     bool has_next_event;
     struct written_event held; /* comes next, if it has a type */
-    struct overhang overhang;
+    struct boundary_events boundary_events;
     ARRAY(struct loss_mark) losses;
-    size_t overhang_taken, losses_taken;
+    size_t boundary_events_taken, losses_taken;
     struct track_stream tracks;
 };
 

@@ -2,8 +2,8 @@
 
 #include "base/heap.h"
 #include "export/trace/binary.h"
-#include "loaders/kernel_labels.h"
-#include "query/file_facts.h"
+#include "loaders/common/kernel_labels.h"
+#include "query/trace/file_facts.h"
 #include "schema/made_type.h"
 
 enum {

@@ -26,14 +26,14 @@ bool track_stream_takes(const struct track_stream *stream, track_id id)
 {
     struct event_reader *reader = &stream->matcher->events;
     return stream->choice == EVERY_TRACK ||
-           (stream->choice != NO_TRACKS && reader->trace->tracks.items[id].ready_made) ||
+           (stream->choice != NO_TRACKS && reader->trace->tracks.items[id].direct_records) ||
            (stream->choice == WHAT_EVENTS_OMIT && track_is_unknown_to_perfetto(reader, id));
 }
 
 bool track_stream_omits_implied(const struct track_stream *stream, track_id id)
 {
     const struct trace_track *track = &stream->matcher->events.trace->tracks.items[id];
-    return stream->choice != EVERY_TRACK && track->ready_made && track->type != TRACK_COUNTER;
+    return stream->choice != EVERY_TRACK && track->direct_records && track->type != TRACK_COUNTER;
 }
 
 static void read_ahead(struct track_stream *stream, struct lane_walk *lane)

@@ -21,7 +21,7 @@ struct track_step {
 enum track_choice {
     NO_TRACKS,
     EVERY_TRACK,
-    READY_MADE,      /* what ttv cannot work out again from the events */
+    DIRECT_RECORDS,  /* what ttv cannot work out again from the events */
     WHAT_EVENTS_OMIT /* that, and what Perfetto cannot */
 };
 

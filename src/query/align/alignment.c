@@ -1,6 +1,6 @@
 #include "query/align/alignment.h"
 
-#include "query/suggestions.h"
+#include "query/search/suggestions.h"
 
 #define UNBOUNDED ((struct offset_bounds){NANOS_MIN, NANOS_MAX})
 

@@ -1,6 +1,6 @@
 #include "query/align/pairing.h"
 
-#include "query/suggestions.h"
+#include "query/search/suggestions.h"
 
 enum {
     MAX_MATCHES = 1000 * 1000,

@@ -1,7 +1,7 @@
 /* A rule for lining files up, and the pairs of events or slices that it finds in them. */
 #pragma once
 
-#include "query/finder.h"
+#include "query/search/finder.h"
 
 /* `sync *`, whose matches happened together; or `request *>handle *`, a cause and its effect. */
 struct align_rule {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "query/trace.h"
+#include "query/trace/trace.h"
 
 /* One word, for programs. */
 const char *placement_name(const struct trace_file *file);

@@ -4,7 +4,7 @@
 #include "query/events.h"
 #include "query/filter/compare.h"
 
-enum operation {
+enum clause_operation {
     OP_NUMBER,
     OP_STRING,
     OP_FIELD,
@@ -34,7 +34,7 @@ enum operation {
 };
 
 struct condition {
-    enum operation operation;
+    enum clause_operation operation;
     const struct condition *left, *right;
     struct number number;
     struct text text;                /* of a string, or a field's name */

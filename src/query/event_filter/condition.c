@@ -60,7 +60,7 @@ static uint64_t magnitude(struct number number)
     return number.negative ? -number.bits : number.bits;
 }
 
-static struct operand divide(enum operation operation, struct number a, struct number b)
+static struct operand divide(enum clause_operation operation, struct number a, struct number b)
 {
     if (b.bits == 0)
         return ABSENT;
@@ -71,7 +71,7 @@ static struct operand divide(enum operation operation, struct number a, struct n
 }
 
 /* In 64 bits, which wrap around. */
-static struct operand calculate(enum operation operation, struct number a, struct number b)
+static struct operand calculate(enum clause_operation operation, struct number a, struct number b)
 {
     bool is_signed = a.negative || b.negative;
     switch (operation) {
@@ -96,7 +96,7 @@ static struct operand calculate(enum operation operation, struct number a, struc
     }
 }
 
-static bool compares(enum operation operation, struct operand a, struct operand b)
+static bool compares(enum clause_operation operation, struct operand a, struct operand b)
 {
     if (a.kind == OPERAND_ABSENT || a.kind != b.kind)
         return false;

@@ -25,7 +25,7 @@ enum precedence {
 /* Longer symbols come before those that they start with. */
 static const struct infix {
     const char *symbol;
-    enum operation operation;
+    enum clause_operation operation;
     enum precedence precedence;
 } infixes[] = {
     {"||", OP_OR, BINDS_OR},

@@ -131,7 +131,7 @@ static bool has_value(struct checker *checker, const struct term *term, const st
 }
 
 /* Fails if the node needs a term none of whose values is in the trace. The error is the first's. */
-static bool check_values(struct checker *checker, const struct expression *node)
+static bool check_values(struct checker *checker, const struct filter_node *node)
 {
     if (node->kind == NODE_NOT || (node->term && node->term->negated))
         return true;
@@ -144,7 +144,7 @@ static bool check_values(struct checker *checker, const struct expression *node)
     bool deciding = node->kind == NODE_ANY;
     struct error first;
     size_t first_at = 0;
-    for (const struct expression *operand = node->first; operand; operand = operand->next) {
+    for (const struct filter_node *operand = node->first; operand; operand = operand->next) {
         if (check_values(checker, operand) == deciding)
             return deciding;
         if (deciding && operand == node->first) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "query/filter/filter.h"
-#include "query/trace.h"
+#include "query/trace/trace.h"
 
 /* Whether each value is of the kind that its name takes. On failure `error_at` is the byte of the
  * source that is at fault. */

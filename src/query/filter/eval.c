@@ -113,7 +113,7 @@ static enum truth eval_term(struct eval *eval, const struct term *term, struct s
                : key->evaluate(eval, term, subject);
 }
 
-enum truth eval_expression(struct eval *eval, const struct expression *node,
+enum truth eval_expression(struct eval *eval, const struct filter_node *node,
                            struct subject *subject)
 {
     if (node->kind == NODE_TERM)
@@ -121,7 +121,7 @@ enum truth eval_expression(struct eval *eval, const struct expression *node,
     if (node->kind == NODE_NOT)
         return TRUTH_YES - eval_expression(eval, node->first, subject);
     enum truth deciding = truth_of(node->kind == NODE_ANY), result = TRUTH_YES - deciding;
-    for (const struct expression *operand = node->first; operand && result != deciding;
+    for (const struct filter_node *operand = node->first; operand && result != deciding;
          operand = operand->next) {
         enum truth truth = eval_expression(eval, operand, subject);
         result = node->kind == NODE_ANY ? MAX(result, truth) : MIN(result, truth);

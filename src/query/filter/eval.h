@@ -87,7 +87,7 @@ void eval_init(struct eval *eval, const struct filter *filter, enum match_mode m
                struct event_reader *events);
 void eval_finish(struct eval *eval);
 
-enum truth eval_expression(struct eval *eval, const struct expression *node,
+enum truth eval_expression(struct eval *eval, const struct filter_node *node,
                            struct subject *subject);
 
 /* For the files that define the keys. */

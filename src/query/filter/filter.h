@@ -76,15 +76,15 @@ enum node_kind {
     NODE_ANY
 };
 
-struct expression {
+struct filter_node {
     enum node_kind kind;
     struct term *term;
-    struct expression *first, *next; /* its operands; its sibling */
+    struct filter_node *first, *next; /* its operands; its sibling */
 };
 
 struct filter {
     struct text source;
-    struct expression *root;
+    struct filter_node *root;
     struct term *terms; /* all of them */
     size_t term_count;
     struct arena arena;

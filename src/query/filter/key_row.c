@@ -52,7 +52,7 @@ static enum truth eval_names(struct eval *eval, const struct term *term, struct 
     if (by_leaf != TRUTH_NO)
         return by_leaf;
     const struct type_entry *type = file_type(subject->file, subject->row.event.type);
-    if (type->is_drawn && !type->ends_ready_made) /* it has its slice's name already */
+    if (type->is_drawn && !type->ends_direct_slices) /* it has its slice's name already */
         return TRUTH_NO;
     enum truth is_slice = subject_is_slice(eval, subject);
     return is_slice == TRUTH_YES ? eval_string(eval, term, subject, subject->slice.row.name)

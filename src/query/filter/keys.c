@@ -1,8 +1,8 @@
 #include "query/filter/keys.h"
 
-#include "query/file_facts.h"
 #include "query/filter/values.h"
 #include "query/samples.h"
+#include "query/trace/file_facts.h"
 
 #define ROW(id, key_name, key_type, key_scope, evaluator, checker, ...) \
     [FILTER_KEY_##id] = {.name = (key_name),                            \

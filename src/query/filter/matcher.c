@@ -165,7 +165,7 @@ static struct row_needs needs_of_term(struct eval *eval, const struct term *term
 }
 
 /* What a row must have to pass this part of the expression. */
-static struct row_needs needs_of(struct eval *eval, const struct expression *node,
+static struct row_needs needs_of(struct eval *eval, const struct filter_node *node,
                                  struct subject *subject)
 {
     enum truth truth = eval_expression(eval, node, subject);
@@ -176,7 +176,7 @@ static struct row_needs needs_of(struct eval *eval, const struct expression *nod
     if (node->kind == NODE_TERM)
         return needs_of_term(eval, node->term, subject);
     struct row_needs all = needs_of(eval, node->first, subject);
-    for (const struct expression *operand = node->first->next; operand; operand = operand->next) {
+    for (const struct filter_node *operand = node->first->next; operand; operand = operand->next) {
         struct row_needs one = needs_of(eval, operand, subject);
         for (size_t i = 0; i < COUNT_OF(all.tags.words); i++)
             all.tags.words[i] = node->kind == NODE_ALL ? all.tags.words[i] & one.tags.words[i]

@@ -175,17 +175,17 @@ static void parse_term(struct scanner *scanner, struct term *term)
         term->regex = scanner_compile(scanner, term->values->text, term->values->at, 0);
 }
 
-static struct expression *new_node(struct parser *parser, enum node_kind kind,
-                                   struct expression *first)
+static struct filter_node *new_node(struct parser *parser, enum node_kind kind,
+                                    struct filter_node *first)
 {
-    struct expression *node = ARENA_NEW(&parser->filter->arena, struct expression, 1);
-    *node = (struct expression){.kind = kind, .first = first};
+    struct filter_node *node = ARENA_NEW(&parser->filter->arena, struct filter_node, 1);
+    *node = (struct filter_node){.kind = kind, .first = first};
     return node;
 }
 
-static struct expression *parse_leaf(struct parser *parser)
+static struct filter_node *parse_leaf(struct parser *parser)
 {
-    struct expression *node = new_node(parser, NODE_TERM, NULL);
+    struct filter_node *node = new_node(parser, NODE_TERM, NULL);
     node->term = *parser->last_term = ARENA_NEW(&parser->filter->arena, struct term, 1);
     parser->last_term = &node->term->next;
     node->term->at = parser->scanner.at;
@@ -199,12 +199,12 @@ static struct expression *parse_leaf(struct parser *parser)
     return node;
 }
 
-static struct expression *parse_any(struct parser *parser);
+static struct filter_node *parse_any(struct parser *parser);
 
-static struct expression *parse_not(struct parser *parser)
+static struct filter_node *parse_not(struct parser *parser)
 {
     struct scanner *scanner = &parser->scanner;
-    struct expression *node;
+    struct filter_node *node;
     scanner_peek(scanner);
     size_t start = scanner->at;
     if (++parser->depth > MAX_FILTER_NESTING)
@@ -234,28 +234,28 @@ static bool continues_all(struct scanner *scanner)
            !take_keyword(&ahead, "or");
 }
 
-static struct expression *parse_all(struct parser *parser)
+static struct filter_node *parse_all(struct parser *parser)
 {
-    struct expression *first = parse_not(parser), *last = first;
+    struct filter_node *first = parse_not(parser), *last = first;
     while (continues_all(&parser->scanner))
         last = last->next = parse_not(parser);
     return first == last ? first : new_node(parser, NODE_ALL, first);
 }
 
-static struct expression *parse_any(struct parser *parser)
+static struct filter_node *parse_any(struct parser *parser)
 {
-    struct expression *first = parse_all(parser), *last = first;
+    struct filter_node *first = parse_all(parser), *last = first;
     while (take_keyword(&parser->scanner, "or") || scanner_take(&parser->scanner, "||"))
         last = last->next = parse_all(parser);
     return first == last ? first : new_node(parser, NODE_ANY, first);
 }
 
 /* Whether only events of the types that it names can pass. */
-static bool names_events(const struct expression *node)
+static bool names_events(const struct filter_node *node)
 {
     if (node->kind == NODE_TERM || node->kind == NODE_NOT)
         return node->term && node->term->key == FILTER_KEY_EVENT && !node->term->negated;
-    for (const struct expression *operand = node->first; operand; operand = operand->next)
+    for (const struct filter_node *operand = node->first; operand; operand = operand->next)
         if (names_events(operand) == (node->kind == NODE_ALL))
             return node->kind == NODE_ALL;
     return node->kind == NODE_ANY;
@@ -266,7 +266,7 @@ struct surroundings {
     bool beside_event, excluded;
 };
 
-static void mark_terms(struct expression *node, struct surroundings around)
+static void mark_terms(struct filter_node *node, struct surroundings around)
 {
     if (node->term) {
         node->term->prefer_field =
@@ -275,7 +275,7 @@ static void mark_terms(struct expression *node, struct surroundings around)
     }
     around.beside_event |= node->kind == NODE_ALL && names_events(node);
     around.excluded ^= node->kind == NODE_NOT;
-    for (struct expression *operand = node->first; operand; operand = operand->next)
+    for (struct filter_node *operand = node->first; operand; operand = operand->next)
         mark_terms(operand, around);
 }
 

@@ -1,9 +1,9 @@
 #include "query/filter/row_kinds.h"
 
 #include "base/nearest.h"
-#include "query/file_facts.h"
 #include "query/filter/matcher.h"
 #include "query/samples.h"
+#include "query/trace/file_facts.h"
 
 /* In the order in which they are suggested. */
 static const struct kind_name {
@@ -71,7 +71,7 @@ static void add_examples_of_tracks(struct examples *examples, const struct trace
 }
 
 /* Those of `among` that the trace has, and that may pass. Without a node, all may. */
-static enum row_kinds kinds_passing(struct examples *examples, const struct expression *node,
+static enum row_kinds kinds_passing(struct examples *examples, const struct filter_node *node,
                                     enum row_kinds among)
 {
     enum row_kinds passing = 0;
@@ -83,10 +83,10 @@ static enum row_kinds kinds_passing(struct examples *examples, const struct expr
 }
 
 /* The smallest part of a node that fails by itself. Of alternatives that all do, the first. */
-static const struct expression *find_fault(struct examples *examples, const struct expression *node,
-                                           enum row_kinds kinds)
+static const struct filter_node *find_fault(struct examples *examples,
+                                            const struct filter_node *node, enum row_kinds kinds)
 {
-    for (const struct expression *operand = node->first; operand && node->kind != NODE_NOT;
+    for (const struct filter_node *operand = node->first; operand && node->kind != NODE_NOT;
          operand = operand->next)
         if (!kinds_passing(examples, operand, kinds))
             return find_fault(examples, operand, kinds);
@@ -94,7 +94,7 @@ static const struct expression *find_fault(struct examples *examples, const stru
 }
 
 /* Beside `event=`, a field that only other events have. */
-static bool check_field_of_events(struct examples *examples, const struct expression *events,
+static bool check_field_of_events(struct examples *examples, const struct filter_node *events,
                                   const struct term *term, struct error *error)
 {
     struct nearest nearest = {.typed = term->name};
@@ -116,19 +116,19 @@ static bool check_field_of_events(struct examples *examples, const struct expres
     return false;
 }
 
-static bool is_term_of(const struct expression *node, enum filter_key key)
+static bool is_term_of(const struct filter_node *node, enum filter_key key)
 {
     return node->kind == NODE_TERM && node->term->key == key;
 }
 
 /* Each operand can pass, but no row passes them all. */
-static void explain_conflict(struct examples *examples, const struct expression *all,
+static void explain_conflict(struct examples *examples, const struct filter_node *all,
                              const char *rows, struct error *error, size_t *error_at)
 {
-    const struct expression *events = all->first;
+    const struct filter_node *events = all->first;
     while (events && !is_term_of(events, FILTER_KEY_EVENT))
         events = events->next;
-    for (const struct expression *field = all->first; events && field; field = field->next) {
+    for (const struct filter_node *field = all->first; events && field; field = field->next) {
         if (is_term_of(field, FILTER_KEY_FIELD) &&
             !check_field_of_events(examples, events, field->term, error)) {
             *error_at = field->term->at;
@@ -138,8 +138,8 @@ static void explain_conflict(struct examples *examples, const struct expression 
     error_set(error, "none of the %s can pass all of this filter at once", rows);
 }
 
-static void explain_term(struct examples *examples, const struct expression *node, const char *rows,
-                         struct error *error)
+static void explain_term(struct examples *examples, const struct filter_node *node,
+                         const char *rows, struct error *error)
 {
     enum row_kinds others = kinds_passing(examples, node, ROWS_ANY);
     for (size_t i = 0; i < COUNT_OF(kind_names); i++) {
@@ -161,7 +161,7 @@ static void explain(struct examples *examples, enum row_kinds kinds, bool of_any
         if (kinds & kind_names[i].kind)
             buffer_printf(&rows, "%s%s", rows.size ? " or " : "", kind_names[i].name);
     buffer_add_string(&rows, of_any ? "trace's rows" : "");
-    const struct expression *fault = find_fault(examples, examples->eval->filter->root, kinds);
+    const struct filter_node *fault = find_fault(examples, examples->eval->filter->root, kinds);
     *error_at = fault->term ? fault->term->at : 0;
     if (fault->term)
         explain_term(examples, fault, buffer_string(&rows), error);

@@ -45,7 +45,7 @@ bool trace_has_value(struct trace *trace, const struct term *term, const struct 
     check.term.negated = check.term.prefer_field = false;
     check.term.index = 0;
     check.term.next = NULL;
-    check.root = (struct expression){.kind = NODE_TERM, .term = &check.term};
+    check.root = (struct filter_node){.kind = NODE_TERM, .term = &check.term};
     check.filter = (struct filter){.root = &check.root, .terms = &check.term, .term_count = 1};
 
     matcher_init(&check.matcher, (struct scope){trace, &check.filter, ALL_TIME}, MATCH_FILTER,

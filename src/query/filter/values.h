@@ -16,7 +16,7 @@ struct value_check {
     const struct trace *trace;
     struct literal value;
     struct term term;
-    struct expression root;
+    struct filter_node root;
     struct filter filter;
     struct matcher matcher;
     struct nearest nearest;

@@ -7,14 +7,14 @@ enum {
 };
 
 void edges_init(struct edges *edges, const struct span_rules *rules, struct event_reader *reader,
-                struct progress *progress, enum edge_pass pass, struct relay *relay)
+                struct progress *progress, enum edge_pass pass, struct edge_queue *edge_queue)
 {
     size_t count = rules->list.count;
     *edges = (struct edges){rules,
                             reader,
                             progress,
                             pass,
-                            .relay = relay,
+                            .edge_queue = edge_queue,
                             .sought = NEW_ARRAY(struct sought, SIDES * count),
                             .fields = NEW_ARRAY(struct known_field, SIDES * count)};
     for (size_t i = 0; i < count; i++) {
@@ -25,7 +25,7 @@ void edges_init(struct edges *edges, const struct span_rules *rules, struct even
         edges->sought[SIDE_BEGIN * count + i] =
             (struct sought){rule->begin, false, events_only, rule->file};
     }
-    if (!relay)
+    if (!edge_queue)
         edges->finder = finder_create(reader, edges->sought, SIDES * count, progress);
 }
 
@@ -55,8 +55,9 @@ static void report_progress(const struct edges *edges, nanos time)
 
 bool edges_next(struct edges *edges, struct edge *edge)
 {
-    if (edges->finder ? !finder_next(edges->finder, &edge->at)
-                      : progress_cancelled(edges->progress) || !relay_take(edges->relay, &edge->at))
+    if (edges->finder
+            ? !finder_next(edges->finder, &edge->at)
+            : progress_cancelled(edges->progress) || !edge_queue_take(edges->edge_queue, &edge->at))
         return false;
     size_t count = edges->rules->list.count;
     edge->side = edge->at.sought < count ? SIDE_END : SIDE_BEGIN;

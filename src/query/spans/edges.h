@@ -2,7 +2,7 @@
  * begins another comes as the end first. */
 #pragma once
 
-#include "query/spans/relay.h"
+#include "query/spans/edge_queue.h"
 #include "query/spans/rule.h"
 
 enum side {
@@ -25,7 +25,7 @@ struct known_field {
 };
 
 enum edge_pass {
-    PASS_SURVEY,
+    PASS_RULE_PROBE,
     PASS_PAIRING,
     EDGE_PASSES /* which share the progress */
 };
@@ -38,14 +38,14 @@ struct edges {
     uint64_t given;
     struct sought *sought; /* by side, then rule; likewise `fields` */
     struct known_field *fields;
-    struct finder *finder; /* NULL if they come by the relay */
-    struct relay *relay;
+    struct finder *finder; /* NULL if they come by the edge queue */
+    struct edge_queue *edge_queue;
     struct buffer text;
 };
 
-/* All are borrowed. With a relay they are taken from that, and the trace is not searched. */
+/* All are borrowed. With a queue they are taken from that, and the trace is not searched. */
 void edges_init(struct edges *edges, const struct span_rules *rules, struct event_reader *reader,
-                struct progress *progress, enum edge_pass pass, struct relay *relay);
+                struct progress *progress, enum edge_pass pass, struct edge_queue *edge_queue);
 void edges_finish(struct edges *edges);
 
 /* Fails if the begin or the end of the rule names nothing. */

@@ -1,7 +1,7 @@
 /* Where lost events could have hidden the begin or the end of a span. */
 #pragma once
 
-#include "query/trace.h"
+#include "query/trace/trace.h"
 
 /* The gaps of all CPUs of a file, in order and apart. */
 struct file_losses {

@@ -35,7 +35,7 @@ struct pairer {
     struct edges *edges;
     const struct trace *trace;
     const struct losses *losses;
-    struct shelves *shelves;
+    struct span_writer *span_writer;
     bool files_apart;
     struct open_begins begins;
     ARRAY(struct open_span) open; /* by slot of `begins` */
@@ -102,7 +102,7 @@ static bool end_nested(struct pairer *pairer, struct open_span *open, nanos time
     open->span.range.end = MAX(time, open->span.range.start);
     unnest(pairer, open, time);
     return open->span.range.end <= open->limit &&
-           shelves_put_nested(pairer->shelves, &open->span, open->depth);
+           span_writer_put_nested(pairer->span_writer, &open->span, open->depth);
 }
 
 /* One that has no place in its nest waits for the others of its kind, to be laid out with them. */
@@ -116,14 +116,15 @@ static void give_up(struct pairer *pairer, struct open_span *open, nanos time)
 }
 
 struct leftover {
-    uint64_t shelf, serial;
+    uint64_t track_group, serial;
     uint32_t slot;
 };
 
 static int compare_leftovers(const void *left, const void *right)
 {
     const struct leftover *a = left, *b = right;
-    return a->shelf != b->shelf ? COMPARE(a->shelf, b->shelf) : COMPARE(a->serial, b->serial);
+    return a->track_group != b->track_group ? COMPARE(a->track_group, b->track_group)
+                                            : COMPARE(a->serial, b->serial);
 }
 
 /* Writes the begins up to a serial number as unmatched, lasting until `time` at most. */
@@ -135,19 +136,20 @@ static void write_unmatched(struct pairer *pairer, uint64_t last_serial, nanos t
         if (begin->serial && begin->serial <= last_serial && open->limit != NANOS_MIN)
             give_up(pairer, open, time);
         if (begin->serial && begin->serial <= last_serial)
-            array_push(&all, (struct leftover){span_shelf_key(open->span.owner, open->span.rule),
-                                               begin->serial, slot_of(pairer, open)});
+            array_push(&all,
+                       (struct leftover){span_track_group_key(open->span.owner, open->span.rule),
+                                         begin->serial, slot_of(pairer, open)});
     }
     array_sort(&all, compare_leftovers);
     for (size_t i = 0; i < all.count; i++) {
         struct open_span *open = &pairer->open.items[all.items[i].slot];
         size_t next = i + MOST_UNMATCHED_ABREAST;
-        nanos until = next < all.count && all.items[next].shelf == all.items[i].shelf
+        nanos until = next < all.count && all.items[next].track_group == all.items[i].track_group
                           ? pairer->open.items[all.items[next].slot].span.range.start
                           : time;
         open->span.range.end = MAX(MIN(until, known_until(pairer, open)), open->span.range.start);
         open->span.edges |= END_UNKNOWN;
-        shelves_put_aside(pairer->shelves, open->span);
+        span_writer_put_aside(pairer->span_writer, open->span);
         open_begins_remove(&pairer->begins, all.items[i].slot);
     }
     array_finish(&all);
@@ -168,7 +170,7 @@ static void describe_span(const struct pairer *pairer, const struct edge *edge, 
         span->owner.process =
             file->store->catalog.tracks.items[item->lane.owner - file->first_track].process;
     if (rule_of(pairer, edge->rule)->pairing == PAIR_BY_STARS)
-        shelves_set_key(pairer->shelves, span, edge->at.key);
+        span_writer_set_key(pairer->span_writer, span, edge->at.key);
 }
 
 static void begin_span(struct pairer *pairer, const struct edge *edge,
@@ -202,7 +204,7 @@ static void end_span(struct pairer *pairer, const struct edge *edge, struct open
     if (open->in_nest && open->depth > 0)
         nest_at(pairer, open->actor, edge->time);
     if (!end_nested(pairer, open, edge->time))
-        shelves_put_aside(pairer->shelves, open->span);
+        span_writer_put_aside(pairer->span_writer, open->span);
     open_begins_remove(&pairer->begins, slot_of(pairer, open));
 }
 
@@ -215,9 +217,9 @@ static void end_alone(struct pairer *pairer, const struct edge *edge, uint32_t a
     describe_span(pairer, edge, &span);
     span.edges = (uint8_t)(edge->at.edges | START_UNKNOWN);
     if (rule->pairing != PAIR_BY_THREAD ||
-        !shelves_put_nested(pairer->shelves, &span,
-                            (lane_number)nest_at(pairer, actor, edge->time)->slots.count))
-        shelves_put_aside(pairer->shelves, span);
+        !span_writer_put_nested(pairer->span_writer, &span,
+                                (lane_number)nest_at(pairer, actor, edge->time)->slots.count))
+        span_writer_put_aside(pairer->span_writer, span);
 }
 
 static bool can_wait_for(const struct pairer *pairer, const struct open_span *open,
@@ -268,9 +270,9 @@ static void take_edge(struct pairer *pairer, const struct edge *edge)
 }
 
 void pair_edges(struct edges *edges, const struct losses *losses, bool files_apart,
-                struct shelves *shelves)
+                struct span_writer *span_writer)
 {
-    struct pairer pairer = {edges, edges->reader->trace, losses, shelves,
+    struct pairer pairer = {edges, edges->reader->trace, losses, span_writer,
                             .files_apart = files_apart};
     for (struct edge edge; edges_next(edges, &edge);)
         if (rule_of(&pairer, edge.rule)->pairing <= PAIR_BY_STARS)

@@ -4,8 +4,8 @@
 
 #include "query/spans/edges.h"
 #include "query/spans/losses.h"
-#include "query/spans/shelves.h"
+#include "query/spans/span_writer.h"
 
 /* Reads all the edges, unless it is cancelled. With `files_apart`, no span joins two files. */
 void pair_edges(struct edges *edges, const struct losses *losses, bool files_apart,
-                struct shelves *shelves);
+                struct span_writer *span_writer);

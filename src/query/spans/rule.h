@@ -1,8 +1,8 @@
 /* A rule that makes slices from pairs of events or slices: NAME=BEGIN..END[/KEY]. */
 #pragma once
 
-#include "query/pattern.h"
-#include "query/trace.h"
+#include "query/search/pattern.h"
+#include "query/trace/trace.h"
 
 enum {
     MAX_SPAN_RULES = 256 /* that are given; as many again may be found in each file */

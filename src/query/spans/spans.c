@@ -3,7 +3,7 @@
 #include "base/prefetch.h"
 #include "query/spans/discovery.h"
 #include "query/spans/pairing.h"
-#include "query/spans/survey.h"
+#include "query/spans/rule_probe.h"
 
 enum {
     EDGES_TO_GUESS_BY = 1 << 14
@@ -36,12 +36,12 @@ static void describe_paired(const struct span_rule *rule, struct span_counts cou
 }
 
 static void add_facts(struct store_writer *writer, const struct trace_file *file,
-                      struct span_rules *rules, const struct shelves *shelves,
+                      struct span_rules *rules, const struct span_writer *span_writer,
                       struct event_reader *reader)
 {
     for (size_t i = 0; i < rules->list.count; i++) {
         struct span_rule *rule = &rules->list.items[i];
-        struct span_counts counts = shelves_counts(shelves, file->index, i);
+        struct span_counts counts = span_writer_counts(span_writer, file->index, i);
         struct buffer text = {0};
         if (rule->pairing == PAIR_UNCLEAR && rule->file == file)
             describe_unpaired(rule, reader, &text);
@@ -62,8 +62,9 @@ struct trial {
     struct event_reader reader;
     struct span_rules rules;
     const struct losses *losses;
-    struct relay *relay; /* from the check of a guess to the pairing; NULL if there is no guess */
-    enum survey_result result;
+    struct edge_queue
+        *edge_queue; /* from the check of a guess to the pairing; NULL if there is no guess */
+    enum rule_probe_result result;
 };
 
 static void trial_init(struct trial *trial, struct span_order order, const struct losses *losses)
@@ -80,19 +81,20 @@ static void trial_finish(struct trial *trial)
     array_finish(&trial->rules.list);
 }
 
-static void survey(struct trial *trial, uint64_t most_edges, struct progress *progress,
-                   struct error *error)
+static void rule_probe(struct trial *trial, uint64_t most_edges, struct progress *progress,
+                       struct error *error)
 {
-    trial->result = survey_rules((struct survey_order){&trial->rules, &trial->reader, trial->losses,
-                                                       most_edges, progress, trial->relay},
-                                 error);
+    trial->result =
+        rule_probe_rules((struct rule_probe_order){&trial->rules, &trial->reader, trial->losses,
+                                                   most_edges, progress, trial->edge_queue},
+                         error);
 }
 
-static void survey_all(struct job *job)
+static void rule_probe_all(struct job *job)
 {
     struct trial *trial = CONTAINER_OF(job, struct trial, job);
-    survey(trial, UINT64_MAX, &job->progress, &(struct error){0});
-    relay_end_giving(trial->relay);
+    rule_probe(trial, UINT64_MAX, &job->progress, &(struct error){0});
+    edge_queue_end_giving(trial->edge_queue);
 }
 
 static bool confirms(struct trial *check, const struct span_rules *guessed)
@@ -102,20 +104,21 @@ static bool confirms(struct trial *check, const struct span_rules *guessed)
         if (check->rules.list.items[i].pairing != guessed->list.items[i].pairing ||
             check->rules.list.items[i].unique != guessed->list.items[i].unique)
             return false;
-    return check->result == SURVEY_WHOLE;
+    return check->result == RULE_PROBE_WHOLE;
 }
 
 static void pair_all(struct span_order order, struct trial *trial,
                      struct store_writer *const *writers)
 {
-    struct shelves *shelves = shelves_create(order.trace, &trial->rules, writers);
+    struct span_writer *span_writer = span_writer_create(order.trace, &trial->rules, writers);
     struct edges edges;
-    edges_init(&edges, &trial->rules, &trial->reader, order.progress, PASS_PAIRING, trial->relay);
-    pair_edges(&edges, trial->losses, order.files_apart, shelves);
+    edges_init(&edges, &trial->rules, &trial->reader, order.progress, PASS_PAIRING,
+               trial->edge_queue);
+    pair_edges(&edges, trial->losses, order.files_apart, span_writer);
     edges_finish(&edges);
     array_each(file, &order.trace->files)
-        add_facts(writers[file->index], file, &trial->rules, shelves, &trial->reader);
-    shelves_destroy(shelves);
+        add_facts(writers[file->index], file, &trial->rules, span_writer, &trial->reader);
+    span_writer_destroy(span_writer);
 }
 
 enum span_writing spans_write(struct span_order order, struct store_writer *const *writers,
@@ -126,23 +129,23 @@ enum span_writing spans_write(struct span_order order, struct store_writer *cons
     losses_init(&losses, order.trace);
     trial_init(&first, order, &losses);
     trial_init(&check, order, &losses);
-    survey(&first, order.may_guess ? EDGES_TO_GUESS_BY : UINT64_MAX, order.progress, error);
-    if (first.result == SURVEY_PARTIAL) {
-        first.relay = check.relay = relay_create();
-        job_start(&check.job, survey_all, NULL);
+    rule_probe(&first, order.may_guess ? EDGES_TO_GUESS_BY : UINT64_MAX, order.progress, error);
+    if (first.result == RULE_PROBE_PARTIAL) {
+        first.edge_queue = check.edge_queue = edge_queue_create();
+        job_start(&check.job, rule_probe_all, NULL);
     }
-    if (first.result != SURVEY_FAILED)
+    if (first.result != RULE_PROBE_FAILED)
         pair_all(order, &first, writers);
-    if (first.relay)
-        relay_end_taking(first.relay);
+    if (first.edge_queue)
+        edge_queue_end_taking(first.edge_queue);
 
     enum span_writing outcome = SPANS_WRITTEN;
     if (progress_cancelled(order.progress)) {
         error_set(error, "cancelled");
         outcome = SPANS_REFUSED;
-    } else if (first.result == SURVEY_FAILED) {
+    } else if (first.result == RULE_PROBE_FAILED) {
         outcome = order.may_guess ? SPANS_MISGUESSED : SPANS_REFUSED;
-    } else if (first.result == SURVEY_PARTIAL && !confirms(&check, &first.rules)) {
+    } else if (first.result == RULE_PROBE_PARTIAL && !confirms(&check, &first.rules)) {
         outcome = SPANS_MISGUESSED;
     } else {
         memcpy(order.rules->list.items, first.rules.list.items,
@@ -150,8 +153,8 @@ enum span_writing spans_write(struct span_order order, struct store_writer *cons
     }
     trial_finish(&check);
     trial_finish(&first);
-    if (first.relay)
-        relay_destroy(first.relay);
+    if (first.edge_queue)
+        edge_queue_destroy(first.edge_queue);
     losses_finish(&losses);
     return outcome;
 }

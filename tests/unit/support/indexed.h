@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ingest/ingest.h"
-#include "query/trace.h"
+#include "query/trace/trace.h"
 #include "support/testing.h"
 
 struct indexed {

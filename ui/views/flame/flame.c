@@ -1,7 +1,7 @@
 #include "ui/views/flame/flame.h"
 
-#include "analysis/advice.h"
-#include "analysis/contents.h"
+#include "analysis/info/advice.h"
+#include "analysis/info/contents.h"
 #include "analysis/samples.h"
 #include "base/safe_text.h"
 #include "ui/views/analysis_view.h"

@@ -39,13 +39,13 @@ static bool rank_name(struct text name, struct text words, size_t *rank)
 static bool is_shown(const struct ui *ui, const struct timeline_row *row)
 {
     if (row_cpu(ui->trace, row) != NO_ID)
-        return lens_shows_cpu(&ui->lens, row_cpu(ui->trace, row));
+        return filter_state_shows_cpu(&ui->filter_state, row_cpu(ui->trace, row));
     if (row->kind == ROW_TRACK)
-        return lens_shows_track(&ui->lens, row->id);
+        return filter_state_shows_track(&ui->filter_state, row->id);
     struct id_list threads = row->kind == ROW_THREAD ? (struct id_list){&row->id, 1}
                                                      : ui->trace->processes.items[row->id].threads;
     for (size_t i = 0; i < threads.count; i++)
-        if (lens_shows_thread(&ui->lens, threads.items[i]))
+        if (filter_state_shows_thread(&ui->filter_state, threads.items[i]))
             return true;
     return false;
 }

@@ -1,6 +1,6 @@
 #include "ui/views/timeline/folds.h"
 
-#include "ui/views/timeline/roster.h"
+#include "ui/views/timeline/row_order.h"
 
 void folds_copy(struct folds *to, const struct folds *from)
 {

@@ -2,7 +2,7 @@
 
 #include "analysis/names.h"
 #include "base/safe_text.h"
-#include "ui/views/timeline/roster.h"
+#include "ui/views/timeline/row_order.h"
 #include "ui/views/timeline/span_rows.h"
 
 static struct text track_label(const struct trace *trace, const struct trace_track *track)

@@ -16,11 +16,11 @@ static void choose_first_place(struct timeline *timeline)
 {
     const struct ui *ui = timeline->view.ui;
     struct viewport *viewport = &timeline->place.viewport;
-    thread_id thread = ui->lens.kept ? NO_ID : timeline->roster.busiest;
-    array_each(member, &timeline->roster.members)
-        if (thread == NO_ID || !lens_shows_thread(&ui->lens, thread))
+    thread_id thread = ui->filter_state.kept ? NO_ID : timeline->row_order.busiest;
+    array_each(member, &timeline->row_order.members)
+        if (thread == NO_ID || !filter_state_shows_thread(&ui->filter_state, thread))
             thread = member->id;
-    bool found = thread != NO_ID && lens_shows_thread(&ui->lens, thread);
+    bool found = thread != NO_ID && filter_state_shows_thread(&ui->filter_state, thread);
     timeline->place.row =
         (struct timeline_row){.kind = found ? ROW_THREAD : ROW_CPUS, .id = found ? thread : 0};
     timeline->place.row = row_shown_as(ui->trace, &timeline->place.row);
@@ -72,9 +72,9 @@ static void rebuild_outline(struct timeline *timeline)
 
     outline_build(&timeline->outline, &(struct outline_request){
                                           ui->trace,
-                                          &timeline->roster,
+                                          &timeline->row_order,
                                           &timeline->folds,
-                                          &ui->lens,
+                                          &ui->filter_state,
                                           axis_range(timeline->place.viewport.axis),
                                           timeline->height,
                                           wanted,
@@ -142,7 +142,7 @@ static void draw_rows(struct timeline *timeline, struct canvas *canvas, struct a
     const struct viewport *viewport = &timeline->place.viewport;
     struct painter painter;
     draw_scrollbar(timeline, canvas, area, area.x + margin - 1);
-    painter_init(&painter, canvas, ui->trace, &ui->lens, viewport->axis, area.x + margin);
+    painter_init(&painter, canvas, ui->trace, &ui->filter_state, viewport->axis, area.x + margin);
     for (int line = 0; line < area.height; line++) {
         size_t index = (size_t)line < timeline->outline.pinned
                            ? (size_t)line

@@ -93,7 +93,7 @@ static lane_number depths_in_view(const struct builder *builder, track_id id)
 
 static void add_track(struct builder *builder, track_id id, uint8_t indent, lane_number limit)
 {
-    if (!lens_shows_track(builder->request->lens, id) &&
+    if (!filter_state_shows_track(builder->request->filter_state, id) &&
         row_cpu(builder->trace, &(struct timeline_row){.kind = ROW_TRACK, .id = id}) == NO_ID)
         return;
     lane_number wanted = map_get(&builder->wanted, key_of(ROW_TRACK, id)) + 1,
@@ -176,13 +176,13 @@ static void add_cpus(struct builder *builder)
     bool *listed = NEW_ARRAY(bool, builder->trace->cpus.count),
          open = is_open(builder, ROW_CPUS, 0, true);
     size_t shown = 0, room = (size_t)MAX(request->height / 3, 3) - 1;
-    array_each(cpu, &request->roster->cpus)
-        shown += lens_shows_cpu(request->lens, cpu->id);
+    array_each(cpu, &request->row_order->cpus)
+        shown += filter_state_shows_cpu(request->filter_state, cpu->id);
     size_t places = shown <= room || is_open(builder, ROW_MORE_CPUS, 0, unfolds_all(builder))
                         ? shown
                         : room - 1;
-    array_each(cpu, &request->roster->cpus) {
-        listed[cpu->id] = lens_shows_cpu(request->lens, cpu->id) &&
+    array_each(cpu, &request->row_order->cpus) {
+        listed[cpu->id] = filter_state_shows_cpu(request->filter_state, cpu->id) &&
                           (places || is_wanted(builder, ROW_CPU, cpu->id));
         places -= places && listed[cpu->id];
         shown -= listed[cpu->id];
@@ -203,8 +203,8 @@ static bool thread_is_open(const struct builder *builder, thread_id id)
 {
     const struct outline_request *request = builder->request;
     bool featured = request->folds->otherwise == FOLD_TO_BUSIEST &&
-                    (builder->filtered_threads || request->roster->all_featured ||
-                     id == request->roster->busiest);
+                    (builder->filtered_threads || request->row_order->all_featured ||
+                     id == request->row_order->busiest);
     return is_open(builder, ROW_THREAD, id, featured || unfolds_all(builder));
 }
 
@@ -212,7 +212,7 @@ static bool tracks_touch(const struct builder *builder, struct id_list tracks)
 {
     for (size_t i = 0; i < tracks.count; i++)
         if (depths_in_view(builder, tracks.items[i]) &&
-            lens_shows_track(builder->request->lens, tracks.items[i]))
+            filter_state_shows_track(builder->request->filter_state, tracks.items[i]))
             return true;
     return false;
 }
@@ -232,7 +232,7 @@ static bool thread_is_active(const struct builder *builder, thread_id id)
     const struct trace_thread *thread = &builder->trace->threads.items[id];
     if (is_wanted(builder, ROW_THREAD, id))
         return true;
-    struct presence presence = builder->request->roster->threads[id];
+    struct presence presence = builder->request->row_order->threads[id];
     struct range view = builder->request->range;
     if (!range_overlaps(presence.lifetime, view))
         return false;
@@ -262,27 +262,28 @@ static void add_thread(struct builder *builder, thread_id id, uint8_t indent)
                                                                       : builder->depth_limit);
 }
 
-struct headcount {
+struct thread_counts {
     uint32_t active, idle;
 };
 
-static struct headcount count_members(const struct builder *builder, const struct party *party)
+static struct thread_counts count_members(const struct builder *builder,
+                                          const struct thread_group *thread_group)
 {
-    struct headcount count = {0};
-    for (size_t i = 0; i < party->count; i++) {
-        thread_id id = builder->request->roster->members.items[party->first + i].id;
-        if (lens_shows_thread(builder->request->lens, id))
+    struct thread_counts count = {0};
+    for (size_t i = 0; i < thread_group->count; i++) {
+        thread_id id = builder->request->row_order->members.items[thread_group->first + i].id;
+        if (filter_state_shows_thread(builder->request->filter_state, id))
             ++*(thread_is_active(builder, id) ? &count.active : &count.idle);
     }
     return count;
 }
 
-static void add_members(struct builder *builder, const struct party *party, bool active,
-                        uint8_t indent)
+static void add_members(struct builder *builder, const struct thread_group *thread_group,
+                        bool active, uint8_t indent)
 {
-    for (size_t i = 0; i < party->count; i++) {
-        thread_id id = builder->request->roster->members.items[party->first + i].id;
-        if (lens_shows_thread(builder->request->lens, id) &&
+    for (size_t i = 0; i < thread_group->count; i++) {
+        thread_id id = builder->request->row_order->members.items[thread_group->first + i].id;
+        if (filter_state_shows_thread(builder->request->filter_state, id) &&
             thread_is_active(builder, id) == active)
             add_thread(builder, id, indent);
     }
@@ -305,24 +306,24 @@ static bool add_stand_in(struct builder *builder, enum row_kind kind, process_id
 
 /* A process that unfolds by itself leaves room for the others: its less busy threads share a row.
  */
-static void add_busiest_members(struct builder *builder, const struct party *party)
+static void add_busiest_members(struct builder *builder, const struct thread_group *thread_group)
 {
     const struct outline_request *request = builder->request;
-    bool open = is_open(builder, ROW_MORE_THREADS, party->process, false);
+    bool open = is_open(builder, ROW_MORE_THREADS, thread_group->process, false);
     size_t places = (size_t)MAX(request->height / 4, LEAST_THREADS);
     ARRAY(thread_id) rest = {0};
-    for (size_t i = 0; i < party->count; i++) {
-        thread_id id = request->roster->members.items[party->first + i].id;
-        if (!lens_shows_thread(request->lens, id) || !thread_is_active(builder, id))
+    for (size_t i = 0; i < thread_group->count; i++) {
+        thread_id id = request->row_order->members.items[thread_group->first + i].id;
+        if (!filter_state_shows_thread(request->filter_state, id) || !thread_is_active(builder, id))
             continue;
-        if (places || id == request->roster->busiest ||
+        if (places || id == request->row_order->busiest ||
             (!open && is_wanted(builder, ROW_THREAD, id)))
             add_thread(builder, id, 1);
         else
             array_push(&rest, id);
         places -= places > 0;
     }
-    add_stand_in(builder, ROW_MORE_THREADS, party->process, (uint32_t)rest.count, 1);
+    add_stand_in(builder, ROW_MORE_THREADS, thread_group->process, (uint32_t)rest.count, 1);
     for (size_t i = 0; open && i < rest.count; i++)
         add_thread(builder, rest.items[i], 1);
     array_finish(&rest);
@@ -334,7 +335,7 @@ static void add_first_tracks(struct builder *builder, process_id process)
     struct id_list tracks = builder->trace->processes.items[process].tracks;
     bool open = is_open(builder, ROW_MORE_TRACKS, process, false);
     size_t height = (size_t)MAX(builder->request->height, 0),
-           for_others = MIN(2 * builder->request->roster->parties.count, height),
+           for_others = MIN(2 * builder->request->row_order->thread_groups.count, height),
            full = MAX(builder->outline->rows.count + MAX(height / 6, LEAST_DEPTHS),
                       height - for_others);
     ARRAY(track_id) rest = {0};
@@ -352,53 +353,57 @@ static void add_first_tracks(struct builder *builder, process_id process)
     array_finish(&rest);
 }
 
-static void add_party(struct builder *builder, const struct party *party, struct headcount count)
+static void add_thread_group(struct builder *builder, const struct thread_group *thread_group,
+                             struct thread_counts count)
 {
-    if (party->process == NO_ID) {
-        add_members(builder, party, count.active > 0, 0);
+    if (thread_group->process == NO_ID) {
+        add_members(builder, thread_group, count.active > 0, 0);
         return;
     }
-    bool featured = party == builder->request->roster->parties.items || builder->filtered_threads ||
-                    builder->request->roster->all_featured;
-    bool open = is_open(builder, ROW_PROCESS, party->process, featured || unfolds_all(builder));
+    bool featured = thread_group == builder->request->row_order->thread_groups.items ||
+                    builder->filtered_threads || builder->request->row_order->all_featured;
+    bool open =
+        is_open(builder, ROW_PROCESS, thread_group->process, featured || unfolds_all(builder));
     add(builder, (struct timeline_row){.kind = ROW_PROCESS,
-                                       .id = party->process,
+                                       .id = thread_group->process,
                                        .hidden = count.active + count.idle,
                                        .foldable = true,
                                        .open = open});
     if (!open)
         return;
-    bool in_full = builder->request->lens->kept || builder->request->roster->parties.count == 1 ||
-                   is_open(builder, ROW_PROCESS, party->process, unfolds_all(builder));
+    bool in_full = builder->request->filter_state->kept ||
+                   builder->request->row_order->thread_groups.count == 1 ||
+                   is_open(builder, ROW_PROCESS, thread_group->process, unfolds_all(builder));
     if (in_full)
-        add_members(builder, party, true, 1);
+        add_members(builder, thread_group, true, 1);
     else
-        add_busiest_members(builder, party);
-    if (add_stand_in(builder, ROW_IDLE, party->process, count.idle, 1))
-        add_members(builder, party, false, 1);
+        add_busiest_members(builder, thread_group);
+    if (add_stand_in(builder, ROW_IDLE, thread_group->process, count.idle, 1))
+        add_members(builder, thread_group, false, 1);
     if (in_full)
-        add_tracks(builder, builder->trace->processes.items[party->process].tracks, 1, MAX_DEPTH);
+        add_tracks(builder, builder->trace->processes.items[thread_group->process].tracks, 1,
+                   MAX_DEPTH);
     else
-        add_first_tracks(builder, party->process);
+        add_first_tracks(builder, thread_group->process);
 }
 
 /* Adds the parties that are active in view, or the others. Returns how many of the others exist. */
-static uint32_t add_parties(struct builder *builder, bool active)
+static uint32_t add_thread_groups(struct builder *builder, bool active)
 {
     uint32_t idle = 0;
-    array_each(party, &builder->request->roster->parties) {
-        struct headcount count = count_members(builder, party);
-        bool own_rows = party->process != NO_ID && (count.idle || !party->count) &&
-                        is_wanted(builder, ROW_PROCESS, party->process);
+    array_each(thread_group, &builder->request->row_order->thread_groups) {
+        struct thread_counts count = count_members(builder, thread_group);
+        bool own_rows = thread_group->process != NO_ID && (count.idle || !thread_group->count) &&
+                        is_wanted(builder, ROW_PROCESS, thread_group->process);
         bool is_active =
             count.active || own_rows ||
-            (party->process != NO_ID && !party->count &&
-             tracks_touch(builder, builder->trace->processes.items[party->process].tracks));
+            (thread_group->process != NO_ID && !thread_group->count &&
+             tracks_touch(builder, builder->trace->processes.items[thread_group->process].tracks));
         if (!is_active && !count.idle)
             continue;
         idle += !is_active;
         if (is_active == active)
-            add_party(builder, party, count);
+            add_thread_group(builder, thread_group, count);
     }
     return idle;
 }
@@ -406,14 +411,14 @@ static uint32_t add_parties(struct builder *builder, bool active)
 static void choose_depth_limit(struct builder *builder)
 {
     const struct outline_request *request = builder->request;
-    array_each(member, &request->roster->members)
-        builder->filtered_threads +=
-            request->lens->kept && lens_shows_thread(request->lens, member->id);
+    array_each(member, &request->row_order->members)
+        builder->filtered_threads += request->filter_state->kept &&
+                                     filter_state_shows_thread(request->filter_state, member->id);
     if (builder->filtered_threads > MOST_THREADS_UNFOLDED)
         builder->filtered_threads = 0;
-    size_t shares = builder->filtered_threads       ? builder->filtered_threads + 1
-                    : request->roster->all_featured ? request->roster->members.count + 1
-                                                    : 3;
+    size_t shares = builder->filtered_threads          ? builder->filtered_threads + 1
+                    : request->row_order->all_featured ? request->row_order->members.count + 1
+                                                       : 3;
     builder->depth_limit =
         builder->filtered_threads == 1
             ? MAX_DEPTH
@@ -435,10 +440,10 @@ void outline_build(struct outline *outline, const struct outline_request *reques
     if (request->trace->cpus.count)
         add_cpus(&builder);
     span_rows_add(outline, request);
-    uint32_t idle = add_parties(&builder, true);
+    uint32_t idle = add_thread_groups(&builder, true);
     add_tracks(&builder, request->trace->loose_tracks, 0, MAX_DEPTH);
     if (add_stand_in(&builder, ROW_IDLE, NO_ID, idle, 0))
-        add_parties(&builder, false);
+        add_thread_groups(&builder, false);
     if (outline->rows.count == 0) /* the cursor needs a row */
         add_cpus(&builder);
     map_finish(&builder.wanted);

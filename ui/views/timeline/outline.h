@@ -1,15 +1,15 @@
 /* Which rows the timeline has: what is folded, pinned, filtered out, or has nothing in view. */
 #pragma once
 
-#include "ui/lens.h"
+#include "ui/filter_state.h"
 #include "ui/views/timeline/folds.h"
-#include "ui/views/timeline/roster.h"
+#include "ui/views/timeline/row_order.h"
 
 struct outline_request {
     const struct trace *trace;
-    const struct roster *roster;
+    const struct row_order *row_order;
     const struct folds *folds;
-    const struct lens *lens;
+    const struct filter_state *filter_state;
     struct range range; /* in view */
     int height;
     const struct timeline_row *wanted; /* these are listed even with nothing in view */

@@ -20,11 +20,11 @@ static void add_to_tick(struct painter *painter, struct event_ids *ids, struct r
                         struct tick *tick)
 {
     struct item_lane lane = item_lane_of_events(ids->file);
-    size_t sampled = lens_is_active(painter->lens) ? EVENTS_SAMPLED : 1;
+    size_t sampled = filter_state_is_active(painter->filter_state) ? EVENTS_SAMPLED : 1;
     for (uint32_t row = rows.first; row < rows.end && row - rows.first < sampled; row++) {
         event_id id = event_ids_at(ids, row);
-        enum look look =
-            lens_look(painter->lens, lane, (struct row_span){id, id + 1}, painter->thread);
+        enum look look = filter_state_look(painter->filter_state, lane,
+                                           (struct row_span){id, id + 1}, painter->thread);
         bool first = tick->first == NO_ID;
         tick->look = first || look == LOOK_HIT || (look == LOOK_PLAIN && tick->look != LOOK_HIT)
                          ? look
@@ -94,7 +94,7 @@ void add_sampled_load(struct painter *painter, struct id_list threads, nanos *co
         nanos interval = file_sampling_interval(file);
         for (size_t i = 0; interval && i < threads.count; i++) {
             if (thread_has_scheduling(painter->trace, threads.items[i]) ||
-                !lens_shows_thread(painter->lens, threads.items[i]))
+                !filter_state_shows_thread(painter->filter_state, threads.items[i]))
                 continue;
             each_part(part, &painter->trace->threads, threads.items[i]) {
                 if (painter->trace->threads.items[part].file != file ||

@@ -1,7 +1,7 @@
 /* How each kind of row is drawn. */
 #include "analysis/names.h"
 #include "base/safe_text.h"
-#include "query/file_facts.h"
+#include "query/trace/file_facts.h"
 #include "ui/views/timeline/painter.h"
 
 static codepoint occupancy(const struct painter *painter, nanos covered)
@@ -224,8 +224,8 @@ static void paint_total_load(struct painter *painter)
 {
     struct load load = {NEW_ARRAY(nanos, cell_count(painter)), 0};
     for (cpu_index cpu = 0; cpu < painter->trace->cpus.count; cpu++) {
-        load.full += lens_shows_cpu(painter->lens, cpu);
-        if (lens_shows_cpu(painter->lens, cpu))
+        load.full += filter_state_shows_cpu(painter->filter_state, cpu);
+        if (filter_state_shows_cpu(painter->filter_state, cpu))
             each_part(part, &painter->trace->cpus, cpu)
                 add_load(painter, &load, (struct item_lane){ITEM_RUN, part, LANE_BUSY});
     }
@@ -251,7 +251,7 @@ static void paint_process(struct painter *painter, process_id id)
     struct load load = {NEW_ARRAY(nanos, cell_count(painter)),
                         (double)(cpus ? MIN(threads, cpus) : threads)};
     for (size_t i = 0; i < process->threads.count; i++)
-        if (lens_shows_thread(painter->lens, process->threads.items[i]))
+        if (filter_state_shows_thread(painter->filter_state, process->threads.items[i]))
             add_thread_load(painter, &load, process->threads.items[i]);
     add_sampled_load(painter, process->threads, load.covered);
     paint_load(painter, &load, ink(theme_colour_for(painter->canvas->theme, process->name)));
@@ -299,7 +299,7 @@ static void paint_unknown_of_cpus(struct painter *painter, cpu_index first, cpu_
     const struct trace *trace = painter->trace;
     struct load known = {NEW_ARRAY(nanos, cell_count(painter)), 0};
     for (cpu_index cpu = first; cpu < end; cpu++) {
-        if (!lens_shows_cpu(painter->lens, cpu) ||
+        if (!filter_state_shows_cpu(painter->filter_state, cpu) ||
             !machine_has_scheduling(trace, trace->cpus.items[cpu].file->machine))
             continue;
         known.full++;

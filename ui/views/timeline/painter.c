@@ -12,9 +12,10 @@ enum {
 };
 
 void painter_init(struct painter *painter, struct canvas *canvas, const struct trace *trace,
-                  const struct lens *lens, struct axis axis, int x)
+                  const struct filter_state *filter_state, struct axis axis, int x)
 {
-    *painter = (struct painter){.canvas = canvas, .trace = trace, .lens = lens, .x = x};
+    *painter =
+        (struct painter){.canvas = canvas, .trace = trace, .filter_state = filter_state, .x = x};
     ruled_axis_init(&painter->ruled, trace, axis);
     for (size_t i = 0; i < COUNT_OF(painter->coverage); i++)
         painter->coverage[i] = NEW_ARRAY(struct coverage, axis.count);
@@ -55,10 +56,11 @@ enum look look_of_cell(const struct painter *painter, struct item_lane id, size_
     if (item_lanes_equal(selection->lane, id) &&
         range_overlaps(occupied, axis_cell(painter->ruled.axis, cell)))
         return LOOK_SELECTED;
-    if (!lens_is_active(painter->lens))
+    if (!filter_state_is_active(painter->filter_state))
         return LOOK_PLAIN;
-    return lens_look(painter->lens, id,
-                     (struct row_span){coverage->first, coverage->first + coverage->count}, thread);
+    return filter_state_look(painter->filter_state, id,
+                             (struct row_span){coverage->first, coverage->first + coverage->count},
+                             thread);
 }
 
 struct style ink_for(const struct painter *painter, struct style own, enum look look)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ui/canvas.h"
-#include "ui/lens.h"
+#include "ui/filter_state.h"
 #include "ui/views/timeline/row.h"
 
 struct sliver {
@@ -22,7 +22,7 @@ struct known_name {
 struct painter {
     struct canvas *canvas;
     const struct trace *trace;
-    const struct lens *lens;
+    const struct filter_state *filter_state;
     struct ruled_axis ruled;
     int x, y;              /* of the row's first cell */
     thread_id thread;      /* of the row; NO_ID if it has none */
@@ -36,7 +36,7 @@ struct painter {
 };
 
 void painter_init(struct painter *painter, struct canvas *canvas, const struct trace *trace,
-                  const struct lens *lens, struct axis axis, int x);
+                  const struct filter_state *filter_state, struct axis axis, int x);
 void painter_finish(struct painter *painter);
 
 static inline size_t cell_count(const struct painter *painter)

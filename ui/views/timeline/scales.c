@@ -16,8 +16,8 @@ static bool has_hit(const struct ui *ui, struct range range)
     /* A bucket counts for the cell that holds its start, so that one hit marks one cell. */
     int64_t last = MIN(axis_cell_at(buckets, nanos_sub(range.end, 1)), MATCH_BUCKETS - 1);
     for (int64_t bucket = axis_cell_at(buckets, nanos_sub(range.start, 1)) + 1;
-         ui->lens.hits && bucket <= last; bucket++)
-        if (ui->lens.hits->buckets[bucket])
+         ui->filter_state.hits && bucket <= last; bucket++)
+        if (ui->filter_state.hits->buckets[bucket])
             return true;
     return false;
 }

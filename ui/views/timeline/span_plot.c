@@ -24,13 +24,13 @@ static enum look look_of(const struct painter *painter, const struct trace_serie
     if (painter->selection.lane.kind == ITEM_SLICE &&
         range_holds(axis_cell(painter->ruled.axis, at), painter->selection.range.end))
         return LOOK_SELECTED;
-    if (!lens_is_active(painter->lens))
+    if (!filter_state_is_active(painter->filter_state))
         return LOOK_PLAIN;
     struct item item = series_item(painter->trace, series, series_longest(series, cell->rows));
-    return !item_exists(&item)
-               ? LOOK_PLAIN
-               : lens_look(painter->lens, item.lane, (struct row_span){item.index, item.index + 1},
-                           item_thread(painter->trace, &item));
+    return !item_exists(&item) ? LOOK_PLAIN
+                               : filter_state_look(painter->filter_state, item.lane,
+                                                   (struct row_span){item.index, item.index + 1},
+                                                   item_thread(painter->trace, &item));
 }
 
 /* Whether a label may cover these cells: none has a span as long as `low`. */

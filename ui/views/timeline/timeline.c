@@ -49,7 +49,7 @@ void timeline_remember(struct timeline *timeline)
 {
     if (timeline->history.count == MAX_HISTORY)
         memmove(timeline->history.items, timeline->history.items + 1,
-                --timeline->history.count * sizeof(struct whereabouts));
+                --timeline->history.count * sizeof(struct timeline_position));
     array_push(&timeline->history, timeline->place);
     timeline->last_action = ACTION_NONE;
 }
@@ -95,7 +95,7 @@ void timeline_go_to_item(struct timeline *timeline, const struct item *item)
     thread_id thread = row_thread(trace_of(timeline), &row);
     /* An event of a thread that is filtered out may still be kept, as a switch to a kept one is. */
     if (item->lane.kind == ITEM_EVENT && thread != NO_ID &&
-        !lens_shows_thread(&timeline->view.ui->lens, thread))
+        !filter_state_shows_thread(&timeline->view.ui->filter_state, thread))
         row = (struct timeline_row){.kind = ROW_CPU,
                                     .id = file_cpu(item_lane_file(trace_of(timeline), item->lane),
                                                    item_row(trace_of(timeline), item).event.cpu)};
@@ -383,7 +383,7 @@ static void changed(struct view *view, enum change change)
 {
     struct timeline *timeline = timeline_of(view);
     if (change == CHANGE_TRACE) {
-        roster_build(&timeline->roster, view->ui->trace);
+        row_order_build(&timeline->row_order, view->ui->trace);
         overview_counts_finish(&timeline->overview);
         viewport_resize(&timeline->place.viewport, view->ui->trace->bounds,
                         timeline->place.viewport.axis.count);
@@ -409,7 +409,7 @@ static void destroy(struct view *view)
     array_finish(&timeline->history);
     array_finish(&timeline->outline.rows);
     folds_finish(&timeline->folds);
-    roster_finish(&timeline->roster);
+    row_order_finish(&timeline->row_order);
     overview_counts_finish(&timeline->overview);
     free(timeline);
 }

@@ -7,7 +7,7 @@
 #include "ui/views/timeline/viewport.h"
 
 /* Where the user is: what `u` goes back to. */
-struct whereabouts {
+struct timeline_position {
     struct viewport viewport;
     struct timeline_row row;
     struct item chosen; /* by a step or a jump; else the selection is what the cursor is on */
@@ -22,15 +22,15 @@ enum staleness {
 
 struct timeline {
     struct view view;
-    struct whereabouts place;
-    ARRAY(struct whereabouts) history;
+    struct timeline_position place;
+    ARRAY(struct timeline_position) history;
     enum action last_action;
     bool deselected;
     bool untouched; /* no key has moved it, so it goes on choosing its own place as data arrives */
 
     struct overview_counts overview;
     struct folds folds;
-    struct roster roster;
+    struct row_order row_order;
     struct outline outline;
     enum staleness staleness;
     size_t cursor, top; /* indexes of the cursor's row, and of the first that scrolls into view */

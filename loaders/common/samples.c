@@ -1,0 +1,69 @@
+#include "loaders/common/samples.h"
+
+#define UNKNOWN_FRAME TEXT("[unknown]")
+
+void sample_add_frame(struct sample_builder *builder, struct text name)
+{
+    struct buffer *frames = &builder->frames;
+    name = name.size ? name : UNKNOWN_FRAME;
+    /* A broken chain of frame pointers goes on through dozens of addresses that mean nothing. */
+    bool is_unknown = text_equal(name, UNKNOWN_FRAME);
+    if (is_unknown && builder->is_last_unknown && frames->size)
+        return;
+    builder->is_last_unknown = is_unknown;
+    builder->is_cut |= name.size >= MAX_STACK_SIZE - frames->size;
+    if (builder->is_cut)
+        return;
+    buffer_add_char(frames, ';');
+    size_t start = frames->size;
+    buffer_add(frames, name);
+    /* A ';' parts frames, and Java's names have them. */
+    char *end = frames->data + frames->size;
+    for (char *at = frames->data + start; (at = memchr(at, ';', (size_t)(end - at)));)
+        *at = ':';
+}
+
+void sample_add_fields(const struct sample_builder *builder, int64_t period,
+                       struct event_builder *events)
+{
+    struct text frames = text_skip(buffer_text(&builder->frames), 1);
+    event_builder_text(events, TEXT("symbol"),
+                       frames.size ? text_split(&frames, ';') : UNKNOWN_FRAME);
+    event_builder_integer(events, TEXT("period"), period);
+}
+
+struct record sample_end(struct sample_builder *builder, struct sample_facts facts,
+                         struct record *event)
+{
+    struct buffer *frames = &builder->frames, *stack = &builder->stack;
+    if (builder->is_cut)
+        report_note(builder->sink, "too_deep",
+                    "the names in a sample's stack pass the limit of 256 KiB, so its outermost "
+                    "callers are left out");
+    builder->is_cut = false;
+    if (frames->size == 0)
+        sample_add_frame(builder, UNKNOWN_FRAME);
+    stack->size = 0;
+    while (frames->size) {
+        const char *mark = memrchr(frames->data, ';', frames->size);
+        struct text frame = text_skip(buffer_text(frames), (size_t)(mark - frames->data));
+        buffer_add(stack, text_skip(frame, stack->size == 0));
+        frames->size -= frame.size;
+    }
+
+    event->event.is_sampled = true;
+    struct record sample = *event;
+    sample.kind = RECORD_SAMPLE;
+    sample.data = buffer_bytes(stack);
+    sample.sample.event = string_cache_add(&builder->strings, builder->sink, facts.event);
+    sample.sample.cgroup = string_cache_add(&builder->strings, builder->sink, facts.cgroup);
+    sample.sample.period = facts.period;
+    return sample;
+}
+
+void sample_builder_finish(struct sample_builder *builder)
+{
+    buffer_finish(&builder->frames);
+    buffer_finish(&builder->stack);
+    string_cache_finish(&builder->strings);
+}

@@ -1,0 +1,33 @@
+/* Makes a sample from its frames, and the event that shows it on its thread. */
+#pragma once
+
+#include "loaders/common/event_builder.h"
+#include "loaders/common/string_cache.h"
+
+enum {
+    MAX_STACK_SIZE = 256 * 1024 /* of all names together; further callers are left out */
+};
+
+struct sample_facts {
+    struct text event, cgroup;
+    int64_t period;
+};
+
+/* Zero all but `sink`. */
+struct sample_builder {
+    struct sink *sink;
+    struct buffer frames; /* the leaf first, each after a ';' */
+    struct buffer stack;
+    struct string_cache strings;
+    bool is_cut, is_last_unknown;
+};
+
+/* The leaf first, then each caller. */
+void sample_add_frame(struct sample_builder *builder, struct text name);
+/* Gives `events` the fields "symbol" and "period". The caller may add more, and ends the event. */
+void sample_add_fields(const struct sample_builder *builder, int64_t period,
+                       struct event_builder *events);
+/* Marks `event` as sampled, and returns the record that must follow it, valid until the next. */
+struct record sample_end(struct sample_builder *builder, struct sample_facts facts,
+                         struct record *event);
+void sample_builder_finish(struct sample_builder *builder);

@@ -1,0 +1,10 @@
+/* Events that no tracker needs, and whose text does not give their fields' names: those of the
+ * lesser tracers, of block devices and of signals. They print as they were read. */
+#pragma once
+
+#include "loaders/common/event_builder.h"
+
+/* As event_builder_end(), but false, with nothing made, if the body is in no form that is known
+ * for the name. For a line that has no name it is empty. */
+bool unlabelled_build(struct event_builder *builder, struct text name, struct text body,
+                      struct record *record);

@@ -1,0 +1,366 @@
+#include "loaders/symbols/symbol_locator.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "loaders/input/members.h"
+#include "loaders/input/unpack.h"
+#include "loaders/symbols/vdso.h"
+
+enum {
+    SYMBOL_BUDGET = 192 << 20, /* for all files together */
+    MAX_TEXT = 64 << 20
+};
+
+/* Opening a device or a FIFO can block or act, so the kind is checked first. */
+static struct file open_regular(const char *path, struct stat *status)
+{
+    if (stat(path, status) != 0 || !S_ISREG(status->st_mode))
+        return NO_FILE;
+    return file_open(path);
+}
+
+/* The files of /proc and /sys do not know their sizes. */
+static bool read_text(struct file file, struct buffer *text, struct error *error)
+{
+    struct buffer block = {0};
+    bool read;
+    text->size = 0;
+    while ((read = file_read(file, text->size, 1 << 20, &block, error)) && block.size &&
+           text->size <= MAX_TEXT)
+        buffer_add(text, buffer_text(&block));
+    buffer_finish(&block);
+    return read && (text->size <= MAX_TEXT || FAIL(error, "it is over %d MiB", MAX_TEXT >> 20));
+}
+
+bool symbol_locator_read_text(const char *path, struct buffer *text)
+{
+    struct file file = open_regular(path, &(struct stat){0});
+    bool read = file.descriptor >= 0 && read_text(file, text, &(struct error){0});
+    file_close(&file);
+    return read;
+}
+
+void symbol_locator_survey_path(const char *path, struct search_result *result)
+{
+    struct stat status;
+    struct file file = open_regular(path, &status);
+    if (file.descriptor >= 0)
+        array_push(&result->list, file_identity(&status));
+    file_close(&file);
+}
+
+bool symbol_locator_read_given_text(const struct symbol_locator *symbol_locator, const char *path,
+                                    struct buffer *text, struct error *error)
+{
+    struct file file = NO_FILE;
+    bool read = unpack_file(path, symbol_locator->source->scratch, &file, &(uint64_t){0}, error) &&
+                read_text(file, text, error);
+    file_close(&file);
+    return read;
+}
+
+char *symbol_locator_cached_path(const struct build_id *id, const char *name)
+{
+    const char *folder = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+    struct build_id_text hex = build_id_format(id);
+    return string_printf("%s%s/.build-id/%.2s/%s/%s",
+                         folder ? folder
+                         : home ? home
+                                : "",
+                         folder ? "" : "/.debug", hex.text, hex.text + 2, name);
+}
+
+static void unpack_given(struct symbol_locator *symbol_locator)
+{
+    const struct symbol_files *files = &symbol_locator->source->symbols;
+    for (size_t i = 0; !symbol_locator->is_unpacked && i < files->binary_count; i++) {
+        struct given_file given = {.path = files->binaries[i], .file = NO_FILE};
+        struct error error;
+        if (text_starts_with(text_from(basename(given.path)), "perf-") &&
+            strstr(basename(given.path), ".map"))
+            continue;
+        if (unpack_file(given.path, symbol_locator->source->scratch, &given.file, &(uint64_t){0},
+                        &error) &&
+            elf_file_read(given.file, &given.elf, &error)) {
+            array_push(&symbol_locator->given, given);
+            continue;
+        }
+        error_add_context(&error, "--binary %s", given.path);
+        report_note(symbol_locator->sink, "wrong_symbols", error.text);
+        file_close(&given.file);
+    }
+    symbol_locator->is_unpacked = true;
+}
+
+void symbol_locator_report_unused(const struct symbol_locator *symbol_locator)
+{
+    array_each(given, &symbol_locator->given) {
+        const struct build_id *id = &given->elf.build_id;
+        char *detail =
+            string_printf("--binary %s (%s%s) is none of the files that need symbols", given->path,
+                          id->size ? "build id " : "no build id", build_id_format(id).text);
+        if (!given->is_used)
+            report_note(symbol_locator->sink, "wrong_symbols", detail);
+        free(detail);
+    }
+}
+
+void symbol_locator_finish(struct symbol_locator *symbol_locator)
+{
+    array_each(given, &symbol_locator->given) {
+        file_close(&given->file);
+        elf_file_finish(&given->elf);
+    }
+    array_finish(&symbol_locator->given);
+    if (symbol_locator->source->symbol_searches)
+        buffer_add(symbol_locator->source->symbol_searches, buffer_text(&symbol_locator->searches));
+    buffer_finish(&symbol_locator->searches);
+}
+
+/* Whether it is `name`, perhaps with an ending such as .gz or .debug. */
+static bool is_named(const char *path, const char *name)
+{
+    const char *base = basename(path);
+    size_t size = strlen(name);
+    return strncmp(base, name, size) == 0 && (base[size] == '\0' || base[size] == '.');
+}
+
+static char *jit_map_path(const struct symbol_files *files, int64_t pid)
+{
+    return string_printf("%s/tmp/perf-%" PRId64 ".map", files->symfs ? files->symfs : "", pid);
+}
+
+void symbol_locator_survey_jit_map(const struct symbol_search *search,
+                                   const struct symbol_files *files, struct search_result *result)
+{
+    char *path = jit_map_path(files, search->pid);
+    if (files->symfs || search->is_local)
+        symbol_locator_survey_path(path, result);
+    free(path);
+}
+
+bool symbol_locator_read_jit_map(struct symbol_locator *symbol_locator, int64_t pid, bool is_local,
+                                 struct functions *functions)
+{
+    const struct symbol_files *files = &symbol_locator->source->symbols;
+    char *path = jit_map_path(files, pid);
+    struct buffer text = {0};
+    bool read = false;
+    for (size_t i = 0; !read && i < files->binary_count; i++)
+        read = is_named(files->binaries[i], basename(path)) &&
+               symbol_locator_read_given_text(symbol_locator, files->binaries[i], &text,
+                                              &(struct error){0});
+    if (!read) /* even a map that is there may grow */
+        searches_add(&symbol_locator->searches,
+                     &(struct symbol_search){SEARCH_JIT_MAP, "", .pid = pid, .is_local = is_local},
+                     files);
+    read = read || ((files->symfs || is_local) && symbol_locator_read_text(path, &text));
+    read = read && symbol_locator->memory_used + 2 * text.size < SYMBOL_BUDGET;
+    if (read)
+        functions_read_jit_map(functions, buffer_text(&text));
+    symbol_locator->memory_used += functions_memory(functions);
+    buffer_finish(&text);
+    free(path);
+    return read;
+}
+
+/* The code and the symbols may be in two files. */
+struct search {
+    struct wanted_file wanted;
+    struct elf_file code;
+    bool has_code, has_symtab, saw_other_build;
+    struct file symbols;
+    struct error *error;
+    struct search_result *survey; /* if set, every place is looked at, and told of here */
+};
+
+/* `is_vouched` makes a file do where the recording has no build id. */
+static void consider(struct search *search, struct file file, const char *path, bool is_vouched)
+{
+    struct elf_file elf;
+    struct error error;
+    if (search->has_code && search->has_symtab && !search->survey)
+        return;
+    if (!elf_file_read(file, &elf, &error)) {
+        error_set(search->error, "%s: %s", path, error.text);
+        return;
+    }
+    struct build_id *id = &search->wanted.build_id;
+    if (id->size ? build_id_equal(id, &elf.build_id) : is_vouched && !search->has_code) {
+        struct stat status;
+        if (search->survey && fstat(file.descriptor, &status) == 0)
+            array_push(&search->survey->list, file_identity(&status));
+        *id = elf.build_id;
+        if (search->symbols.descriptor < 0 || (elf.has_symtab && !search->has_symtab)) {
+            file_close(&search->symbols);
+            search->symbols.descriptor = fcntl(file.descriptor, F_DUPFD_CLOEXEC, 0);
+            search->has_symtab = elf.has_symtab;
+        }
+        if (elf.has_code && !search->has_code) {
+            search->code = elf;
+            search->has_code = true;
+            return;
+        }
+        error_set(search->error, "%s holds only debug data, and the binary is needed too", path);
+    } else if (id->size) {
+        error_set(search->error, "%s is another build", path);
+        search->saw_other_build = true;
+    }
+    elf_file_finish(&elf);
+}
+
+/* Takes the path over. */
+static void consider_path(struct search *search, char *path, bool is_vouched)
+{
+    struct file file = open_regular(path, &(struct stat){0});
+    if (file.descriptor >= 0)
+        consider(search, file, path, is_vouched);
+    file_close(&file);
+    free(path);
+}
+
+/* Whether the recorded path still leads to the same file, unchanged since the recording. */
+static bool is_still_there(const struct symbol_locator *symbol_locator,
+                           const struct wanted_file *wanted)
+{
+    struct stat binary, trace;
+    return wanted->inode && stat(wanted->path, &binary) == 0 && binary.st_ino == wanted->inode &&
+           fstat(symbol_locator->source->file.descriptor, &trace) == 0 &&
+           binary.st_ctime <= trace.st_mtime;
+}
+
+static void consider_debug_files(struct search *search, const char *root)
+{
+    struct build_id_text hex = build_id_format(&search->wanted.build_id);
+    const char *path = search->wanted.path;
+    consider_path(
+        search,
+        string_printf("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, hex.text, hex.text + 2),
+        false);
+    consider_path(search, string_printf("%s/usr/lib/debug%s.debug", root, path), false);
+    consider_path(search, string_printf("%s%s.debug", root, path), false);
+    consider_path(
+        search,
+        string_printf("%s%.*s.debug/%s", root, (int)(basename(path) - path), path, basename(path)),
+        false);
+}
+
+static void look_among_given(const struct symbol_locator *symbol_locator, struct search *search)
+{
+    const char *path = search->wanted.path;
+    const struct build_id *id = &search->wanted.build_id;
+    bool is_vdso = strcmp(path, VDSO_PATH) == 0;
+    array_each(given, &symbol_locator->given)
+        if (is_named(given->path, basename(path)) || (is_vdso && is_named(given->path, "vdso")) ||
+            (id->size && build_id_equal(id, &given->elf.build_id))) {
+            consider(search, given->file, given->path, true);
+            given->is_used = true;
+        }
+}
+
+/* perf lists no build id for it with -z or --buildid-mmap. */
+static void look_at_own_vdso(struct search *search)
+{
+    if (strcmp(search->wanted.path, VDSO_PATH) != 0)
+        return;
+    /* That it is another build is no news. */
+    struct error ignored, *error = search->error;
+    bool saw_other_build = search->saw_other_build;
+    struct file copy = vdso_copy();
+    search->error = &ignored;
+    if (copy.descriptor >= 0)
+        consider(search, copy, VDSO_PATH, search->wanted.is_own_vdso);
+    search->error = error;
+    search->saw_other_build = saw_other_build;
+    file_close(&copy);
+}
+
+static void look_elsewhere(struct search *search, const char *symfs, bool is_unchanged)
+{
+    const char *path = search->wanted.path;
+    const struct build_id *id = &search->wanted.build_id;
+    if (path[0] == '/' && symfs)
+        consider_path(search, string_printf("%s%s", symfs, path), true);
+    if (path[0] == '/')
+        consider_path(search, string_printf("%s", path), is_unchanged);
+    if (id->size == 0)
+        return;
+    consider_path(search,
+                  symbol_locator_cached_path(id, strcmp(path, VDSO_PATH) == 0 ? "vdso" : "elf"),
+                  false);
+    consider_path(search, symbol_locator_cached_path(id, "debug"), false);
+    if (symfs)
+        consider_debug_files(search, symfs);
+    consider_debug_files(search, "");
+}
+
+/* Another build changes only what is said of the missing file, so which one it is does not count.
+ */
+void symbol_locator_survey_elf(const struct symbol_search *search, const struct symbol_files *files,
+                               struct search_result *result)
+{
+    struct error ignored;
+    struct search survey = {.wanted = {search->path, .build_id = search->build_id},
+                            .symbols = NO_FILE,
+                            .error = &ignored,
+                            .survey = result};
+    look_elsewhere(&survey, files->symfs, false);
+    if (survey.saw_other_build && !survey.has_code && search->minds_other_builds)
+        array_push(&result->list, 0);
+    elf_file_finish(&survey.code);
+    file_close(&survey.symbols);
+}
+
+void symbol_locator_keep_searching(struct symbol_locator *symbol_locator,
+                                   struct elf_symbols *symbols)
+{
+    buffer_add(&symbol_locator->searches, buffer_text(&symbols->search));
+    buffer_finish(&symbols->search);
+}
+
+void elf_symbols_finish(struct elf_symbols *symbols)
+{
+    elf_file_finish(&symbols->elf);
+    functions_finish(&symbols->functions);
+    buffer_finish(&symbols->search);
+}
+
+bool symbol_locator_read_elf(struct symbol_locator *symbol_locator,
+                             const struct wanted_file *wanted, const char *anchor,
+                             struct elf_symbols *found, struct error *error)
+{
+    struct search search = {.wanted = *wanted, .symbols = NO_FILE, .error = error};
+    error_set(error, "%s",
+              wanted->build_id.size ? "no file with its build id was found"
+                                    : "the recording has no build id to know it by");
+    unpack_given(symbol_locator);
+    const struct symbol_files *files = &symbol_locator->source->symbols;
+    look_among_given(symbol_locator, &search);
+    bool is_given = search.has_code;
+    look_at_own_vdso(&search);
+    look_elsewhere(&search, files->symfs, is_still_there(symbol_locator, wanted));
+    /* Without a build id, a file beneath --symfs is believed, so it may turn out to be wrong. */
+    struct symbol_search repeated = {SEARCH_ELF, wanted->path, wanted->build_id,
+                                     .minds_other_builds = !search.has_code};
+    if (!wanted->build_id.size && files->symfs && !is_given)
+        searches_add(&symbol_locator->searches, &repeated, files);
+    repeated.build_id = search.wanted.build_id;
+    if (repeated.build_id.size)
+        searches_add(&found->search, &repeated, files);
+    found->elf = search.code;
+    found->saw_other_build = search.saw_other_build && !search.has_code;
+    /* An anchor places the symbols without the help of any segment. */
+    bool read = (search.has_code || (anchor && search.has_symtab)) &&
+                elf_file_functions(search.symbols,
+                                   SYMBOL_BUDGET - MIN(symbol_locator->memory_used, SYMBOL_BUDGET),
+                                   &found->functions, anchor, &found->anchor, error);
+    if (!read || !search.has_symtab)
+        symbol_locator_keep_searching(symbol_locator, found);
+    found->elf.has_symtab = search.has_symtab;
+    symbol_locator->memory_used += functions_memory(&found->functions);
+    file_close(&search.symbols);
+    return read;
+}

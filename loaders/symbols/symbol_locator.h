@@ -1,0 +1,72 @@
+/* The files in which symbols are looked for: those that the user gave, and those that a recording's
+ * paths and build ids lead to. Nothing is ever fetched from a network. */
+#pragma once
+
+#include "loaders/loader.h"
+#include "loaders/symbols/elf_file.h"
+#include "loaders/symbols/searches.h"
+
+/* A file as the recording describes it. */
+struct wanted_file {
+    const char *path;
+    struct build_id build_id;
+    uint64_t inode;   /* 0 if unknown */
+    bool is_own_vdso; /* it is from the kernel that runs here, for programs of ttv's own kind */
+};
+
+struct given_file {
+    const char *path;
+    struct file file; /* unpacked */
+    struct elf_file elf;
+    bool is_used;
+};
+
+/* Zero all but `source` and `sink`. */
+struct symbol_locator {
+    const struct source *source;
+    struct sink *sink;
+    ARRAY(struct given_file) given;
+    bool is_unpacked;
+    size_t memory_used;     /* by the symbols that have been read */
+    struct buffer searches; /* for the source, which gets them at the end */
+};
+
+struct elf_symbols {
+    struct elf_file elf;
+    struct functions functions;
+    uint64_t anchor; /* the address of the symbol that was asked for, or 0 */
+    bool saw_other_build;
+    struct buffer search; /* that found a full table; it matters only if that lacks a name */
+};
+
+/* Reports the files that the user gave to no avail. */
+void symbol_locator_report_unused(const struct symbol_locator *symbol_locator);
+void symbol_locator_finish(struct symbol_locator *symbol_locator);
+
+/* Fails with why no file serves. `anchor` may be NULL. */
+bool symbol_locator_read_elf(struct symbol_locator *symbol_locator,
+                             const struct wanted_file *wanted, const char *anchor,
+                             struct elf_symbols *found, struct error *error);
+/* For symbols that lack a name which was asked for. */
+void symbol_locator_keep_searching(struct symbol_locator *symbol_locator,
+                                   struct elf_symbols *symbols);
+void elf_symbols_finish(struct elf_symbols *symbols);
+/* From perf-PID.map. This machine's is believed only if the recording `is_local`. */
+bool symbol_locator_read_jit_map(struct symbol_locator *symbol_locator, int64_t pid, bool is_local,
+                                 struct functions *functions);
+
+/* What those two would come upon, apart from the files that the user gave. */
+void symbol_locator_survey_elf(const struct symbol_search *search, const struct symbol_files *files,
+                               struct search_result *result);
+void symbol_locator_survey_jit_map(const struct symbol_search *search,
+                                   const struct symbol_files *files, struct search_result *result);
+/* Adds the identity of a regular file that can be read. */
+void symbol_locator_survey_path(const char *path, struct search_result *result);
+
+/* The path of a file in perf's build-id cache, for the caller to free. */
+char *symbol_locator_cached_path(const struct build_id *id, const char *name);
+/* All of a regular file, if it is not too large. */
+bool symbol_locator_read_text(const char *path, struct buffer *text);
+/* The same for a file that the user named, which may be packed. */
+bool symbol_locator_read_given_text(const struct symbol_locator *symbol_locator, const char *path,
+                                    struct buffer *text, struct error *error);

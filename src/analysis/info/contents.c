@@ -1,0 +1,93 @@
+#include "analysis/info/contents.h"
+
+#include "analysis/info/advice.h"
+#include "query/filter/matcher.h"
+#include "query/samples.h"
+#include "query/trace/file_facts.h"
+
+static bool has_slices(const struct trace *trace, const struct trace_file *file, bool only_spans)
+{
+    for (track_id id = file->first_track;
+         id < trace->tracks.count && trace->tracks.items[id].file == file; id++) {
+        const struct trace_track *track = &trace->tracks.items[id];
+        if (only_spans ? track->type == TRACK_SPAN : track->type != TRACK_COUNTER && track->depths)
+            return true;
+    }
+    return false;
+}
+
+static bool file_holds(const struct trace *trace, const struct trace_file *file,
+                       enum holding holding)
+{
+    switch (holding) {
+    case HOLDS_SLICES:
+    case HOLDS_SPANS:
+        return has_slices(trace, file, holding == HOLDS_SPANS);
+    case HOLDS_SCHEDULING:
+        return file_overview(file)->has_scheduling;
+    case HOLDS_WAKEUPS:
+        return file_has_role(file, EVENT_ROLE_WAKEUP);
+    case HOLDS_SAMPLES:
+        return file_samples(file).count;
+    case HOLDS_CGROUPS:
+        return file_has_cgroups(file);
+    default:
+        return trace_has_uids(trace);
+    }
+}
+
+static const struct {
+    const char *what, *remedy; /* without one, the recorder's command for `need` */
+    enum need need;
+} holdings[] = {
+    [HOLDS_SLICES] = {"calls or other slices", .need = NEED_SLICES},
+    [HOLDS_SPANS] = {"events that pair by themselves", "give --span NAME=BEGIN..END[/KEY]"},
+    [HOLDS_SCHEDULING] = {"scheduling events", .need = NEED_SCHEDULING},
+    [HOLDS_WAKEUPS] = {"wake-ups", .need = NEED_SCHEDULING},
+    [HOLDS_SAMPLES] = {"samples", "record with: perf record -g"},
+    [HOLDS_CGROUPS] = {"cgroups", "record with: perf record -g --all-cgroups"},
+    [HOLDS_UIDS] = {"uids",
+                    "record them with 'ps -eLo pid,tid,uid,comm > ps.txt' and add --ps ps.txt"},
+};
+
+bool trace_holds(const struct trace *trace, enum holding holding)
+{
+    array_each(file, &trace->files)
+        if (file_holds(trace, file, holding))
+            return true;
+    return false;
+}
+
+/* The first file that the filter keeps, of those that hold it or of those that do not. */
+static const struct trace_file *first_kept(struct scope scope, enum holding holding, bool holds)
+{
+    const struct trace_file *found = NULL;
+    struct matcher matcher;
+    matcher_init(&matcher, scope, MATCH_FILTER, NULL);
+    array_each(file, &scope.trace->files)
+        if (!found && matcher_file(&matcher, file) != TRUTH_NO &&
+            file_holds(scope.trace, file, holding) == holds)
+            found = file;
+    matcher_finish(&matcher);
+    return found;
+}
+
+bool scope_holds(struct scope scope, enum holding holding)
+{
+    return first_kept(scope, holding, true) != NULL;
+}
+
+bool scope_require(struct scope scope, enum holding holding, struct error *error)
+{
+    if (scope_holds(scope, holding))
+        return true;
+    const struct trace_file *file = first_kept(scope, holding, false);
+    const char *remedy = holdings[holding].remedy;
+    enum need need = holdings[holding].need;
+    return FAIL(error, "%s holds no %s; %s%s",
+                file && trace_holds(scope.trace, holding) ? file_name(file) : "this trace",
+                holdings[holding].what, remedy ? "" : "record with: ",
+                remedy ? remedy
+                : file ? advice_for_file(file, need)
+                       : advice_for(scope.trace, need));
+}

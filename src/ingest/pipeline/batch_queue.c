@@ -1,0 +1,128 @@
+#include "ingest/pipeline/batch_queue.h"
+
+#include "base/prefetch.h"
+
+struct worker {
+    struct job job;
+    struct batch_queue *queue;
+};
+
+struct batch_queue {
+    struct batch batches[QUEUED_BATCHES];
+    struct batch_handler *handler;
+    struct worker workers[BATCH_STAGES];
+    size_t worker_count;
+
+    pthread_mutex_t lock; /* for the rest */
+    pthread_cond_t changed;
+    uint64_t sent, done[BATCH_STAGES];
+    bool busy[BATCH_STAGES];
+    bool closed;
+};
+
+/* What the stage has read, another thread will soon write anew. */
+static void hand_back(struct batch *batch, enum batch_stage stage)
+{
+    touch_cache_lines(batch->records, batch->count * sizeof *batch->records);
+    if (stage == BATCH_INTERPRET)
+        touch_cache_lines(batch->bytes.data, batch->bytes.size);
+    else
+        touch_cache_lines(batch->events, batch->event_count * sizeof *batch->events);
+}
+
+/* With the lock held. False if the stage has no batch, or another thread is at it. */
+static bool try_stage(struct batch_queue *queue, enum batch_stage stage)
+{
+    if (queue->busy[stage] || queue->done[stage] == (stage ? queue->done[stage - 1] : queue->sent))
+        return false;
+    struct batch *batch = &queue->batches[queue->done[stage] % QUEUED_BATCHES];
+    queue->busy[stage] = true;
+    pthread_mutex_unlock(&queue->lock);
+    queue->handler->run(queue->handler, stage, batch);
+    if (queue->worker_count)
+        hand_back(batch, stage);
+    pthread_mutex_lock(&queue->lock);
+    queue->busy[stage] = false;
+    queue->done[stage]++;
+    pthread_cond_broadcast(&queue->changed);
+    return true;
+}
+
+/* The trackers stay with one thread, whose cache holds their state. */
+static void work(struct job *job)
+{
+    struct worker *worker = CONTAINER_OF(job, struct worker, job);
+    struct batch_queue *queue = worker->queue;
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->closed)
+        if (!(worker == queue->workers && try_stage(queue, BATCH_INTERPRET)) &&
+            !try_stage(queue, BATCH_LIST))
+            pthread_cond_wait(&queue->changed, &queue->lock);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static void help_until(struct batch_queue *queue, uint64_t backlog)
+{
+    while (queue->sent - queue->done[BATCH_LIST] > backlog)
+        if (!try_stage(queue, BATCH_LIST) &&
+            !(queue->worker_count == 0 && try_stage(queue, BATCH_INTERPRET)))
+            pthread_cond_wait(&queue->changed, &queue->lock);
+}
+
+struct batch_queue *batch_queue_create(struct batch_handler *handler, unsigned threads)
+{
+    struct batch_queue *queue = NEW_ALIGNED(struct batch_queue);
+    queue->handler = handler;
+    queue->worker_count = CLAMP(threads, 1U, 1U + BATCH_STAGES) - 1;
+    pthread_mutex_init(&queue->lock, NULL);
+    pthread_cond_init(&queue->changed, NULL);
+    for (size_t i = 0; i < queue->worker_count; i++) {
+        queue->workers[i].queue = queue;
+        job_start(&queue->workers[i].job, work, NULL);
+    }
+    return queue;
+}
+
+void batch_queue_destroy(struct batch_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    queue->closed = true;
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+    for (size_t i = 0; i < queue->worker_count; i++)
+        job_wait(&queue->workers[i].job);
+    for (size_t i = 0; i < QUEUED_BATCHES; i++) {
+        buffer_finish(&queue->batches[i].bytes);
+        array_finish(&queue->batches[i].extents);
+    }
+    pthread_mutex_destroy(&queue->lock);
+    pthread_cond_destroy(&queue->changed);
+    free(queue);
+}
+
+struct batch *batch_queue_current(struct batch_queue *queue)
+{
+    return &queue->batches[queue->sent % QUEUED_BATCHES];
+}
+
+struct batch *batch_queue_send(struct batch_queue *queue)
+{
+    size_t records = batch_queue_current(queue)->count;
+    pthread_mutex_lock(&queue->lock);
+    queue->sent++;
+    pthread_cond_broadcast(&queue->changed);
+    help_until(queue, QUEUED_BATCHES - 1);
+    pthread_mutex_unlock(&queue->lock);
+
+    struct batch *batch = batch_queue_current(queue);
+    batch->count = batch->bytes.size = batch->extents.count = 0;
+    queue->handler->after_send(queue->handler, records);
+    return batch;
+}
+
+void batch_queue_drain(struct batch_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    help_until(queue, 0);
+    pthread_mutex_unlock(&queue->lock);
+}

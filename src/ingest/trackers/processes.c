@@ -1,0 +1,148 @@
+#include "ingest/trackers/processes.h"
+
+#include "ingest/trackers/threads.h"
+
+/* Every container has one, so a claim to it is no sign of being in the same process. */
+enum {
+    FIRST_PID = 1
+};
+
+static process_id add_process(struct ingest *ingest, thread_id leader)
+{
+    struct process process = {NO_NUMBER, NO_NUMBER, NO_TIME, NO_TIME, NO_ID, leader, 0, 0};
+    array_push(&ingest->catalog->processes, process);
+    return (process_id)(ingest->catalog->processes.count - 1);
+}
+
+static void set_pid(struct ingest *ingest, process_id process, int64_t pid)
+{
+    process_of(ingest, process)->pid = pid;
+    map_put(&ingest->threads->by_pid, (uint64_t)pid, process);
+}
+
+process_id processes_of_pid(struct ingest *ingest, int64_t pid)
+{
+    process_id process = map_get(&ingest->threads->by_pid, (uint64_t)pid);
+    if (process == NO_ID) {
+        process = add_process(ingest, NO_ID);
+        set_pid(ingest, process, pid);
+    }
+    return process;
+}
+
+static void admit(struct ingest *ingest, process_id id, thread_id thread)
+{
+    struct process *process = process_of(ingest, id);
+    thread_of(ingest, thread)->process = id;
+    if (process->leader == NO_ID || thread_of(ingest, thread)->tid == process->pid)
+        process->leader = thread;
+}
+
+/* A process whose leader's tid has since been born again is no longer the one with that pid. */
+static bool is_outlived(const struct ingest *ingest, process_id id)
+{
+    const struct process *process = process_of(ingest, id);
+    return process->leader != NO_ID && thread_of(ingest, process->leader)->tid == process->pid &&
+           ingest->identity == IDENTITY_KERNEL &&
+           threads_find(ingest, process->pid) != process->leader;
+}
+
+void processes_join(struct ingest *ingest, thread_id thread, int64_t pid)
+{
+    process_id own = thread_of(ingest, thread)->process;
+    if (thread_of(ingest, thread)->idle_cpu != NO_ID ||
+        (own != NO_ID && process_of(ingest, own)->pid != NO_NUMBER))
+        return;
+    process_id process = map_get(&ingest->threads->by_pid, (uint64_t)pid);
+    if (process == NO_ID || is_outlived(ingest, process)) {
+        process = own == NO_ID ? add_process(ingest, NO_ID) : own;
+        set_pid(ingest, process, pid);
+    }
+    /* Its siblings, so far in a process without a pid, come along. */
+    for (thread_id each = 0;
+         own != NO_ID && own != process && each < ingest->catalog->threads.count; each++)
+        if (thread_of(ingest, each)->process == own)
+            admit(ingest, process, each);
+    admit(ingest, process, thread);
+
+    thread_id leader = ingest->identity == IDENTITY_KERNEL ? threads_find(ingest, pid) : NO_ID;
+    if (leader != NO_ID && leader != thread)
+        processes_join(ingest, leader, pid);
+}
+
+void processes_fork(struct ingest *ingest, thread_id parent, thread_id child)
+{
+    process_id process = add_process(ingest, child);
+    set_pid(ingest, process, thread_of(ingest, child)->tid);
+    process_of(ingest, process)->start = ingest->now;
+    process_of(ingest, process)->parent =
+        parent == NO_ID ? NO_ID : thread_of(ingest, parent)->process;
+    admit(ingest, process, child);
+}
+
+void processes_clone_thread(struct ingest *ingest, thread_id parent, thread_id child)
+{
+    if (thread_of(ingest, parent)->process == NO_ID)
+        admit(ingest, add_process(ingest, parent), parent);
+    admit(ingest, thread_of(ingest, parent)->process, child);
+}
+
+void processes_forget_program(struct ingest *ingest, thread_id thread)
+{
+    process_id id = thread_of(ingest, thread)->process;
+    if (id != NO_ID && process_of(ingest, id)->pid == thread_of(ingest, thread)->tid)
+        process_of(ingest, id)->name = process_of(ingest, id)->cmdline = 0;
+}
+
+/* The pid is the thread's own tid, or that of a thread which makes the same claim or has its name.
+ */
+static void apply_claim(struct ingest *ingest, thread_id thread)
+{
+    const struct thread_life *life = life_of(ingest, thread);
+    int64_t pid = life->claimed_pid;
+    thread_id leader = pid == thread_of(ingest, thread)->tid ? thread : threads_find(ingest, pid);
+    if (pid == FIRST_PID && leader != thread)
+        return;
+    if (leader == NO_ID || thread_of(ingest, leader)->start > MAX(thread_of(ingest, thread)->start,
+                                                                  ingest->catalog->overview.start))
+        return;
+    const struct thread_life *other = life_of(ingest, leader);
+    if (other->claimed_pid == pid || (life->name_hash && other->name_hash == life->name_hash))
+        processes_join(ingest, thread, pid);
+}
+
+void processes_claim(struct ingest *ingest, thread_id thread, int64_t pid)
+{
+    life_of(ingest, thread)->claimed_pid = pid;
+    apply_claim(ingest, thread);
+}
+
+bool processes_may_be_one(const struct ingest *ingest, thread_id a, thread_id b,
+                          int64_t claimed_pid)
+{
+    process_id first = thread_of(ingest, a)->process, second = thread_of(ingest, b)->process;
+    if (first == NO_ID || second == NO_ID)
+        return a == b || claimed_pid != FIRST_PID;
+    return first == second;
+}
+
+void processes_settle(struct ingest *ingest)
+{
+    /* A join cannot be undone, so it must not depend on when snapshots are taken. */
+    for (thread_id thread = 0; thread < ingest->catalog->threads.count; thread++)
+        if (!ingest->writer->drafting && life_of(ingest, thread)->claimed_pid != NO_NUMBER)
+            apply_claim(ingest, thread);
+
+    /* A process ends with the last of its threads. Until then NANOS_MAX marks a living one. */
+    array_each(process, &ingest->catalog->processes)
+        process->end = NO_TIME;
+    array_each(thread, &ingest->catalog->threads) {
+        if (thread->process != NO_ID) {
+            nanos *end = &process_of(ingest, thread->process)->end;
+            *end = thread->end == NO_TIME ? NANOS_MAX : MAX(*end, thread->end);
+        }
+    }
+    array_each(process, &ingest->catalog->processes)
+        if (process->end == NANOS_MAX || process->pid == NO_NUMBER)
+            process->end = NO_TIME;
+}

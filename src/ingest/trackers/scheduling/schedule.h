@@ -1,0 +1,161 @@
+/* The runs and thread states that are open, and how they end. The trackers of switches and of
+ * wake-ups both work on them. */
+#pragma once
+
+#include "ingest/trackers/threads.h"
+
+/* The lane of a thread whose state is unknown, or which is dead. */
+#define NO_LANE LANE_TICKS
+
+/* A thread's time on a CPU. It makes a row for each of the two, which therefore agree. */
+struct cpu_run {
+    thread_id thread; /* NO_ID if unknown */
+    nanos since;      /* without a thread, since when that is so */
+    nanos seen;       /* when it last logged there, unless it is still the last logger */
+    nanos moved_at;   /* when it got another CPU without having left this one; else NO_TIME */
+    int64_t priority;
+    uint8_t buffer;
+};
+
+struct on_cpu {
+    struct cpu_run run;
+    thread_id former;   /* that left at the last switch */
+    bool switched;      /* ever */
+    bool lacks_switch;  /* since its last one */
+    bool is_noted;      /* that lack */
+    uint64_t name_hash; /* of the thread when it was switched in */
+};
+
+struct wakeup {
+    event_id event;
+    thread_id waker;
+    enum waker_context context; /* WAKER_NONE if there was no wake-up */
+};
+
+struct open_state {
+    nanos since;
+    lane_number lane;
+    string_id name;
+    cpu_id cpu;
+    enum edge_flags edges;
+    /* While it is runnable, what made it so. Otherwise a waking that came before it had left the
+     * CPU: if it then sleeps and no other comes, it was runnable from the switch on. */
+    struct wakeup wakeup;
+    bool is_out_of_sight; /* woken for a CPU that the recording leaves out */
+    bool is_queued;       /* its sched_wakeup has come */
+    uint8_t buffer;
+};
+
+struct scheduled_thread {
+    struct open_state state;
+    cpu_id moved_from; /* whose run still waits for its switch out; else NO_ID */
+    uint32_t whole_runs, missed_switches;
+    uint32_t unseen_runs; /* of which both switches are missing */
+    /* If the recording follows only some threads, then not this one, as it has left a CPU unseen;
+     * and surely this one, as it has been seen to switch with such a thread. */
+    bool is_skipped, is_chosen;
+};
+
+/* What a value of prev_state means. */
+struct exit_state {
+    string_id name;
+    lane_number lane;
+};
+
+struct scheduling {
+    ARRAY(struct on_cpu) cpus;
+    ARRAY(struct scheduled_thread) threads;
+    struct map known_states; /* by type and value */
+    ARRAY(struct exit_state) exit_states;
+    string_id running, runnable;
+    uint64_t whole_runs, missed_switches;
+    event_id last_switch;
+    bool has_unchosen_switch; /* between two skipped threads, so nobody was chosen */
+    bool has_whole_switches;  /* which say all that their halves do */
+};
+
+void schedule_add_threads(struct scheduling *scheduling, thread_id last);
+
+static ALWAYS_INLINE struct on_cpu *cpu_state(const struct ingest *ingest, cpu_id cpu)
+{
+    return &ingest->scheduling->cpus.items[cpu];
+}
+
+static ALWAYS_INLINE struct last_logger *last_logger_of(const struct ingest *ingest, cpu_id cpu)
+{
+    return &ingest->last_loggers.items[cpu];
+}
+
+static ALWAYS_INLINE struct scheduled_thread *scheduled(struct ingest *ingest, thread_id thread)
+{
+    if (thread >= ingest->scheduling->threads.count)
+        schedule_add_threads(ingest->scheduling, (thread_id)ingest->catalog->threads.count - 1);
+    return &ingest->scheduling->threads.items[thread];
+}
+
+static ALWAYS_INLINE struct open_state *thread_state(struct ingest *ingest, thread_id thread)
+{
+    return &scheduled(ingest, thread)->state;
+}
+
+static inline bool is_idle(const struct ingest *ingest, thread_id thread)
+{
+    return thread_of(ingest, thread)->idle_cpu != NO_ID;
+}
+
+/* Whether the state is a CPU's run, and is written as that. */
+static inline bool is_on_cpu(const struct open_state *state)
+{
+    return state->lane == LANE_RUNNING && state->cpu != NO_ID;
+}
+
+static inline bool is_asleep(const struct open_state *state)
+{
+    return state->lane == LANE_SLEEPING || state->lane == LANE_BLOCKED;
+}
+
+static inline void begin_state(struct open_state *state, lane_number lane, string_id name,
+                               const struct event *event)
+{
+    state->lane = lane;
+    state->name = name;
+    state->buffer = event->buffer;
+}
+
+static inline void apply_early_waking(struct ingest *ingest, struct open_state *state)
+{
+    if (is_asleep(state) && state->wakeup.context != WAKER_NONE) {
+        state->lane = LANE_RUNNABLE;
+        state->name = ingest->scheduling->runnable;
+    }
+}
+
+static inline nanos last_seen(const struct ingest *ingest, cpu_id cpu)
+{
+    const struct cpu_run *run = &cpu_state(ingest, cpu)->run;
+    const struct last_logger *last_logger = last_logger_of(ingest, cpu);
+    return last_logger->thread == run->thread ? last_logger->seen : run->seen;
+}
+
+/* Whether all that has been seen since its switch agrees that the run goes on. */
+static inline bool is_undisputed(const struct ingest *ingest, cpu_id cpu)
+{
+    return last_logger_of(ingest, cpu)->thread == cpu_state(ingest, cpu)->run.thread;
+}
+
+/* Ends the thread's state at `time`, or at its start if that is later, and leaves it unknown. */
+struct open_state *end_state(struct ingest *ingest, thread_id thread, nanos time,
+                             enum edge_flags edges);
+/* Ends the CPU's run, and leaves unknown who has the CPU. */
+void end_run(struct ingest *ingest, cpu_id cpu, nanos time, string_id letters,
+             enum edge_flags edges);
+void change_last_logger(struct ingest *ingest, cpu_id cpu, thread_id thread);
+/* The switch that ended the CPU's run, if it has one, is missing. */
+void abandon_run(struct ingest *ingest, cpu_id cpu);
+/* A thread's runs are written in order, so one that it has moved from cannot wait any longer. */
+void settle_move(struct ingest *ingest, thread_id thread);
+
+/* As abandon_run, after settle_move for its thread. */
+void abandon_runs(struct ingest *ingest, cpu_id cpu);
+/* The thread is on a CPU that it was not seen to get. Nothing says when its state ended. */
+void abandon_state(struct ingest *ingest, thread_id thread);

@@ -1,0 +1,136 @@
+/* Who is who. A thread is one life of a tid; each has a history of names, and may be known to
+ * belong to a process. */
+#pragma once
+
+#include "ingest/tracker.h"
+
+enum {
+    KERNEL_NAME_LENGTH = 15
+};
+
+/* A list of threads may be this much older than the time that it is given. */
+#define LIST_LAG SECOND
+
+enum life_phase {
+    LIFE_UNBORN, /* forked, and not yet woken or seen to run */
+    LIFE_ALIVE,
+    LIFE_EXITING, /* past sched_process_exit, but it runs on until its last switch */
+    LIFE_DEAD,
+};
+
+enum name_source {
+    NAME_INHERITED, /* from the parent, at birth */
+    NAME_SEEN,      /* in passing, as in sched_switch */
+    NAME_STATED,    /* by a list of threads, which takes a while to make */
+    NAME_SET,       /* by the event that changes it */
+};
+
+/* A name that a thread gave to itself or to a sibling. What it is called next tells which. */
+struct doubtful_name {
+    uint64_t hash; /* 0 if there is none */
+    nanos ts;
+    string_id name;
+    bool is_likely; /* its own, and so taken to be if nothing tells */
+    bool may_be_cut;
+};
+
+struct thread_life {
+    uint64_t name_hash, former_name_hash; /* 0 if it has no name */
+    uint64_t cut_name_hash;               /* of as much of the name as the kernel keeps */
+    nanos renamed_at;                     /* by NAME_SET; NO_TIME if never */
+    int64_t claimed_pid;                  /* what its markers say; NO_NUMBER if it wrote none */
+    struct doubtful_name doubtful;
+    thread_id last_clone; /* the latest thread that it started in its own process, or NO_ID */
+    type_id announced_by; /* the type of the last event that told of its birth */
+    uint8_t phase;        /* an enum life_phase */
+    bool name_may_be_cut; /* it fills the kernel's room */
+    bool is_compat;       /* it makes 32-bit system calls on a 64-bit kernel */
+    bool is_in_execve;    /* past sched_process_exec, and not yet back from the system call */
+    bool awaits_wakeup;   /* born, and its sched_wakeup_new may still come, even after it has run */
+    /* The bytes of a field that held the present name; none if that has not been seen. */
+    uint8_t spelling_size, spelling[KERNEL_NAME_LENGTH + 1];
+};
+
+/* Whether a field is known to hold the present name, which is faster than hashing it. */
+static inline bool life_is_spelt(const struct thread_life *life, struct bytes field)
+{
+    return field.size == life->spelling_size && field.size &&
+           memcmp(field.data, life->spelling, field.size) == 0;
+}
+
+/* The thread whose events a CPU is logging. */
+struct actor {
+    int64_t tid;
+    thread_id thread; /* NO_ID before the CPU's first event */
+    thread_id idle;
+};
+
+struct suggested_name {
+    int64_t tid;
+    string_id name;
+};
+
+struct threads {
+    ARRAY(struct thread_life) lives; /* by thread_id */
+    ARRAY(struct actor) actors;      /* by cpu_id */
+    struct map by_tid;               /* the latest life */
+    struct map by_pid;               /* the latest process */
+    ARRAY(struct suggested_name) suggestions;
+};
+
+static inline struct thread *thread_of(const struct ingest *ingest, thread_id thread)
+{
+    return &ingest->catalog->threads.items[thread];
+}
+
+static inline struct thread_life *life_of(const struct ingest *ingest, thread_id thread)
+{
+    return &ingest->threads->lives.items[thread];
+}
+
+void threads_add_cpu(struct ingest *ingest, cpu_id cpu);
+/* One that its tid does not yet stand for. `idle_cpu` may be NO_ID. */
+thread_id threads_add(struct ingest *ingest, int64_t tid, cpu_id idle_cpu);
+
+/* The thread that logged the last record on this one's CPU, if that is all there is to know of who
+ * logged this one. Otherwise NO_ID. */
+static inline thread_id threads_same_actor(const struct ingest *ingest, const struct record *record)
+{
+    if (record->cpu >= ingest->threads->actors.count)
+        return NO_ID;
+    const struct actor *actor = &ingest->threads->actors.items[record->cpu];
+    return actor->tid == record->tid && record->tid != NO_NUMBER && record->pid == NO_NUMBER
+               ? actor->thread
+               : NO_ID;
+}
+
+/* The thread that logged a record, or NO_ID. */
+thread_id threads_actor(struct ingest *ingest, const struct record *record);
+/* The latest life of a tid, or NO_ID. */
+thread_id threads_find(const struct ingest *ingest, int64_t tid);
+/* The thread that an event speaks of, which the name also names unless it is empty. */
+thread_id threads_mention(struct ingest *ingest, int64_t tid, struct text name, cpu_id cpu);
+/* The same, with the bytes of a field that holds the name up to any NUL. */
+thread_id threads_mention_in_field(struct ingest *ingest, int64_t tid, struct bytes name,
+                                   cpu_id cpu);
+
+/* Starts a new life now, and ends the tid's old one if that is still open. */
+thread_id threads_begin_life(struct ingest *ingest, int64_t tid);
+void threads_end_life(struct ingest *ingest, thread_id thread, enum life_phase phase);
+/* Whether it ended so long ago that no more is expected of it. */
+bool threads_is_gone(const struct ingest *ingest, thread_id thread);
+/* What any CPU logs next under this thread's tid is by the tid's latest life. Accepts NO_ID. */
+void threads_forget_actor(struct ingest *ingest, thread_id thread);
+
+void threads_name(struct ingest *ingest, thread_id thread, struct text name,
+                  enum name_source source);
+/* The thread renamed itself or a sibling, and the event does not say which. False if it was, or may
+ * well have been, a sibling. */
+bool threads_rename_in_doubt(struct ingest *ingest, thread_id thread, struct text from,
+                             struct text to);
+/* Its latest such rename was of itself. */
+void threads_confirm_rename(struct ingest *ingest, thread_id thread);
+void threads_suggest_name(struct ingest *ingest, int64_t tid, struct text name);
+/* Gives the suggested names to threads that have none, and the likely ones of those in doubt,
+ * without remembering that it did. */
+void threads_add_suggested_names(struct ingest *ingest);

@@ -1,8 +1,0 @@
-/* A step of trace_create(): the threads and processes, each once however many files know it. */
-#pragma once
-
-#include "query/trace.h"
-
-/* After the machines. It gives each file its maps of ids. The threads' further parts hold only what
- * is their own. */
-void take_census(struct trace *trace);

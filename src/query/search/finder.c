@@ -1,0 +1,362 @@
+#include "query/search/finder.h"
+
+#include "base/heap.h"
+#include "query/search/suggestions.h"
+
+/* The names of one file's slices that a pattern matches. */
+struct name_set {
+    struct tag_set tags;
+    uint32_t count;
+    uint8_t bits[]; /* by string id */
+};
+
+/* A pattern that wants the events of some type: all, or those whose `text` it matches. */
+struct interest {
+    uint32_t sought;
+    const struct field *text;
+};
+
+struct interests {
+    ARRAY(struct interest) list;
+};
+
+/* One lane of slices for one pattern, or the events of a file for all. It stands on a match. */
+struct source {
+    struct lane_cursor cursor;
+    struct row_span rows; /* from that match to the end of its block */
+    struct tag_set tags;
+    struct item_lane lane;
+    const struct trace_file *file;
+    const struct name_set *names;  /* for slices */
+    const struct interests *types; /* for events, by type */
+    uint64_t tag;                  /* of the match */
+    size_t interest;               /* among those in the event's type */
+
+    nanos time;
+    int64_t order; /* at one time: the ends of slices, then all else as it was recorded */
+    uint32_t sought;
+};
+
+struct finder {
+    struct event_reader *reader;
+    const struct sought *sought;
+    size_t count;
+    struct progress *progress;
+    bool *occurs; /* by pattern */
+    ARRAY(struct name_set *) names;
+    struct interests **types;    /* by file, then type */
+    ARRAY(struct source *) heap; /* with the earliest first */
+    struct buffer key;
+};
+
+static struct text marker_text(struct finder *finder, const struct trace_file *file, event_id id,
+                               const struct field *field)
+{
+    struct trace_event event = event_read(finder->reader, file, id);
+    return text_trim(field_string(field, event_payload(finder->reader, &event)));
+}
+
+static bool takes_event(struct finder *finder, struct source *source, uint64_t type)
+{
+    if (type >= source->file->store->catalog.types.count)
+        return false;
+    for (const struct interests *interests = &source->types[type];
+         source->interest < interests->list.count; source->interest++) {
+        struct interest interest = interests->list.items[source->interest];
+        source->sought = interest.sought;
+        if (!interest.text ||
+            pattern_matches(&finder->sought[interest.sought].pattern,
+                            marker_text(finder, source->file, source->rows.first, interest.text),
+                            NULL))
+            return true;
+    }
+    return false;
+}
+
+static void take_turn(const struct finder *finder, struct source *source)
+{
+    uint32_t index = source->rows.first;
+    source->time = lane_value(&source->cursor, index, COLUMN_KEY);
+    source->order = index;
+    if (source->lane.kind == ITEM_EVENT)
+        return;
+    nanos wait =
+        finder->sought[source->sought].by_end ? lane_value(&source->cursor, index, COLUMN_DUR) : 0;
+    source->time = nanos_add(source->time, wait);
+    source->order = wait ? INT64_MIN : lane_value(&source->cursor, index, COLUMN(slice_row, event));
+}
+
+/* Moves to the first row whose tag may be wanted, or else to the block's last. Returns its tag. */
+static uint64_t pass_unwanted(struct source *source)
+{
+    struct row_span rows = source->rows;
+    uint64_t tag = (uint64_t)lane_value(&source->cursor, rows.first, COLUMN_TAG);
+    const struct packed_column tags = source->cursor.block.columns[COLUMN_TAG];
+    while (!tag_set_may_hold(&source->tags, tag) && rows.first + 1 < rows.end)
+        tag = (uint64_t)column_value(&tags, ++rows.first - source->cursor.first);
+    source->interest = rows.first == source->rows.first ? source->interest : 0;
+    source->rows.first = rows.first;
+    return tag;
+}
+
+/* Moves to the first match from where it stands. False if there is none. */
+static bool settle(struct finder *finder, struct source *source)
+{
+    for (;; source->rows.first++, source->interest = 0) {
+        if (source->rows.first >= source->rows.end &&
+            (progress_cancelled(finder->progress) ||
+             !lane_next_block(&source->cursor.lane, source->rows.first, FORWARD, source->tags,
+                              &source->rows)))
+            return false;
+        uint64_t tag = pass_unwanted(source);
+        if (source->names
+                ? tag < source->names->count && (source->names->bits[tag / 8] >> tag % 8 & 1)
+                : takes_event(finder, source, tag)) {
+            source->tag = tag;
+            take_turn(finder, source);
+            return true;
+        }
+    }
+}
+
+static bool add_source(struct finder *finder, struct source *source)
+{
+    source->cursor.lane = item_lane_open(finder->reader->trace, source->lane);
+    if (!settle(finder, source))
+        return false;
+    array_push(&finder->heap, memory_duplicate(source, 1, sizeof *source));
+    return true;
+}
+
+static struct name_set *match_names(const struct trace_file *file, const struct pattern *pattern)
+{
+    struct string_cursor strings = string_cursor_on(file->store);
+    uint32_t count = store_string_count(file->store);
+    struct name_set *names = memory_zeroed(1, sizeof *names + count / 8 + 1);
+    names->count = count;
+    for (string_id id = 0; id < count; id++) {
+        if (pattern_matches(pattern, string_cursor_read(&strings, id), NULL)) {
+            names->bits[id / 8] |= (uint8_t)(1 << id % 8);
+            tag_set_add(&names->tags, id);
+        }
+    }
+    return names;
+}
+
+static bool seek_slices(struct finder *finder, const struct trace_file *file, uint32_t sought)
+{
+    const struct trace *trace = finder->reader->trace;
+    struct name_set *names = match_names(file, &finder->sought[sought].pattern);
+    bool any = false;
+    for (track_id id = 0; id < trace->tracks.count; id++) {
+        const struct trace_track *track = &trace->tracks.items[id];
+        for (lane_number depth = 0;
+             track->file == file && has_recorded_slices(track) && depth < track->depths; depth++)
+            any |= add_source(finder, &(struct source){.tags = names->tags,
+                                                       .lane = {ITEM_SLICE, id, depth},
+                                                       .file = file,
+                                                       .names = names,
+                                                       .sought = sought});
+    }
+    if (any)
+        array_push(&finder->names, names);
+    else
+        free(names);
+    return any;
+}
+
+/* As trace-cmd has them, a kernel's events may be named with their system. */
+static bool matches_type(const struct pattern *pattern, const struct trace_file *file,
+                         const struct type_entry *type, struct buffer *key)
+{
+    struct text name = file_string(file, type->name);
+    if (pattern_matches(pattern, name, key))
+        return true;
+    if (!text_contains(pattern->parts[0], TEXT(":")))
+        return false;
+    char *full = string_printf("%s:%s", file_string(file, type->system).data, name.data);
+    bool matches = pattern_matches(pattern, text_from(full), key);
+    free(full);
+    return matches;
+}
+
+static bool seek_events(struct finder *finder, const struct trace_file *file, uint32_t sought)
+{
+    const struct catalog *catalog = &file->store->catalog;
+    bool any = false;
+    for (type_id id = 0; id < catalog->types.count; id++) {
+        if (catalog->types.items[id].count &&
+            matches_type(&finder->sought[sought].pattern, file, &catalog->types.items[id], NULL)) {
+            array_push(&finder->types[file->index][id].list, (struct interest){sought, NULL});
+            any = true;
+        }
+    }
+    return any;
+}
+
+static struct source events_source(const struct trace_file *file, const struct interests *types)
+{
+    struct source source = {.cursor = {.lane = file->events},
+                            .lane = {ITEM_EVENT, file->index, 0},
+                            .file = file,
+                            .types = types};
+    for (type_id id = 0; id < file->store->catalog.types.count; id++)
+        if (types[id].list.count)
+            tag_set_add(&source.tags, id);
+    return source;
+}
+
+static bool seek_markers(struct finder *finder, const struct trace_file *file, uint32_t sought)
+{
+    size_t count = file->store->catalog.types.count;
+    struct interests *alone = NEW_ARRAY(struct interests, count);
+    for (type_id id = 0; id < count; id++) {
+        const struct event_type *type = file_type_role(file, id) == EVENT_ROLE_MARKER
+                                            ? event_reader_type(finder->reader, file, id)
+                                            : NULL;
+        const struct field *text = type ? event_type_field(type, TEXT("buf")) : NULL;
+        if (text)
+            array_push(&alone[id].list, (struct interest){sought, text});
+    }
+    struct source trial = events_source(file, alone);
+    bool any = settle(finder, &trial);
+    for (type_id id = 0; id < count; id++) {
+        if (any && alone[id].list.count)
+            array_push(&finder->types[file->index][id].list, alone[id].list.items[0]);
+        array_finish(&alone[id].list);
+    }
+    free(alone);
+    return any;
+}
+
+static void seek_in_file(struct finder *finder, const struct trace_file *file)
+{
+    finder->types[file->index] = NEW_ARRAY(struct interests, file->store->catalog.types.count);
+    for (uint32_t i = 0; i < finder->count; i++) {
+        const struct sought *sought = &finder->sought[i];
+        if (sought->file && sought->file != file)
+            continue;
+        finder->occurs[i] |= sought->events_only
+                                 ? seek_events(finder, file, i)
+                                 : seek_slices(finder, file, i) || seek_events(finder, file, i) ||
+                                       seek_markers(finder, file, i);
+    }
+    struct source events = events_source(file, finder->types[file->index]);
+    add_source(finder, &events);
+}
+
+static bool is_before(struct source *const *left, struct source *const *right)
+{
+    const struct source *a = *left, *b = *right;
+    return a->time != b->time     ? a->time < b->time
+           : a->order != b->order ? a->order < b->order
+                                  : a->sought < b->sought;
+}
+
+struct finder *finder_create(struct event_reader *reader, const struct sought *sought, size_t count,
+                             struct progress *progress)
+{
+    size_t files = reader->trace->files.count;
+    struct finder *finder = NEW(struct finder);
+    *finder = (struct finder){reader,
+                              sought,
+                              count,
+                              progress,
+                              .occurs = NEW_ARRAY(bool, count),
+                              .types = NEW_ARRAY(struct interests *, files)};
+    array_each(file, &reader->trace->files)
+        seek_in_file(finder, file);
+    heap_build(&finder->heap, is_before);
+    return finder;
+}
+
+void finder_destroy(struct finder *finder)
+{
+    array_each(file, &finder->reader->trace->files) {
+        for (type_id id = 0; id < file->store->catalog.types.count; id++)
+            array_finish(&finder->types[file->index][id].list);
+        free(finder->types[file->index]);
+    }
+    array_each(source, &finder->heap)
+        free(*source);
+    array_finish(&finder->heap);
+    buffer_finish(&finder->key);
+    free(finder->types);
+    array_each(names, &finder->names)
+        free(*names);
+    array_finish(&finder->names);
+    free(finder->occurs);
+    free(finder);
+}
+
+static struct text read_key(struct finder *finder, struct source *source)
+{
+    const struct pattern *pattern = &finder->sought[source->sought].pattern;
+    const struct trace_file *file = source->file;
+    int64_t tag = (int64_t)source->tag;
+    const struct field *text =
+        source->names ? NULL : source->types[tag].list.items[source->interest].text;
+    if (source->names)
+        pattern_matches(pattern, file_string(file, tag), &finder->key);
+    else if (text)
+        pattern_matches(pattern, marker_text(finder, file, source->rows.first, text), &finder->key);
+    else
+        matches_type(pattern, file, &file->store->catalog.types.items[tag], &finder->key);
+    return buffer_text(&finder->key);
+}
+
+static void describe_match(struct finder *finder, struct source *source, struct occurrence *found)
+{
+    uint32_t index = source->rows.first;
+    *found = (struct occurrence){
+        source->sought,
+        source->file,
+        {source->lane, index, {source->time, source->time}},
+        .key = finder->sought[source->sought].pattern.stars ? read_key(finder, source) : TEXT("")};
+    if (source->lane.kind == ITEM_EVENT) {
+        int64_t thread = lane_value(&source->cursor, index, COLUMN(event_row, thread));
+        found->thread = file_thread(source->file, thread);
+        found->own_thread = (thread_id)thread;
+        found->event = index;
+        return;
+    }
+    union row row = lane_cursor_row(&source->cursor, index);
+    found->item.range = interval_range(&row.interval);
+    found->edges = (enum edge_flags)(row.slice.edges & (START_UNKNOWN | END_UNKNOWN));
+    found->thread = finder->reader->trace->tracks.items[source->lane.owner].thread;
+    found->own_thread =
+        source->file->store->catalog.tracks.items[source->lane.owner - source->file->first_track]
+            .thread;
+    found->event = (event_id)row.slice.event;
+}
+
+bool finder_next(struct finder *finder, struct occurrence *found)
+{
+    if (finder->heap.count == 0 || progress_cancelled(finder->progress))
+        return false;
+    struct source *source = finder->heap.items[0];
+    describe_match(finder, source, found);
+    if (source->names || ++source->interest == source->types[source->tag].list.count) {
+        source->rows.first++;
+        source->interest = 0;
+    }
+    if (!settle(finder, source)) {
+        free(source);
+        finder->heap.items[0] = finder->heap.items[--finder->heap.count];
+    }
+    heap_sift_down(&finder->heap, 0, is_before);
+    return true;
+}
+
+bool finder_check(const struct finder *finder, size_t sought, struct error *error)
+{
+    if (finder->occurs[sought])
+        return true;
+    const struct pattern *pattern = &finder->sought[sought].pattern;
+    struct buffer names = {0};
+    suggest_names(finder->reader->trace, pattern->source, &names);
+    error_set(error, "no event or slice is named '%.*s'%s%s", TEXT_ARGS(pattern->source),
+              names.size ? "; this trace has " : "", buffer_string(&names));
+    buffer_finish(&names);
+    return false;
+}

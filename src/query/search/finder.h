@@ -1,0 +1,35 @@
+/* Finds what patterns name, in all files at once and in the order of time. In each file a pattern
+ * means the slices of that name; if there are none, the events; and failing those, the plain
+ * lines that were written to trace_marker. */
+#pragma once
+
+#include "base/job.h"
+#include "query/item.h"
+#include "query/search/pattern.h"
+
+struct sought {
+    struct pattern pattern;
+    bool by_end;                   /* a slice takes its turn when it ends, not when it starts */
+    bool events_only;              /* by the name of their type */
+    const struct trace_file *file; /* NULL for all */
+};
+
+struct occurrence {
+    size_t sought; /* its index; what answers to several comes once for each, in their order */
+    const struct trace_file *file;
+    struct item item; /* a slice or an event */
+    enum edge_flags edges;
+    thread_id thread, own_thread; /* in the trace, and as the file's store numbers it */
+    event_id event;               /* that has its fields; NO_ID for a slice with none */
+    struct text key;              /* what the stars match; valid until the next is found */
+};
+
+/* All are borrowed; `progress` may be NULL. */
+struct finder *finder_create(struct event_reader *reader, const struct sought *sought, size_t count,
+                             struct progress *progress);
+void finder_destroy(struct finder *finder);
+
+/* False at the end, or when cancelled. */
+bool finder_next(struct finder *finder, struct occurrence *found);
+/* Fails if nothing answers to that pattern, and then offers names that do occur. */
+bool finder_check(const struct finder *finder, size_t sought, struct error *error);

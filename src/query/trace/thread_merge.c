@@ -1,0 +1,318 @@
+#include "query/trace/thread_merge.h"
+
+#include "query/trace/life_matching.h"
+
+/* The threads, or the processes, that have each id on each machine. */
+struct id_index {
+    struct map latest;  /* by machine and id */
+    struct map earlier; /* by number in the trace: the one before it with that id, or itself */
+};
+
+struct thread_merge {
+    struct trace *trace;
+    ARRAY(struct trace_thread) further_parts;
+    struct range *seen; /* by thread */
+    struct id_index tids, pids;
+    struct map name_givers; /* by thread and name, the file that gave it */
+};
+
+static bool shares_machine(const struct trace *trace, const struct trace_file *file)
+{
+    return trace->machines.items[file->machine].file_count > 1;
+}
+
+static void index_id(struct id_index *index, machine_index machine, int64_t id, uint32_t number)
+{
+    if (id == NO_NUMBER || map_get(&index->earlier, number) != NO_ID)
+        return;
+    uint64_t key = map_key(machine, (uint64_t)id);
+    uint32_t latest = map_get(&index->latest, key);
+    map_put(&index->earlier, number, latest == NO_ID ? number : latest);
+    map_put(&index->latest, key, number);
+}
+
+/* Lists those that have the id of any of `own`, each with only its number. */
+static struct lives with_same_ids(const struct id_index *index, machine_index machine,
+                                  const struct lives *own)
+{
+    struct lives known = {0};
+    struct map asked = {0};
+    array_each(life, &own->list) {
+        uint64_t key = map_key(machine, (uint64_t)life->id);
+        if (map_get(&asked, key) != NO_ID)
+            continue;
+        map_put(&asked, key, 0);
+        for (uint32_t number = map_get(&index->latest, key), last = NO_ID; number != last;
+             last = number, number = map_get(&index->earlier, number))
+            array_push(&known.list, (struct life){.same = number});
+    }
+    map_finish(&asked);
+    return known;
+}
+
+static void id_index_finish(struct id_index *index)
+{
+    map_finish(&index->latest);
+    map_finish(&index->earlier);
+}
+
+static nanos earlier_known(nanos a, nanos b)
+{
+    return a == NO_TIME || b == NO_TIME ? MAX(a, b) : MIN(a, b);
+}
+
+/* One that was only named is taken to have been there for as much of the file as it lived. */
+static struct life make_life(int64_t id, int64_t pid, nanos start, nanos end, struct range seen)
+{
+    seen.start = MAX(seen.start, start);
+    seen.end = end == NO_TIME ? seen.end : MIN(seen.end, end);
+    return (struct life){id, pid, start, end, {seen.start, MAX(seen.start, seen.end)}, NO_ID};
+}
+
+static struct life life_in_file(const struct trace *trace, const struct trace_file *file,
+                                const struct thread *own)
+{
+    const struct catalog *catalog = &file->store->catalog;
+    struct range seen = file_activity(file, own->lanes);
+    struct life life = make_life(own->idle_cpu == NO_ID ? own->tid : NO_NUMBER,
+                                 own->process < catalog->processes.count
+                                     ? catalog->processes.items[own->process].pid
+                                     : NO_NUMBER,
+                                 file_time(file, own->start), file_time(file, own->end),
+                                 range_length(seen) ? seen : file->bounds);
+    if (file_cpu(file, own->idle_cpu) != NO_ID)
+        life.same = trace->cpus.items[file_cpu(file, own->idle_cpu)].idle;
+    return life;
+}
+
+/* The file's threads, with the ids of those that earlier files know too. */
+static struct lives match_threads(const struct thread_merge *thread_merge,
+                                  const struct trace_file *file)
+{
+    const struct trace *trace = thread_merge->trace;
+    struct lives own = {0};
+    array_each(thread, &file->store->catalog.threads)
+        array_push(&own.list, life_in_file(trace, file, thread));
+    struct lives known = with_same_ids(&thread_merge->tids, file->machine, &own);
+    array_each(life, &known.list) {
+        const struct trace_thread *thread = &trace->threads.items[life->same];
+        *life = (struct life){thread->tid, thread_pid(trace, thread->whole),  thread->start,
+                              thread->end, thread_merge->seen[thread->whole], thread->whole};
+    }
+    lives_match(&known, &own);
+    array_finish(&known.list);
+    return own;
+}
+
+static bool has_states(const struct trace_thread *part)
+{
+    for (lane_number number = LANE_RUNNING; number < THREAD_LANES; number++)
+        if (file_lane(part->file, part->lanes, number).count)
+            return true;
+    return false;
+}
+
+static void add_part(struct thread_merge *thread_merge, struct trace_thread part)
+{
+    struct trace_thread *whole = &thread_merge->trace->threads.items[part.whole], first = *whole;
+    whole->start = earlier_known(whole->start, part.start);
+    whole->end = MAX(whole->end, part.end);
+    if (!has_states(whole) && file_gives_scheduling(part.file)) {
+        whole->file = part.file;
+        whole->lanes = part.lanes;
+        whole->in_store = part.in_store;
+        part = first;
+    }
+    array_push(&thread_merge->further_parts, part);
+}
+
+static void add_names(struct thread_merge *thread_merge, const struct trace_file *file,
+                      const struct thread *own, thread_id thread)
+{
+    for (uint32_t i = 0; i < own->name_count; i++) {
+        const struct thread_name *name = &file->store->catalog.names.items[own->first_name + i];
+        struct text text = file_string(file, name->name);
+        if (shares_machine(thread_merge->trace, file)) {
+            uint64_t key = map_key(thread, text_hash(text));
+            if (map_get(&thread_merge->name_givers, key) < file->index)
+                continue;
+            map_put(&thread_merge->name_givers, key, file->index);
+        }
+        struct taken_name taken = {file_time(file, name->ts), text, thread,
+                                   (uint32_t)thread_merge->trace->names.count, name->inherited};
+        array_push(&thread_merge->trace->names, taken);
+    }
+}
+
+static void add_threads(struct thread_merge *thread_merge, struct trace_file *file)
+{
+    struct trace *trace = thread_merge->trace;
+    const struct catalog *catalog = &file->store->catalog;
+    struct lives lives =
+        shares_machine(trace, file) ? match_threads(thread_merge, file) : (struct lives){0};
+    file->threads = NEW_ARRAY(thread_id, catalog->threads.count);
+    for (size_t i = 0; i < catalog->threads.count; i++) {
+        const struct thread *own = &catalog->threads.items[i];
+        struct life life =
+            i < lives.list.count ? lives.list.items[i] : (struct life){.same = NO_ID};
+        struct trace_thread part = {
+            .file = file,
+            .lanes = own->lanes,
+            .in_store = (thread_id)i,
+            .whole = life.same == NO_ID ? (thread_id)trace->threads.count : life.same,
+            .next_part = NO_ID,
+            .name = TEXT(""),
+            .tid = own->tid,
+            .start = file_time(file, own->start),
+            .end = file_time(file, own->end),
+            .process = NO_ID,
+            .idle_cpu = file_cpu(file, own->idle_cpu),
+        };
+        if (life.same == NO_ID) {
+            trace->threads.items[trace->threads.count++] = part;
+            thread_merge->seen[part.whole] = life.seen;
+            if (shares_machine(trace, file) && part.idle_cpu == NO_ID)
+                index_id(&thread_merge->tids, file->machine, part.tid, part.whole);
+        } else {
+            add_part(thread_merge, part);
+            thread_merge->seen[life.same] = range_hull(thread_merge->seen[life.same], life.seen);
+        }
+        if (part.idle_cpu != NO_ID)
+            trace->cpus.items[part.idle_cpu].idle = part.whole;
+        file->threads[i] = part.whole;
+        add_names(thread_merge, file, own, part.whole);
+    }
+    array_finish(&lives.list);
+}
+
+/* A process is the one that its threads already have, or else one with its pid. */
+static struct lives match_processes(const struct thread_merge *thread_merge,
+                                    const struct trace_file *file)
+{
+    const struct trace *trace = thread_merge->trace;
+    const struct catalog *catalog = &file->store->catalog;
+    struct lives own = {0};
+    array_each(process, &catalog->processes)
+        array_push(&own.list, make_life(process->pid, process->pid, file_time(file, process->start),
+                                        file_time(file, process->end), file->bounds));
+    for (size_t i = 0; i < catalog->threads.count; i++) {
+        process_id local = catalog->threads.items[i].process;
+        if (local < own.list.count && (own.list.items[local].same == NO_ID ||
+                                       thread_pid(trace, file->threads[i]) != NO_NUMBER))
+            own.list.items[local].same = trace->threads.items[file->threads[i]].process;
+    }
+    struct lives known = with_same_ids(&thread_merge->pids, file->machine, &own);
+    array_each(life, &known.list) {
+        process_id id = life->same;
+        const struct trace_process *process = &trace->processes.items[id];
+        *life = make_life(process->pid, process->pid, process->start, process->end,
+                          process->file->bounds);
+        life->same = id;
+    }
+    lives_match(&known, &own);
+    array_finish(&known.list);
+    return own;
+}
+
+/* What the process lacks, it takes from this file. */
+static void complete_process(const struct trace *trace, struct trace_process *process,
+                             const struct trace_file *file, const struct process *own)
+{
+    thread_id leader = file_thread(file, own->leader);
+    process->name = process->name.size ? process->name : file_string(file, own->name);
+    process->cmdline = process->cmdline.size ? process->cmdline : file_string(file, own->cmdline);
+    process->pid = process->pid == NO_NUMBER ? own->pid : process->pid;
+    process->uid = process->uid == NO_NUMBER ? own->uid : process->uid;
+    process->start = earlier_known(process->start, file_time(file, own->start));
+    process->end = MAX(process->end, file_time(file, own->end));
+    if (process->parent == NO_ID)
+        process->parent = file_process(file, own->parent);
+    if (process->leader == NO_ID ||
+        (leader != NO_ID && trace->threads.items[leader].tid == process->pid))
+        process->leader = leader;
+}
+
+static void add_processes(struct thread_merge *thread_merge, struct trace_file *file)
+{
+    struct trace *trace = thread_merge->trace;
+    const struct catalog *catalog = &file->store->catalog;
+    struct lives lives =
+        shares_machine(trace, file) ? match_processes(thread_merge, file) : (struct lives){0};
+    file->processes = NEW_ARRAY(process_id, catalog->processes.count);
+    for (size_t i = 0; i < catalog->processes.count; i++) {
+        process_id same = i < lives.list.count ? lives.list.items[i].same : NO_ID;
+        file->processes[i] = same == NO_ID ? trace_add_process(trace, file) : same;
+    }
+    for (size_t i = 0; i < catalog->processes.count; i++) {
+        struct trace_process *process = &trace->processes.items[file->processes[i]];
+        complete_process(trace, process, file, &catalog->processes.items[i]);
+        if (shares_machine(trace, file))
+            index_id(&thread_merge->pids, file->machine, process->pid, file->processes[i]);
+    }
+    for (size_t i = 0; i < catalog->threads.count; i++) {
+        process_id process = file_process(file, catalog->threads.items[i].process);
+        if (process != NO_ID && thread_pid(trace, file->threads[i]) == NO_NUMBER)
+            trace->threads.items[file->threads[i]].process = process;
+    }
+    array_finish(&lives.list);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    const struct taken_name *a = left, *b = right;
+    return a->thread != b->thread ? COMPARE(a->thread, b->thread)
+           : a->ts != b->ts       ? COMPARE(a->ts, b->ts)
+                                  : COMPARE(a->order, b->order);
+}
+
+/* The kernel's threads inherit their program's name. Those that a program lists say only what it
+ * uses them for, so none stands in for a missing main thread. */
+static bool takes_leaders_name(const struct trace *trace, const struct trace_process *process)
+{
+    if (process->leader == NO_ID)
+        return false;
+    const struct trace_thread *leader = &trace->threads.items[process->leader];
+    return process->pid == NO_NUMBER || leader->tid == process->pid ||
+           leader->file->store->catalog.cpus.count;
+}
+
+static void give_names(struct trace *trace)
+{
+    if (trace->machines.count < trace->files.count)
+        array_sort(&trace->names, compare_names);
+    array_each(name, &trace->names) {
+        struct trace_thread *thread = &trace->threads.items[name->thread];
+        thread->history = thread->name_count++ ? thread->history : name;
+        thread->name = name->name;
+    }
+    array_each(process, &trace->processes)
+        if (!process->name.size && takes_leaders_name(trace, process))
+            process->name = trace->threads.items[process->leader].name;
+}
+
+void merge_threads(struct trace *trace)
+{
+    struct thread_merge thread_merge = {.trace = trace};
+    size_t parts = 0;
+    array_each(file, &trace->files)
+        parts += file->store->catalog.threads.count;
+    trace->threads.items = NEW_ARRAY(struct trace_thread, parts);
+    thread_merge.seen = NEW_ARRAY(struct range, parts);
+    array_each(file, &trace->files) {
+        add_threads(&thread_merge, file);
+        add_processes(&thread_merge, file);
+    }
+    give_names(trace);
+
+    trace->threads.part_count = trace->threads.count;
+    array_each(part, &thread_merge.further_parts) {
+        part->next_part = trace->threads.items[part->whole].next_part;
+        trace->threads.items[part->whole].next_part = (thread_id)trace->threads.part_count;
+        trace->threads.items[trace->threads.part_count++] = *part;
+    }
+    array_finish(&thread_merge.further_parts);
+    free(thread_merge.seen);
+    id_index_finish(&thread_merge.tids);
+    id_index_finish(&thread_merge.pids);
+    map_finish(&thread_merge.name_givers);
+}

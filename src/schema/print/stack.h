@@ -1,0 +1,13 @@
+/* The kernel_stack and user_stack events, whose formats claim eight frames whatever they hold. */
+#pragma once
+
+#include "schema/print/plan.h"
+
+/* If `field` holds the frames of `type`, makes it say so truly. */
+void stack_correct_field(const struct event_type *type, struct field *field);
+
+/* False for any other type. */
+bool stack_plan(const struct event_type *type, struct print_plan *plan);
+
+void stack_print(const struct print_plan *plan, const struct print_input *input,
+                 struct buffer *out);

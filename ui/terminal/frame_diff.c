@@ -1,0 +1,83 @@
+#include "ui/terminal/frame_diff.h"
+
+enum {
+    /* Curses writes over a shorter run of cells, and jumps over or erases a longer one. */
+    LONG_RUN = 8
+};
+
+/* Follows the cells in the order in which they are written. */
+struct writing {
+    const struct theme *theme;
+    struct style ink; /* of the last that was */
+    bool just_wrote, wrote_any;
+};
+
+static bool shows_ink(struct style style)
+{
+    return style.attributes & (STYLE_UNDERLINE | STYLE_REVERSE);
+}
+
+static bool is_blank_on(const struct cell *cell, colour background)
+{
+    return cell->code == ' ' && !cell->mark && !shows_ink(cell->style) &&
+           cell->style.background == background;
+}
+
+static void write_cell(struct writing *writing, struct cell *sent, struct cell cell)
+{
+    *sent = cell;
+    writing->ink = cell.style;
+    writing->just_wrote = writing->wrote_any = true;
+}
+
+static void update_blanks(struct writing *writing, struct cell *sent, int count, struct cell own)
+{
+    colour background = own.style.background;
+    int changed = 0;
+    for (int i = 0; i < count; i++)
+        changed += !is_blank_on(&sent[i], background);
+    if (changed < LONG_RUN && writing->ink.background == background && !shows_ink(writing->ink))
+        own.style = writing->ink;
+    bool all = count < LONG_RUN && writing->just_wrote;
+    for (int i = 0; i < count; i++) {
+        writing->just_wrote = false;
+        if (all || changed >= LONG_RUN || !is_blank_on(&sent[i], background))
+            write_cell(writing, &sent[i], own);
+    }
+}
+
+static void update_row(struct writing *writing, struct cell *sent, const struct cell *row,
+                       int width)
+{
+    writing->just_wrote = false;
+    for (int x = 0, end; x < width; x = end) {
+        struct cell cell = {row[x].code, row[x].mark, theme_on_page(writing->theme, row[x].style)};
+        end = x + 1;
+        if (is_blank_on(&row[x], row[x].style.background)) {
+            while (end < width && is_blank_on(&row[end], row[x].style.background))
+                end++;
+            update_blanks(writing, sent + x, end - x, cell);
+        } else if (sent[x].code != cell.code || sent[x].mark != cell.mark ||
+                   !styles_equal(sent[x].style, cell.style)) {
+            write_cell(writing, &sent[x], cell);
+        } else {
+            writing->just_wrote = false;
+        }
+    }
+}
+
+bool frame_diff_update(struct canvas *sent, const struct canvas *canvas)
+{
+    struct writing writing = {canvas->theme, .ink = PLAIN_STYLE};
+    if (sent->width != canvas->width || sent->height != canvas->height) {
+        sent->theme = canvas->theme;
+        canvas_reset(sent, canvas->width, canvas->height);
+        writing.wrote_any = true;
+    }
+    for (int y = 0; y < canvas->height; y++)
+        update_row(&writing, canvas_cell(sent, 0, y), canvas_cell(canvas, 0, y), canvas->width);
+    bool moved = sent->caret_x != canvas->caret_x || sent->caret_y != canvas->caret_y;
+    sent->caret_x = canvas->caret_x;
+    sent->caret_y = canvas->caret_y;
+    return writing.wrote_any || moved;
+}
