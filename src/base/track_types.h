@@ -15,12 +15,12 @@ struct track_type_info {
     const char *name; /* in filters, SQL and exported files, so it never changes */
     uint32_t number;  /* in exported manifests, so a new type takes the next free one */
     enum slice_owner owner;
-    const char *title;      /* the name of an owner's usual track; may be NULL */
-    const char *label;      /* on the timeline; if NULL, each track shows its name */
-    bool has_own_names;     /* a track that is not named `title` shows its name, not `label` */
-    bool is_interrupt;      /* its slices take the CPU from the thread that is running */
-    bool is_direct_records; /* loaders put slices on it, whose arguments are events of any type */
-    bool arguments_repeat;  /* its events say no more than its slices, so exports omit them */
+    const char *title;     /* the name of an owner's usual track; may be NULL */
+    const char *label;     /* on the timeline; if NULL, each track shows its name */
+    bool has_own_names;    /* a track that is not named `title` shows its name, not `label` */
+    bool is_interrupt;     /* its slices take the CPU from the thread that is running */
+    bool takes_records;    /* loaders put slices on it, whose arguments are events of any type */
+    bool arguments_repeat; /* its events say no more than its slices, so exports omit them */
 };
 
 /* TYPE(id, name, number, other members). An owner's tracks are shown in this order, and for
@@ -29,7 +29,7 @@ struct track_type_info {
 /* clang-format off */
 #define EACH_TRACK_TYPE(TYPE)                                                                      \
     TYPE(TRACK_MARKER,    "marker",    0, .title = "Markers", .label = "markers",                  \
-         .has_own_names = true, .is_direct_records = true, .arguments_repeat = true)                   \
+         .has_own_names = true, .takes_records = true, .arguments_repeat = true)                   \
     TYPE(TRACK_SPAN,      "span",      1, .title = "Spans", .label = "spans",                      \
          .has_own_names = true)                                                                    \
     TYPE(TRACK_SYSCALL,   "syscall",   2, .title = "Syscalls", .label = "syscalls")                \
@@ -40,7 +40,7 @@ struct track_type_info {
          .owner = SLICES_OF_CPU, .is_interrupt = true)                                             \
     TYPE(TRACK_SOFTIRQ,   "softirq",   6, .title = "Softirqs", .label = "softirqs",                \
          .owner = SLICES_OF_CPU, .is_interrupt = true)                                             \
-    TYPE(TRACK_GPU,       "gpu",       7, .owner = SLICES_OF_ANYONE, .is_direct_records = true)        \
+    TYPE(TRACK_GPU,       "gpu",       7, .owner = SLICES_OF_ANYONE, .takes_records = true)        \
     TYPE(TRACK_COUNTER,   "counter",   8, .owner = SLICES_OF_ANYONE)
 /* clang-format on */
 

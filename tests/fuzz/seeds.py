@@ -89,7 +89,8 @@ def compressed():
 
 def seeds(target):
     if target in FORMATS:
-        return [*recorded(target), *written(FORMATS[target][2])]
+        exports = [tool("zstd", "-dcf", path) for path in HERE.glob(f"subjects/export-{target}.*")]
+        return [*recorded(target), *written(FORMATS[target][2]), *exports]
     if target == "decompressor":
         return compressed()
     if target == "unpacking":

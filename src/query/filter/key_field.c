@@ -25,7 +25,7 @@ const struct term_in_file *eval_fields(struct eval *eval, const struct term *ter
         const struct type_entry *entry = file_type(file, (int64_t)own->fields.count - 1);
         own->on_tracks[entry->meaning.track] |= role_makes_slices(entry->meaning.role);
         for (enum track_type track = 0; entry->is_drawn && track < TRACK_TYPES; track++)
-            own->on_tracks[track] |= track_types[track].is_direct_records;
+            own->on_tracks[track] |= track_types[track].takes_records;
         own->on_tracks[TRACK_SPAN] |= entry->is_drawn || type_may_pair(file, entry);
     }
     return own;
