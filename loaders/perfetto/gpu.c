@@ -69,7 +69,7 @@ static void name_stages(struct decoder *decoder, const Pb__RenderStage__Names *n
 }
 
 /* Newer drivers intern a name; older ones give its index in a list. */
-static struct text name_by(struct decoder *decoder, enum numbering numbering, bool is_interned,
+static struct text name_by(struct decoder *decoder, enum name_kind numbering, bool is_interned,
                            uint64_t id, int32_t index)
 {
     struct text name = is_interned ? interned_text(decoder, INTERNED_GPU_NAME, id) : TEXT("");

@@ -13,7 +13,7 @@ struct numbered_names {
     struct buffer made_up;
 };
 
-void numbered_name_set(struct decoder *decoder, enum numbering numbering, uint64_t number,
+void numbered_name_set(struct decoder *decoder, enum name_kind numbering, uint64_t number,
                        struct text name)
 {
     struct numbered_names *names = decoder->numbered_names;
@@ -24,7 +24,7 @@ void numbered_name_set(struct decoder *decoder, enum numbering numbering, uint64
     array_push(&names->items, arena_copy(&names->arena, name));
 }
 
-struct text numbered_name(struct decoder *decoder, enum numbering numbering, uint64_t number)
+struct text numbered_name(struct decoder *decoder, enum name_kind numbering, uint64_t number)
 {
     static const char *const kinds[] = {[NUMBERED_GPU_COUNTER] = "GPU counter",
                                         [NUMBERED_GPU_QUEUE] = "GPU queue",

@@ -3,7 +3,7 @@
 
 #include "loaders/perfetto/decoder.h"
 
-enum numbering {
+enum name_kind {
     NUMBERED_GPU_COUNTER,
     NUMBERED_GPU_QUEUE,
     NUMBERED_GPU_STAGE,
@@ -12,7 +12,7 @@ enum numbering {
 
 void numbered_names_init(struct decoder *decoder);
 void numbered_names_finish(struct decoder *decoder);
-void numbered_name_set(struct decoder *decoder, enum numbering numbering, uint64_t number,
+void numbered_name_set(struct decoder *decoder, enum name_kind numbering, uint64_t number,
                        struct text name);
 /* One that was never given is made up from the number, and is valid until the next call. */
-struct text numbered_name(struct decoder *decoder, enum numbering numbering, uint64_t number);
+struct text numbered_name(struct decoder *decoder, enum name_kind numbering, uint64_t number);

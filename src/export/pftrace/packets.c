@@ -2,7 +2,7 @@
 
 #include "query/field_value.h"
 
-struct buffer *packet_open(struct packet_writer *packets, enum sequence sequence, nanos ts)
+struct buffer *packet_open(struct packet_writer *packets, enum output_sequence sequence, nanos ts)
 {
     packets->nest = proto_open(&packets->out, TRACE_PACKET);
     if (ts != NO_TIME)

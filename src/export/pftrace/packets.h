@@ -7,7 +7,7 @@
 #include "query/value.h"
 
 /* Each has its own interned strings. */
-enum sequence {
+enum output_sequence {
     SEQUENCE_TRACKS = 1,
     SEQUENCE_KERNEL,
     SEQUENCE_SAMPLES /* the first of them */
@@ -23,7 +23,7 @@ struct packet_writer {
 };
 
 /* `ts` may be NO_TIME. Returns `out`, for the packet's content. */
-struct buffer *packet_open(struct packet_writer *packets, enum sequence sequence, nanos ts);
+struct buffer *packet_open(struct packet_writer *packets, enum output_sequence sequence, nanos ts);
 void packet_close(struct packet_writer *packets);
 
 /* One entry of an InternedData. */

@@ -7,7 +7,7 @@
 #include "loaders/common/manifest.h"
 #include "query/trace/file_facts.h"
 
-static void begin_sequence(struct packet_writer *packets, enum sequence sequence)
+static void begin_sequence(struct packet_writer *packets, enum output_sequence sequence)
 {
     proto_varint(packet_open(packets, sequence, NO_TIME), PACKET_SEQUENCE_FLAGS,
                  SEQUENCE_STATE_CLEARED);

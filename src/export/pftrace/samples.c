@@ -32,7 +32,8 @@ static void forget_interned(struct sample_writer *writer)
     writer->interned = 0;
 }
 
-static void begin_sequence(struct packet_writer *packets, enum sequence id, struct text event)
+static void begin_sequence(struct packet_writer *packets, enum output_sequence id,
+                           struct text event)
 {
     struct buffer *out = packet_open(packets, id, NO_TIME);
     proto_varint(out, PACKET_SEQUENCE_FLAGS, SEQUENCE_STATE_CLEARED);
