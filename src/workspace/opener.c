@@ -42,7 +42,12 @@ static void hand_over(struct opener *opener, struct store *store, bool complete)
     opener->complete = complete;
     pthread_mutex_unlock(&opener->lock);
     store_release(old);
-    notifier_signal(*opener->job.notifier);
+    /* Whoever wakes joins all files anew, so among many files it is woken for several at once. */
+    size_t count = opener->traces.count, added = count - opener->announced;
+    if (complete || added == 0 || added > opener->announced / 4) {
+        opener->announced = count;
+        notifier_signal(*opener->job.notifier);
+    }
 }
 
 static void publish_snapshot(struct ingest_watcher *watcher, struct store *snapshot)

@@ -48,6 +48,7 @@ struct opener {
     bool gives_snapshots;
     struct cache cache;
     struct live_quota live;
+    size_t announced; /* how many traces there were when the notifier was last signalled */
     uint64_t built_size, next_trim; /* of the indexes that it has built */
     struct symbol_files symbols;
     struct named_file *files;
