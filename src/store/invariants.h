@@ -48,7 +48,7 @@
  *  9. Snapshots do not nest. Drafts exist only during one, and it takes each of them off the queue.
  * 10. No row is still postponed when a directory is written.
  * 11. While the lanes' thread runs, nothing asks for a lane's rows, for the end of a lane of states
- *     or for the unwritten size, and the store is not completed.
+ *     or runs, or for the unwritten size, and the store is not completed.
  */
 #pragma once
 

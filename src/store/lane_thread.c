@@ -3,59 +3,18 @@
 #include "base/pool.h"
 
 enum {
-    BATCH_ROWS = 8192,
+    BATCH_WORDS = 1 << 16,
     BATCHES = 4,
     MOST_MEMORY_FOR_ENDS = 8 << 20,
     ALLOCATION_OVERHEAD = 16
 };
 
-/* NULL if it is parked, or has not been made. */
-static struct lane_writer *lane_in_memory(struct lane_set *set, const struct postponed_row *row)
-{
-    struct lane_group *group = &set->groups.items[row->group];
-    return row->lane < group->lane_count ? &group->lanes[row->lane] : NULL;
-}
-
-static ALWAYS_INLINE void append_row(struct lane_set *set, const struct postponed_row *row,
-                                     enum row_shape shape)
-{
-    INVARIANT(2, shape == group_lane_shape(set->groups.items[row->group].kind, row->lane));
-    struct lane_writer *lane = lane_in_memory(set, row);
-    nanos end =
-        shape == SHAPE_STRING || shape == SHAPE_EXTENT ? 0 : row_end(shape, row->row.values);
-    if (lane && lane_writer_has_room(lane)) {
-        lane_writer_put(lane, row->row.values, shape_columns(shape));
-        lane->end = end;
-    } else {
-        lane_set_append(set, row->group, row->lane, row->row.values, end);
-    }
-}
-
-void postponed_append(const struct postponed_row *rows, size_t count, struct lane_set *set)
-{
-    const struct postponed_row *end = rows + count;
-    for (const struct postponed_row *row = rows; row < end; row++)
-        prefetch_ahead(lane_in_memory(set, row), offsetof(struct lane_writer, count));
-    for (const struct postponed_row *row = rows; row < end; row++) {
-        const struct lane_writer *lane = lane_in_memory(set, row);
-        if (lane)
-            lane_writer_prefetch(lane);
-    }
-    for (const struct postponed_row *row = rows; row < end; row++) {
-        if (row->shape == SHAPE_STATE) /* the commonest, which is faster as a constant */
-            append_row(set, row, SHAPE_STATE);
-        else
-            append_row(set, row, row->shape);
-    }
-    lane_set_trim(set);
-}
-
 struct row_batch {
     struct task task;
     struct lane_set *set;
     ARRAY(struct lane_group) new_groups;
-    size_t count;
-    struct postponed_row rows[BATCH_ROWS];
+    struct row_queue rows;
+    int64_t words[BATCH_WORDS];
 };
 
 static void append_batch(struct task *task)
@@ -64,23 +23,14 @@ static void append_batch(struct task *task)
     array_each(group, &batch->new_groups)
         array_push(&batch->set->groups, *group);
     batch->new_groups.count = 0;
-    for (size_t at = 0; at < batch->count; at += ROWS_APPENDED_TOGETHER)
-        postponed_append(batch->rows + at, MIN(batch->count - at, ROWS_APPENDED_TOGETHER),
-                         batch->set);
-    touch_cache_lines(batch->rows, batch->count * sizeof *batch->rows);
+    row_queue_append_to(&batch->rows, batch->set);
+    touch_cache_lines(batch->words,
+                      (size_t)(batch->rows.next - batch->words) * sizeof *batch->words);
 }
 
 static struct row_batch *current_batch(const struct lane_thread *thread)
 {
     return &thread->batches[thread->sent % BATCHES];
-}
-
-static void begin_batch(struct lane_thread *thread)
-{
-    struct row_batch *batch = current_batch(thread);
-    pool_wait(thread->pool, &batch->task);
-    thread->next = batch->rows;
-    thread->limit = batch->rows + BATCH_ROWS;
 }
 
 struct lane_thread *lane_thread_create(struct lane_set *set)
@@ -93,14 +43,12 @@ struct lane_thread *lane_thread_create(struct lane_set *set)
         thread->batches[i].task.run = append_batch;
         thread->batches[i].set = set;
     }
-    begin_batch(thread);
     lane_thread_resume(thread);
     return thread;
 }
 
 void lane_thread_destroy(struct lane_thread *thread)
 {
-    lane_thread_wait(thread);
     pool_destroy(thread->pool);
     for (size_t i = 0; i < BATCHES; i++)
         array_finish(&thread->batches[i].new_groups);
@@ -111,19 +59,24 @@ void lane_thread_destroy(struct lane_thread *thread)
     free(thread);
 }
 
-void lane_thread_send(struct lane_thread *thread)
+struct row_queue lane_thread_queue(const struct lane_thread *thread)
 {
-    struct row_batch *batch = current_batch(thread);
-    batch->count = (size_t)(thread->next - batch->rows);
-    pool_start(thread->pool, &batch->task);
-    thread->sent++;
-    begin_batch(thread);
+    return row_queue_in(current_batch(thread)->words, BATCH_WORDS);
 }
 
-void lane_thread_wait(struct lane_thread *thread)
+void lane_thread_send(struct lane_thread *thread, struct row_queue *queue)
+{
+    current_batch(thread)->rows = *queue;
+    pool_start(thread->pool, &current_batch(thread)->task);
+    thread->sent++;
+    pool_wait(thread->pool, &current_batch(thread)->task);
+    *queue = lane_thread_queue(thread);
+}
+
+void lane_thread_wait(struct lane_thread *thread, struct row_queue *queue)
 {
     struct row_batch *last = current_batch(thread);
-    lane_thread_send(thread);
+    lane_thread_send(thread, queue);
     pool_wait(thread->pool, &last->task);
 }
 

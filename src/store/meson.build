@@ -16,6 +16,7 @@ sources = files(
   'lane_writer.c',
   'measure.c',
   'payloads.c',
+  'row_queue.c',
   'store.c',
   'summary.c',
   'writer.c',

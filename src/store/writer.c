@@ -19,11 +19,20 @@ struct store_writer *writer_create(struct folder folder, struct error *error)
     return file.descriptor < 0 ? NULL : writer_create_in(file, folder);
 }
 
+/* The old queue must be empty. `thread` may be NULL. */
+static void use_thread(struct store_writer *writer, struct lane_thread *thread)
+{
+    writer->thread = thread;
+    writer->queue =
+        thread ? lane_thread_queue(thread) : row_queue_in(writer->queued, COUNT_OF(writer->queued));
+}
+
 struct store_writer *writer_create_in(struct file file, struct folder folder)
 {
     struct store_writer *writer = NEW(struct store_writer);
     writer->folder = text_duplicate(text_from(folder.path));
     writer->lanes = (struct lane_set){.budget = DEFAULT_LANE_BUDGET, .index = &writer->index};
+    use_thread(writer, NULL);
     event_lanes_init(&writer->event_lanes, &writer->index);
     writer->catalog.overview = (struct overview){
         .start = NO_TIME, .end = NO_TIME, .tables = {{NO_ID, 0}, {NO_ID, 0}, {NO_ID, 0}}};
@@ -49,15 +58,17 @@ void writer_destroy(struct store_writer *writer)
 
 void writer_start_thread(struct store_writer *writer)
 {
-    writer->thread = lane_thread_create(&writer->lanes);
+    use_thread(writer, lane_thread_create(&writer->lanes));
     index_file_start_thread(&writer->index);
 }
 
 void writer_stop_thread(struct store_writer *writer)
 {
-    if (writer->thread)
-        lane_thread_destroy(writer->thread);
-    writer->thread = NULL;
+    if (!writer->thread)
+        return;
+    lane_thread_wait(writer->thread, &writer->queue);
+    lane_thread_destroy(writer->thread);
+    use_thread(writer, NULL);
 }
 
 group_id writer_add_group(struct store_writer *writer, enum group_kind kind)
@@ -83,7 +94,7 @@ static void append_row(struct store_writer *writer, group_id group, lane_number 
 {
     enum row_shape shape = writer_lane_shape(writer, group, lane);
     if (writer->thread)
-        memcpy(lane_thread_add_row(writer->thread, group, lane, shape), values,
+        memcpy(writer_queue_row(writer, group, lane, shape), values,
                shape_columns(shape) * sizeof *values);
     else
         lane_set_append(&writer->lanes, group, lane, values, end);
@@ -107,17 +118,25 @@ void writer_append_slowly(struct store_writer *writer, group_id group, lane_numb
     lane_set_trim(&writer->lanes);
 }
 
+void writer_empty_queue(struct store_writer *writer)
+{
+    struct row_queue *queue = &writer->queue;
+    if (writer->thread)
+        lane_thread_send(writer->thread, queue);
+    else if (!writer->drafting)
+        row_queue_append_to(queue, &writer->lanes);
+    else
+        each_queued_row(row, queue->first, queue->next)
+            add_draft(writer, row->group, row->lane, row->values);
+    queue->next = queue->first;
+}
+
 void writer_catch_up(struct store_writer *writer)
 {
-    const struct postponed *postponed = &writer->postponed;
     if (writer->thread)
-        lane_thread_wait(writer->thread);
-    else if (!writer->drafting)
-        postponed_append(postponed->rows, postponed->count, &writer->lanes);
-    for (size_t i = 0; writer->drafting && i < postponed->count; i++)
-        add_draft(writer, postponed->rows[i].group, postponed->rows[i].lane,
-                  postponed->rows[i].row.values);
-    writer->postponed.count = 0;
+        lane_thread_wait(writer->thread, &writer->queue);
+    else
+        writer_empty_queue(writer);
 }
 
 static void write_new_strings(struct store_writer *writer)
@@ -177,7 +196,7 @@ static int compare_drafts(const void *left, const void *right)
 static void write_directory(struct store_writer *writer, struct overview *overview)
 {
     INVARIANT(9, writer->drafting || writer->drafts.count == 0);
-    INVARIANT(10, writer->postponed.count == 0);
+    INVARIANT(10, writer->queue.next == writer->queue.first);
     array_sort(&writer->drafts, compare_drafts);
     struct draft_queue drafts = {writer->drafts.items, .count = writer->drafts.count};
     size_t count = writer->lanes.groups.count;
@@ -222,7 +241,7 @@ void writer_begin_snapshot(struct store_writer *writer)
     writer_catch_up(writer);
     writer->drafting = true;
     writer->paused_thread = writer->thread;
-    writer->thread = NULL;
+    use_thread(writer, NULL);
 }
 
 struct store *writer_end_snapshot(struct store_writer *writer, struct error *error)
@@ -239,7 +258,7 @@ struct store *writer_end_snapshot(struct store_writer *writer, struct error *err
     write_directory(writer, &catalog.overview);
     array_finish(&writer->drafts);
     writer->drafting = false;
-    writer->thread = writer->paused_thread;
+    use_thread(writer, writer->paused_thread);
     if (writer->thread)
         lane_thread_resume(writer->thread);
     if (index_file_release(&writer->index, &image, error))

@@ -7,21 +7,6 @@
 #include "store/lane_thread.h"
 #include "store/store.h"
 
-/* Threads' states that wait to be appended together. */
-struct postponed {
-    struct postponed_row rows[ROWS_APPENDED_TOGETHER];
-    size_t count;
-};
-
-static inline bool postponed_has_lane(const struct postponed *postponed, group_id group,
-                                      lane_number lane)
-{
-    for (size_t i = 0; i < postponed->count; i++)
-        if (postponed->rows[i].group == group && postponed->rows[i].lane == lane)
-            return true;
-    return false;
-}
-
 /* Strings that wait to be written together, so that reading many touches few pages. */
 struct new_strings {
     struct string_row rows[BLOCK_ROWS]; /* with places in `text` */
@@ -38,7 +23,8 @@ struct store_writer {
     bool drafting;
     ARRAY(struct draft_row) drafts;
     char *folder;
-    struct postponed postponed;
+    struct row_queue queue; /* for the lanes' thread, or else in `queued` */
+    int64_t queued[WORDS_APPENDED_TOGETHER];
     struct lane_set lanes;
     struct index_file index;
     struct lane_set event_lanes;
@@ -75,12 +61,18 @@ static inline enum row_shape writer_lane_shape(const struct store_writer *writer
                             lane);
 }
 
+/* While the lanes' thread runs, nothing asks where the lanes of scheduling end. */
+static inline bool shape_has_noted_end(enum row_shape shape)
+{
+    return shape != SHAPE_STATE && shape != SHAPE_SCHED;
+}
+
 /* Where the lane's last interval ends, or its last key; NANOS_MIN if it is empty. */
 static inline nanos writer_lane_end(struct store_writer *writer, group_id group, lane_number lane)
 {
-    INVARIANT(3, !postponed_has_lane(&writer->postponed, group, lane));
+    INVARIANT(3, writer->thread || !row_queue_has_lane(&writer->queue, group, lane));
     if (writer->thread) {
-        INVARIANT(11, writer_lane_shape(writer, group, lane) != SHAPE_STATE);
+        INVARIANT(11, shape_has_noted_end(writer_lane_shape(writer, group, lane)));
         const nanos *end = lane_thread_end(writer->thread, group, lane);
         return end ? *end : NANOS_MIN;
     }
@@ -121,13 +113,29 @@ static ALWAYS_INLINE bool writer_is_ready_for(struct store_writer *writer, group
     return ready ? start >= ready->end : noted && start >= *noted;
 }
 
+void writer_empty_queue(struct store_writer *writer);
+
+static ALWAYS_INLINE int64_t *writer_queue_row(struct store_writer *writer, group_id group,
+                                               lane_number lane, enum row_shape shape)
+{
+    INVARIANT(2, shape == writer_lane_shape(writer, group, lane));
+    if (row_queue_is_full(&writer->queue))
+        writer_empty_queue(writer);
+    return row_queue_add(&writer->queue, group, lane, shape);
+}
+
 /* The row must have the lane's shape, and not begin before writer_lane_end(). */
 static ALWAYS_INLINE void writer_append(struct store_writer *writer, group_id group,
                                         lane_number lane, enum row_shape shape,
                                         const int64_t *values)
 {
     INVARIANT(2, shape == writer_lane_shape(writer, group, lane));
-    INVARIANT(3, shape != SHAPE_STATE || !postponed_has_lane(&writer->postponed, group, lane));
+    INVARIANT(3, shape != SHAPE_STATE || writer->thread ||
+                     !row_queue_has_lane(&writer->queue, group, lane));
+    if (writer->thread && !shape_has_noted_end(shape)) {
+        copy_row_values(writer_queue_row(writer, group, lane, shape), values, shape_columns(shape));
+        return;
+    }
     struct lane_writer *ready = writer_lane_with_room(writer, group, lane);
     nanos *noted = writer->thread ? lane_thread_end(writer->thread, group, lane) : NULL;
     nanos end = row_end(shape, values);
@@ -136,8 +144,7 @@ static ALWAYS_INLINE void writer_append(struct store_writer *writer, group_id gr
         ready->end = end;
     } else if (noted) {
         *noted = end;
-        copy_row_values(lane_thread_add_row(writer->thread, group, lane, shape)->values, values,
-                        shape_columns(shape));
+        copy_row_values(writer_queue_row(writer, group, lane, shape), values, shape_columns(shape));
     } else {
         /* With a copy, the caller's row need never leave the registers. */
         int64_t copy[MAX_COLUMNS];
@@ -150,19 +157,10 @@ static ALWAYS_INLINE void writer_append(struct store_writer *writer, group_id gr
 void writer_catch_up(struct store_writer *writer);
 
 /* The place for the lane's next row, which the caller fills in at once. */
-static inline struct state_row *writer_postpone(struct store_writer *writer, group_id group,
-                                                lane_number lane)
+static ALWAYS_INLINE struct state_row *writer_postpone(struct store_writer *writer, group_id group,
+                                                       lane_number lane)
 {
-    INVARIANT(2, writer_lane_shape(writer, group, lane) == SHAPE_STATE);
-    if (writer->thread)
-        return &lane_thread_add_row(writer->thread, group, lane, SHAPE_STATE)->state;
-    if (writer->postponed.count == ROWS_APPENDED_TOGETHER)
-        writer_catch_up(writer);
-    struct postponed_row *next = &writer->postponed.rows[writer->postponed.count++];
-    next->group = group;
-    next->lane = (uint16_t)lane;
-    next->shape = SHAPE_STATE;
-    return &next->row.state;
+    return (struct state_row *)writer_queue_row(writer, group, lane, SHAPE_STATE);
 }
 
 /* Between these two calls, appended rows are drafts, which go into that snapshot alone. */
