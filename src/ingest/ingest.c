@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/nanos.h"
+#include "ingest/pipeline/field_values.h"
 #include "ingest/pipeline/manifest.h"
 #include "ingest/pipeline/merger.h"
 #include "ingest/pipeline/problems.h"
@@ -105,7 +106,7 @@ struct session { /* NOLINT(clang-analyzer-optin.performance.Padding): it is on p
     _Alignas(CACHE_LINE) struct merger merger;
     struct unordered unordered;
     struct map strings; /* the declared ones, by their hash; emptied when full */
-    uint32_t string_count, type_count, track_count;
+    uint32_t string_count, track_count;
     struct live_window live;
     struct speculative_order speculative_order;
     uint64_t source_size; /* so far, if the source is followed */
@@ -155,6 +156,12 @@ static bool snapshot_is_due(const struct session *session)
            (session->watcher->unpaced || monotonic_time() >= session->next_snapshot);
 }
 
+static void prepare(struct batch_handler *handler, struct batch *batch)
+{
+    const struct ingest *ingest = &CONTAINER_OF(handler, struct session, handler)->ingest;
+    field_values_read(ingest->types.items, batch->records, batch->count, batch->values);
+}
+
 static void run_stage(struct batch_handler *handler, enum batch_stage stage, struct batch *batch)
 {
     struct session *session = CONTAINER_OF(handler, struct session, handler);
@@ -165,7 +172,8 @@ static void run_stage(struct batch_handler *handler, enum batch_stage stage, str
     declarations_apply(&batch->declarations, &session->ingest);
     array_each(added, &batch->extents)
         writer_add_extent(session->ingest.writer, added->extent, added->buffer);
-    batch->event_count = records_add(&session->ingest, batch->records, batch->count, batch->events);
+    batch->event_count =
+        records_add(&session->ingest, batch->records, batch->values, batch->count, batch->events);
 }
 
 static void after_send(struct batch_handler *handler, size_t records)
@@ -290,8 +298,13 @@ static void add_problem(struct sink *sink, const struct problem_report *problem)
 
 static type_id add_type(struct sink *sink, struct event_type *type)
 {
-    declare(sink, (struct declaration){DECLARES_TYPE, .type = type});
-    return session_of(sink)->type_count++;
+    struct ingest *ingest = &session_of(sink)->ingest;
+    type_id id = (type_id)ingest->types.count;
+    if (id == ingest->types.capacity) /* so the array will move */
+        drain_stages(sink);
+    array_push(&ingest->types, tracker_bind(type));
+    declare(sink, (struct declaration){DECLARES_TYPE, .type = id});
+    return id;
 }
 
 static declared_track add_track(struct sink *sink, const struct track_declaration *track)
@@ -437,7 +450,7 @@ bool ingest_source(const struct loader *loader, struct source source, struct sto
                    .most_events = watcher->most_events ? watcher->most_events : NO_ID,
                    .last_event = NO_ID,
                    .last_drawn_ts = NO_TIME},
-        .handler = {run_stage, after_send},
+        .handler = {prepare, run_stage, after_send},
         .log = {writer},
         .merger = {.progress = watcher->progress},
         .speculative_order = {watcher->may_assume_order && loader->is_usually_in_order &&

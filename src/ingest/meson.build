@@ -3,6 +3,7 @@ sources = files(
   'pipeline/batch_queue.c',
   'pipeline/declarations.c',
   'pipeline/event_log.c',
+  'pipeline/field_values.c',
   'pipeline/manifest.c',
   'pipeline/merger.c',
   'pipeline/problems.c',

@@ -74,6 +74,20 @@ static const struct rule *find_rule(const struct rule *rules, const char *name,
     return NULL;
 }
 
+static void plan_reading(struct bound_type *bound)
+{
+    for (size_t i = 0; bound->rule && i < MAX_RULE_FIELDS; i++) {
+        const struct field *field = bound->fields[i];
+        if (bound->rule->fields[i] && fnmatch("*comm", bound->rule->fields[i], 0) == 0)
+            bound->comms |= 1U << i;
+        if (!field || !field_is_integer(field))
+            continue;
+        bound->shortcuts[bound->shortcut_count++] = (struct bound_shortcut){field->shortcut, i};
+        bound->shortcuts_size =
+            MAX(bound->shortcuts_size, field->shortcut.end ? field->shortcut.end : SIZE_MAX);
+    }
+}
+
 struct bound_type tracker_bind(struct event_type *type)
 {
     struct bound_type bound = {.type = type};
@@ -84,6 +98,7 @@ struct bound_type tracker_bind(struct event_type *type)
     }
     const struct rule *rule = bound.rule ? bound.rule : find_rule(untracked_rules, name, &bound);
     bound.meaning.role = rule ? rule->role : EVENT_ROLE_NONE;
+    plan_reading(&bound);
     free(name);
     return bound;
 }

@@ -11,12 +11,21 @@ enum {
     MAX_RULE_FIELDS = 8
 };
 
+/* What an event has in its rule's fields. Any thread can read them out before the trackers run. */
+struct field_values {
+    union {
+        int64_t integer;
+        uint64_t comm_hash; /* of all the field's bytes, even those after a NUL; 0 if it has none */
+    } of[MAX_RULE_FIELDS];
+};
+
 /* An event as a handler sees it. */
 struct event {
     nanos ts; /* never before that of the record before */
     struct bytes payload;
     const struct event_type *type;
     const struct field *const *fields; /* in the order of the rule; NULL where the type lacks one */
+    const struct field_values *values;
     event_id id;
     type_id type_id;
     thread_id thread; /* that logged it; NO_ID if unknown */
@@ -62,6 +71,7 @@ struct tracker {
     enum track_type track;    /* of the slices that its rules make, if they make any */
     void (*init)(struct ingest *ingest);
     void (*finish)(struct ingest *ingest);
+    void (*add_thread)(struct ingest *ingest, const struct thread *thread);
     void (*lose_thread)(struct ingest *ingest, struct loss loss);
     void (*lose_cpu)(struct ingest *ingest, cpu_id cpu, uint8_t buffer, nanos since);
     /* A thread that is not the leader called exec, and goes on under the leader's tid. */
@@ -78,6 +88,13 @@ struct bound_type {
     struct event_meaning meaning; /* for the index */
     const struct field *fields[MAX_RULE_FIELDS];
     size_t least_size; /* of a payload that has the required fields */
+    /* How to read all its integers from a payload of at least `shortcuts_size` bytes. */
+    size_t shortcuts_size, shortcut_count;
+    struct bound_shortcut {
+        struct field_shortcut shortcut;
+        size_t field;
+    } shortcuts[MAX_RULE_FIELDS];
+    unsigned comms; /* a bit for each field whose name ends in "comm" */
 };
 
 /* The thread that logged a CPU's latest events, and the times of its first and last in that series.
@@ -92,12 +109,13 @@ struct ingest {
     struct store_writer *writer;
     struct catalog *catalog;
     struct source source;
-    nanos now; /* the time of the latest record */
+    nanos now;                         /* the time of the latest record */
+    const struct field_values *values; /* of that record */
     enum thread_identity identity;
     bool lacks_context, has_made_up_times;
     char *architecture;
-    nanos raw_clock_offset; /* how much more CLOCK_MONOTONIC_RAW reads; 0 if unknown */
-    ARRAY(struct bound_type) types;
+    nanos raw_clock_offset;         /* how much more CLOCK_MONOTONIC_RAW reads; 0 if unknown */
+    ARRAY(struct bound_type) types; /* Read adds to them, so only it may look at their count */
     ARRAY(string_id) declared_strings;
     ARRAY(struct last_logger) last_loggers; /* by CPU */
     event_id most_events;
@@ -143,18 +161,16 @@ extern const struct tracker *const trackers[];
 /* Finds the type's rule and fields. */
 struct bound_type tracker_bind(struct event_type *type);
 
-/* `field` is an index into the rule's fields. */
+/* `field` is an index into the rule's fields. NO_NUMBER if the event has no such integer. */
 static inline int64_t event_integer(const struct event *event, size_t field)
 {
-    return field_integer_or(event->fields[field], event->payload, NO_NUMBER);
+    return event->values->of[field].integer;
 }
 
-/* Empty if there is no such field. */
-static inline struct bytes event_bytes(const struct event *event, size_t field)
+/* Of a field whose name ends in "comm". */
+static inline uint64_t event_comm_hash(const struct event *event, size_t field)
 {
-    struct bytes value;
-    return field_read_bytes(event->fields[field], event->payload, &value) ? value
-                                                                          : (struct bytes){0};
+    return event->values->of[field].comm_hash;
 }
 
 static inline struct text event_string(const struct event *event, size_t field)

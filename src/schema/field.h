@@ -76,9 +76,9 @@ static inline bool field_has_shortcut(const struct field *field, struct bytes pa
     return field && (size_t)field->shortcut.end - 1 < payload.size;
 }
 
-static inline int64_t field_take_shortcut(const struct field *field, struct bytes payload)
+static inline int64_t field_take_shortcut(const struct field_shortcut *shortcut,
+                                          struct bytes payload)
 {
-    const struct field_shortcut *shortcut = &field->shortcut;
     uint64_t word = load_u64(payload.data + shortcut->end - sizeof word, ORDER_LITTLE);
     return (int64_t)((uint64_t)((int64_t)(word << shortcut->up) >> shortcut->down) &
                      shortcut->mask);
@@ -90,7 +90,7 @@ static inline bool field_read_integer(const struct field *field, struct bytes pa
 {
     if (!field_has_shortcut(field, payload))
         return field && field_read_integer_slowly(field, payload, value);
-    *value = field_take_shortcut(field, payload);
+    *value = field_take_shortcut(&field->shortcut, payload);
     return true;
 }
 
@@ -98,7 +98,7 @@ static inline int64_t field_integer_or(const struct field *field, struct bytes p
                                        int64_t otherwise)
 {
     if (field_has_shortcut(field, payload))
-        return field_take_shortcut(field, payload);
+        return field_take_shortcut(&field->shortcut, payload);
     int64_t value;
     return field && field_read_integer_slowly(field, payload, &value) ? value : otherwise;
 }

@@ -53,6 +53,8 @@ static bool try_stage(struct batch_queue *queue, enum batch_stage stage)
     struct batch *batch = &queue->batches[queue->done[stage] % QUEUED_BATCHES];
     queue->busy[stage] = true;
     pthread_mutex_unlock(&queue->lock);
+    if (stage == BATCH_INTERPRET)
+        pool_wait(queue->pool, &batch->preparation);
     queue->handler->run(queue->handler, stage, batch);
     if (queue->worker_count)
         hand_back(queue, batch, stage);
@@ -106,6 +108,12 @@ static void help_until(struct batch_queue *queue, uint64_t backlog)
             pthread_cond_wait(&queue->has_progress, &queue->lock);
 }
 
+static void prepare(struct task *task)
+{
+    struct batch *batch = CONTAINER_OF(task, struct batch, preparation);
+    batch->handler->prepare(batch->handler, batch);
+}
+
 struct batch_queue *batch_queue_create(struct batch_handler *handler, unsigned threads)
 {
     struct batch_queue *queue = NEW_ALIGNED(struct batch_queue);
@@ -115,6 +123,10 @@ struct batch_queue *batch_queue_create(struct batch_handler *handler, unsigned t
     queue->helpers = (struct pool_helpers){
         wake_workers, spare < ENOUGH_POOL_THREADS ? (unsigned)queue->worker_count : 0};
     queue->pool = pool_create(spare, queue->helpers.count ? &queue->helpers : NULL);
+    for (struct batch *batch = queue->batches; batch < queue->batches + QUEUED_BATCHES; batch++) {
+        batch->preparation.run = prepare;
+        batch->handler = handler;
+    }
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->has_work, NULL);
     pthread_cond_init(&queue->has_progress, NULL);
@@ -156,10 +168,18 @@ struct batch *batch_queue_current(struct batch_queue *queue)
 
 struct batch *batch_queue_send(struct batch_queue *queue)
 {
+    struct task *preparation = &batch_queue_current(queue)->preparation;
     size_t records = batch_queue_current(queue)->count;
+    pool_start(queue->pool, preparation);
     pthread_mutex_lock(&queue->lock);
     queue->sent++;
     pthread_cond_broadcast(&queue->has_work);
+    if (shares_listing(queue) && queue->sent - queue->done[BATCH_INTERPRET] > QUEUED_BATCHES / 2) {
+        pthread_mutex_unlock(
+            &queue->lock); /* the trackers are behind, and this cache has the batch */
+        pool_wait(queue->pool, preparation);
+        pthread_mutex_lock(&queue->lock);
+    }
     help_until(queue, QUEUED_BATCHES - 1);
     pthread_mutex_unlock(&queue->lock);
 

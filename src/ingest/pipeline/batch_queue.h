@@ -23,12 +23,15 @@ struct new_extent {
 /* Self-contained: its records' data lies in `bytes`. */
 struct batch {
     _Alignas(CACHE_LINE) struct record records[BATCH_RECORDS];
+    struct field_values values[BATCH_RECORDS];
     size_t count;
     struct buffer bytes;
     ARRAY(struct new_extent) extents; /* that its records are the first to refer to */
     struct declarations declarations;
     struct logged_event events[BATCH_RECORDS];
     size_t event_count;
+    struct task preparation;
+    struct batch_handler *handler;
 };
 
 enum batch_stage {
@@ -38,6 +41,8 @@ enum batch_stage {
 };
 
 struct batch_handler {
+    /* Before the stages, on any thread, and perhaps for several batches at once. */
+    void (*prepare)(struct batch_handler *handler, struct batch *batch);
     void (*run)(struct batch_handler *handler, enum batch_stage stage, struct batch *batch);
     /* On the sender's thread. It may drain the queue. */
     void (*after_send)(struct batch_handler *handler, size_t records);

@@ -37,17 +37,16 @@ void declarations_add(struct declarations *declarations, struct declaration decl
     array_push(&declarations->list, declaration);
 }
 
-static void add_type(struct ingest *ingest, struct event_type *type)
+static void add_type(struct ingest *ingest, const struct bound_type *bound)
 {
-    struct bound_type bound = tracker_bind(type);
-    struct type_entry entry = {.meaning = bound.meaning,
+    const struct event_type *type = bound->type;
+    struct type_entry entry = {.meaning = bound->meaning,
                                .long_size = type->abi.long_size,
                                .big_endian = type->abi.order == ORDER_BIG,
-                               .tracked = bound.rule != NULL};
+                               .tracked = bound->rule != NULL};
     entry.system = writer_string(ingest->writer, text_from(type->system));
     entry.name = writer_string(ingest->writer, text_from(type->name));
     entry.format = writer_string(ingest->writer, type->format);
-    array_push(&ingest->types, bound);
     array_push(&ingest->catalog->types, entry);
 }
 
@@ -58,7 +57,7 @@ static void apply(const struct declaration *declaration, struct ingest *ingest)
         array_push(&ingest->declared_strings, writer_string(ingest->writer, declaration->string));
         break;
     case DECLARES_TYPE:
-        add_type(ingest, declaration->type);
+        add_type(ingest, &ingest->types.items[declaration->type]);
         break;
     case DECLARES_TRACK:
         direct_records_declare(ingest, &declaration->track);

@@ -18,7 +18,7 @@ struct declaration {
     enum declaration_kind kind;
     union {
         struct text string;
-        struct event_type *type;
+        type_id type; /* that has been bound already */
         struct track_declaration track;
         struct problem_report problem;
         struct {
@@ -35,7 +35,7 @@ struct declarations {
     size_t size; /* of both, in bytes */
 };
 
-/* Copies its texts, and takes its type over. */
+/* Copies its texts. */
 void declarations_add(struct declarations *declarations, struct declaration declaration);
 /* Applies them in order, and frees them. */
 void declarations_apply(struct declarations *declarations, struct ingest *ingest);

@@ -111,7 +111,7 @@ static ALWAYS_INLINE enum event_use apply_rule(struct ingest *ingest, const stru
     if (!rule || (rule->needs & lacks) || record->data.size < bound->least_size)
         return EVENT_TICK;
     struct event event = {
-        ingest->now,        record->data, bound->type, bound->fields, id,
+        ingest->now,        record->data, bound->type, bound->fields, ingest->values, id,
         record->event.type, thread,       record->cpu, record->flags, record->buffer};
     if (ingest->gaps->buffers > 1 && is_duplicate(ingest, &event))
         return EVENT_USED;
@@ -307,17 +307,18 @@ static ALWAYS_INLINE void add_usual_event(struct ingest *ingest, const struct re
     scheduling_see_thread(ingest, record, thread);
 }
 
-size_t records_add(struct ingest *ingest, struct record *records, size_t count,
-                   struct logged_event *events)
+size_t records_add(struct ingest *ingest, struct record *records, const struct field_values *values,
+                   size_t count, struct logged_event *events)
 {
     bool may_be_usual = takes_usual_events(ingest, count);
     struct logged_event *next = events;
     for (size_t i = 0; i < count; i++) {
         struct record *record = &records[i];
         prefetch_ahead(record, LOOK_AHEAD);
-        prefetch_ahead(record->data.data, LOOK_AHEAD);
+        prefetch_ahead(&values[i], LOOK_AHEAD);
         prefetch_ahead_for_writing(next, LOOK_AHEAD);
         next->record = (uint16_t)i;
+        ingest->values = &values[i];
         thread_id thread = may_be_usual ? thread_if_usual(ingest, record) : NO_ID;
         if (thread != NO_ID) {
             add_usual_event(ingest, record, thread, next++);

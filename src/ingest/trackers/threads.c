@@ -26,6 +26,7 @@ thread_id threads_add(struct ingest *ingest, int64_t tid, cpu_id idle_cpu)
                                .fork_event_type = NO_ID};
     array_push(&ingest->catalog->threads, thread);
     array_push(&ingest->threads->lives, life);
+    FOR_EACH_TRACKER(add_thread, ingest, &thread);
     return (thread_id)(ingest->catalog->threads.count - 1);
 }
 
@@ -54,11 +55,6 @@ static thread_id idle_thread(struct ingest *ingest, cpu_id cpu)
         free(name);
     }
     return current->idle;
-}
-
-thread_id threads_find(const struct ingest *ingest, int64_t tid)
-{
-    return map_get(&ingest->threads->by_tid, (uint64_t)tid);
 }
 
 void threads_forget_current(struct ingest *ingest, thread_id thread)
@@ -133,28 +129,17 @@ thread_id threads_get(struct ingest *ingest, int64_t tid, struct text name, cpu_
     return thread;
 }
 
-static NEVER_INLINE thread_id get_and_keep_comm(struct ingest *ingest, int64_t tid,
-                                                struct bytes field, cpu_id cpu)
-{
-    struct text name = bytes_as_string(field);
-    thread_id thread = threads_get(ingest, tid, name, cpu);
-    struct thread_life *life = life_of(ingest, thread);
-    if (name.size && field.size <= sizeof life->comm && has_name(life, text_hash(name))) {
-        life->comm_size = (uint8_t)field.size;
-        memcpy(life->comm, field.data, field.size);
-    }
-    return thread;
-}
-
-thread_id threads_get_with_comm(struct ingest *ingest, int64_t tid, struct bytes name, cpu_id cpu)
+thread_id threads_get_named_slowly(struct ingest *ingest, const struct event *event, int64_t tid,
+                                   size_t comm)
 {
     if (tid == 0)
-        return idle_thread(ingest, cpu);
-    thread_id thread = threads_find(ingest, tid);
-    const struct thread_life *life = thread == NO_ID ? NULL : life_of(ingest, thread);
-    return life && life->phase == LIFE_ALIVE && (name.size == 0 || life_has_comm(life, name))
-               ? thread
-               : get_and_keep_comm(ingest, tid, name, cpu);
+        return idle_thread(ingest, event->cpu);
+    struct text name = event_string(event, comm);
+    thread_id thread = threads_get(ingest, tid, name, event->cpu);
+    struct thread_life *life = life_of(ingest, thread);
+    if (name.size && has_name(life, text_hash(name)))
+        life->comm_hash = event_comm_hash(event, comm);
+    return thread;
 }
 
 /* Tid 0 is a CPU's idle thread. But a program may number its own threads from 0, and its records
@@ -173,7 +158,8 @@ static thread_id find_current(struct ingest *ingest, const struct record *record
     struct pair_thread *last = &ingest->threads->last_pair;
     thread_id thread;
     if (ingest->identity == IDENTITY_KERNEL && !has_own_numbering(record)) {
-        thread = threads_get_with_comm(ingest, record->tid, (struct bytes){0}, record->cpu);
+        thread = record->tid ? current_life(ingest, record->tid, TEXT(""))
+                             : idle_thread(ingest, record->cpu);
     } else if (last->is_set && last->tid == record->tid && last->pid == record->pid) {
         return last->thread;
     } else {
@@ -221,7 +207,7 @@ void threads_name(struct ingest *ingest, thread_id thread, struct text name,
         return;
     life->former_name_hash = life->name_hash;
     life->name_hash = hash;
-    life->comm_size = 0;
+    life->comm_hash = 0;
     life->name_may_be_cut = name.size >= KERNEL_NAME_LENGTH;
     life->cut_name_hash = text_hash((struct text){name.data, MIN(name.size, KERNEL_NAME_LENGTH)});
     struct thread_name entry = {ingest->now, thread, writer_string(ingest->writer, name),
@@ -250,7 +236,7 @@ bool threads_rename_unconfirmed(struct ingest *ingest, thread_id thread, struct 
     life->unconfirmed =
         (struct unconfirmed_name){text_hash(to), ingest->now, writer_string(ingest->writer, to),
                                   !may_be_sibling, to.size >= KERNEL_NAME_LENGTH};
-    life->comm_size = 0;
+    life->comm_hash = 0;
     return !may_be_sibling;
 }
 
@@ -267,7 +253,7 @@ void threads_confirm_rename(struct ingest *ingest, thread_id thread)
     life->former_name_hash = life->name_hash;
     life->name_hash = life->cut_name_hash = name.hash;
     life->name_may_be_cut = name.may_be_cut;
-    life->comm_size = 0;
+    life->comm_hash = 0;
     array_push(&ingest->catalog->names, (struct thread_name){name.ts, thread, name.name, false});
 }
 

@@ -38,8 +38,9 @@ struct unconfirmed_name {
 struct thread_life {
     uint64_t name_hash, former_name_hash; /* 0 if it has no name */
     uint64_t cut_name_hash;               /* of as much of the name as the kernel keeps */
-    nanos renamed_at;                     /* by NAME_SET; NO_TIME if never */
-    int64_t claimed_pid;                  /* what its markers say; NO_NUMBER if it wrote none */
+    uint64_t comm_hash;  /* of a field that held the present name; 0 if none has been seen */
+    nanos renamed_at;    /* by NAME_SET; NO_TIME if never */
+    int64_t claimed_pid; /* what its markers say; NO_NUMBER if it wrote none */
     struct unconfirmed_name unconfirmed;
     thread_id last_clone;    /* the latest thread that it started in its own process, or NO_ID */
     type_id fork_event_type; /* the type of the last event that told of its birth */
@@ -48,16 +49,7 @@ struct thread_life {
     bool is_compat;          /* it makes 32-bit system calls on a 64-bit kernel */
     bool is_in_execve;       /* past sched_process_exec, and not yet back from the system call */
     bool awaits_wakeup; /* born, and its sched_wakeup_new may still come, even after it has run */
-    /* The bytes of a field that held the present name; none if that has not been seen. */
-    uint8_t comm_size, comm[KERNEL_NAME_LENGTH + 1];
 };
-
-/* Whether a field is known to hold the present name, which is faster than hashing it. */
-static inline bool life_has_comm(const struct thread_life *life, struct bytes field)
-{
-    return field.size == life->comm_size && field.size &&
-           memcmp(field.data, life->comm, field.size) == 0;
-}
 
 /* A CPU's current thread, going by the tid of its last record. */
 struct cpu_current {
@@ -130,12 +122,28 @@ static inline void threads_expect_current(struct ingest *ingest, cpu_id cpu, int
 /* The thread that logged a record, or NO_ID. */
 thread_id threads_current(struct ingest *ingest, const struct record *record);
 /* The latest life of a tid, or NO_ID. */
-thread_id threads_find(const struct ingest *ingest, int64_t tid);
+static inline thread_id threads_find(const struct ingest *ingest, int64_t tid)
+{
+    return map_get(&ingest->threads->by_tid, (uint64_t)tid);
+}
+
 /* The thread with a tid that an event names, added if it is new. It takes the name, if not empty.
  */
 thread_id threads_get(struct ingest *ingest, int64_t tid, struct text name, cpu_id cpu);
-/* The same, with the bytes of a field that holds the name up to any NUL. */
-thread_id threads_get_with_comm(struct ingest *ingest, int64_t tid, struct bytes name, cpu_id cpu);
+thread_id threads_get_named_slowly(struct ingest *ingest, const struct event *event, int64_t tid,
+                                   size_t comm);
+
+/* The same, with the name that the event has in the field `comm` of its rule. */
+static ALWAYS_INLINE thread_id threads_get_named(struct ingest *ingest, const struct event *event,
+                                                 int64_t tid, size_t comm)
+{
+    thread_id thread = tid == 0 ? NO_ID : threads_find(ingest, tid);
+    const struct thread_life *life = thread == NO_ID ? NULL : life_of(ingest, thread);
+    uint64_t hash = event_comm_hash(event, comm);
+    return life && life->phase == LIFE_ALIVE && (hash == life->comm_hash || !hash)
+               ? thread
+               : threads_get_named_slowly(ingest, event, tid, comm);
+}
 
 /* Starts a new life now, and ends the tid's old one if that is still open. */
 thread_id threads_begin_life(struct ingest *ingest, int64_t tid);

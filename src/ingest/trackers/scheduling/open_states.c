@@ -2,30 +2,19 @@
 
 #include "ingest/trackers/gaps.h"
 
-void schedule_add_threads(struct scheduling *scheduling, thread_id last)
+static void add_thread(struct ingest *ingest, const struct thread *thread)
 {
-    while (scheduling->threads.count <= last)
-        array_push(&scheduling->threads,
-                   (struct scheduled_thread){{.since = NO_TIME, .lane = NO_LANE, .cpu = NO_ID},
-                                             .moved_from = NO_ID});
+    array_push(&ingest->scheduling->threads,
+               (struct scheduled_thread){{.since = NO_TIME, .lane = NO_LANE, .cpu = NO_ID},
+                                         .lanes = thread->lanes,
+                                         .moved_from = NO_ID,
+                                         .is_idle = thread->idle_cpu != NO_ID});
 }
-
-/* A recording that misses more than one switch in this many leaves some out by design. */
-#define RARELY 10
-/* So many missed switches make a pattern. */
-#define SEVERAL 4
 
 void count_missed_switch(struct ingest *ingest, thread_id thread)
 {
     scheduled(ingest, thread)->missed_switches++;
     ingest->scheduling->missed_switches++;
-}
-
-/* As with trace-cmd record -P, each switch is to or from a chosen thread. */
-static bool is_selective(const struct scheduling *scheduling)
-{
-    return scheduling->missed_switches >= SEVERAL && !scheduling->has_unchosen_switch &&
-           scheduling->missed_switches * RARELY > scheduling->whole_runs;
 }
 
 void note_traced_threads(struct ingest *ingest, thread_id prev, thread_id next)
@@ -37,76 +26,16 @@ void note_traced_threads(struct ingest *ingest, thread_id prev, thread_id next)
     scheduled(ingest, next)->is_chosen |= skips_prev;
 }
 
-bool may_run_unseen(struct ingest *ingest, thread_id thread)
-{
-    const struct scheduled_thread *own = scheduled(ingest, thread);
-    return own->state.is_for_untraced_cpu ||
-           (is_selective(ingest->scheduling) && !own->is_chosen) ||
-           (own->unseen_runs > 1 && (uint64_t)own->unseen_runs * RARELY > own->whole_runs);
-}
-
-bool may_hide_runs(struct ingest *ingest, thread_id thread)
-{
-    return is_selective(ingest->scheduling) && is_idle(ingest, thread) &&
-           scheduled(ingest, thread)->missed_switches >= 2 * SEVERAL;
-}
-
 bool is_followed(struct ingest *ingest, thread_id thread)
 {
     const struct scheduling *all = ingest->scheduling;
     const struct scheduled_thread *own = scheduled(ingest, thread);
-    if (may_run_unseen(ingest, thread))
+    if (may_run_unseen(all, own))
         return false;
     if (own->whole_runs || own->missed_switches || is_asleep(&own->state))
         return (uint64_t)own->missed_switches * RARELY <= own->whole_runs;
     return ingest->catalog->overview.has_scheduling &&
            all->missed_switches * RARELY <= all->whole_runs;
-}
-
-static void write_state(struct ingest *ingest, thread_id thread, const struct open_state *state,
-                        nanos end, enum edge_flags edges)
-{
-    if (state->lane == NO_LANE)
-        return;
-    bool woken = state->lane == LANE_RUNNABLE && state->wakeup.context != WAKER_NONE;
-    *writer_postpone(ingest->writer, thread_of(ingest, thread)->lanes, state->lane) =
-        (struct state_row){
-            .start = state->since,
-            .state = state->name,
-            .dur = range_length((struct range){state->since, end}),
-            .edges = state->edges | edges,
-            .cpu = id_column(state->cpu),
-            .waker = id_column(woken ? state->wakeup.waker : NO_ID),
-            .waker_context = woken ? state->wakeup.context : WAKER_NONE,
-            .wake_event = id_column(woken ? state->wakeup.event : NO_ID),
-        };
-}
-
-static ALWAYS_INLINE void write_run(struct ingest *ingest, cpu_id cpu, const struct cpu_run *run,
-                                    nanos end, string_id end_state, enum edge_flags edges)
-{
-    nanos dur = range_length((struct range){run->since, end});
-    union row row = {.sched = {run->since, run->thread, dur, edges, end_state, run->priority}};
-    bool idle = is_idle(ingest, run->thread);
-    writer_append(ingest->writer, ingest->catalog->cpus.items[cpu].lanes,
-                  idle ? LANE_IDLE : LANE_BUSY, SHAPE_SCHED, row.values);
-    if (!idle)
-        *writer_postpone(ingest->writer, thread_of(ingest, run->thread)->lanes, LANE_RUNNING) =
-            (struct state_row){run->since, ingest->scheduling->running,
-                               dur,        edges,
-                               cpu,        id_column(NO_ID),
-                               WAKER_NONE, id_column(NO_ID)};
-}
-
-struct open_state *end_state(struct ingest *ingest, thread_id thread, nanos time,
-                             enum edge_flags edges)
-{
-    struct open_state *state = thread_state(ingest, thread);
-    if (!is_on_cpu(state))
-        write_state(ingest, thread, state, time, edges);
-    *state = (struct open_state){
-        .since = MAX(state->since, time), .lane = NO_LANE, .cpu = NO_ID, .buffer = state->buffer};
-    return state;
 }
 
 void end_run(struct ingest *ingest, cpu_id cpu, nanos time, string_id letters,
@@ -115,7 +44,7 @@ void end_run(struct ingest *ingest, cpu_id cpu, nanos time, string_id letters,
     struct cpu_run *run = &cpu_state(ingest, cpu)->run;
     write_run(ingest, cpu, run, time, letters, edges);
     if (run->moved_at == NO_TIME)
-        end_state(ingest, run->thread, time, edges);
+        end_state(ingest, scheduled(ingest, run->thread), time, edges);
     else
         scheduled(ingest, run->thread)->moved_from = NO_ID;
     run->thread = NO_ID;
@@ -165,7 +94,7 @@ void abandon_state(struct ingest *ingest, thread_id thread)
     if (is_on_cpu(state))
         abandon_run(ingest, state->cpu);
     else
-        end_state(ingest, thread, state->since, END_UNKNOWN);
+        end_state(ingest, scheduled(ingest, thread), state->since, END_UNKNOWN);
 }
 
 static void lose_thread(struct ingest *ingest, struct loss loss)
@@ -174,7 +103,7 @@ static void lose_thread(struct ingest *ingest, struct loss loss)
     if (state->buffer != loss.buffer || is_on_cpu(state))
         return;
     finish_migration(ingest, loss.thread);
-    end_state(ingest, loss.thread, loss.since, END_UNKNOWN);
+    end_state(ingest, scheduled(ingest, loss.thread), loss.since, END_UNKNOWN);
 }
 
 /* How long the CPU's run is known to go on, if no switch has ended it by `limit`. */
@@ -265,7 +194,7 @@ static void write_open(struct ingest *ingest)
             continue;
         bool goes_on =
             is_followed(ingest, thread) && !has_outlived_state(ingest, thread, state->buffer);
-        write_state(ingest, thread, state,
+        write_state(ingest, scheduled(ingest, thread),
                     goes_on ? gaps_thread_known_until(ingest, thread, state->buffer) : state->since,
                     END_UNKNOWN);
     }
@@ -295,6 +224,7 @@ static void finish(struct ingest *ingest)
 const struct tracker open_states_tracker = {
     .init = init,
     .finish = finish,
+    .add_thread = add_thread,
     .lose_thread = lose_thread,
     .lose_cpu = lose_cpu,
     .replace_thread = replace_thread,

@@ -48,12 +48,14 @@ struct open_state {
 
 struct scheduled_thread {
     struct open_state state;
+    group_id lanes;
     cpu_id moved_from; /* whose run still waits for its switch out; else NO_ID */
     uint32_t whole_runs, missed_switches;
     uint32_t unseen_runs; /* of which both switches are missing */
     /* For a recording of only some threads. A skipped one has left a CPU without a switch, so it is
      * not among them. A chosen one has a recorded switch with a skipped one, so it is. */
     bool is_skipped, is_chosen;
+    bool is_idle;
 };
 
 /* What a value of prev_state means. */
@@ -74,8 +76,6 @@ struct scheduling {
     bool has_whole_switches;  /* so perf's switch_in and switch_out add nothing */
 };
 
-void schedule_add_threads(struct scheduling *scheduling, thread_id last);
-
 static ALWAYS_INLINE struct on_cpu *cpu_state(const struct ingest *ingest, cpu_id cpu)
 {
     return &ingest->scheduling->cpus.items[cpu];
@@ -86,10 +86,9 @@ static ALWAYS_INLINE struct last_logger *last_logger_of(const struct ingest *ing
     return &ingest->last_loggers.items[cpu];
 }
 
-static ALWAYS_INLINE struct scheduled_thread *scheduled(struct ingest *ingest, thread_id thread)
+static ALWAYS_INLINE struct scheduled_thread *scheduled(const struct ingest *ingest,
+                                                        thread_id thread)
 {
-    if (thread >= ingest->scheduling->threads.count)
-        schedule_add_threads(ingest->scheduling, (thread_id)ingest->catalog->threads.count - 1);
     return &ingest->scheduling->threads.items[thread];
 }
 
@@ -100,7 +99,7 @@ static ALWAYS_INLINE struct open_state *thread_state(struct ingest *ingest, thre
 
 static inline bool is_idle(const struct ingest *ingest, thread_id thread)
 {
-    return thread_of(ingest, thread)->idle_cpu != NO_ID;
+    return scheduled(ingest, thread)->is_idle;
 }
 
 /* Whether the state is a CPU's run, and is written as that. */
@@ -143,9 +142,58 @@ static inline bool last_logger_agrees(const struct ingest *ingest, cpu_id cpu)
     return last_logger_of(ingest, cpu)->thread == cpu_state(ingest, cpu)->run.thread;
 }
 
-/* Ends the thread's state at `time`, or at its start if that is later, and leaves it unknown. */
-struct open_state *end_state(struct ingest *ingest, thread_id thread, nanos time,
-                             enum edge_flags edges);
+static ALWAYS_INLINE void write_state(struct ingest *ingest, const struct scheduled_thread *thread,
+                                      nanos end, enum edge_flags edges)
+{
+    const struct open_state *state = &thread->state;
+    if (state->lane == NO_LANE)
+        return;
+    bool woken = state->lane == LANE_RUNNABLE && state->wakeup.context != WAKER_NONE;
+    *writer_postpone(ingest->writer, thread->lanes, state->lane) = (struct state_row){
+        .start = state->since,
+        .state = state->name,
+        .dur = range_length((struct range){state->since, end}),
+        .edges = state->edges | edges,
+        .cpu = id_column(state->cpu),
+        .waker = id_column(woken ? state->wakeup.waker : NO_ID),
+        .waker_context = woken ? state->wakeup.context : WAKER_NONE,
+        .wake_event = id_column(woken ? state->wakeup.event : NO_ID),
+    };
+}
+
+static ALWAYS_INLINE void write_run(struct ingest *ingest, cpu_id cpu, const struct cpu_run *run,
+                                    nanos end, string_id end_state, enum edge_flags edges)
+{
+    const struct scheduled_thread *thread = scheduled(ingest, run->thread);
+    nanos dur = range_length((struct range){run->since, end});
+    union row row = {.sched = {run->since, run->thread, dur, edges, end_state, run->priority}};
+    writer_append(ingest->writer, ingest->catalog->cpus.items[cpu].lanes,
+                  thread->is_idle ? LANE_IDLE : LANE_BUSY, SHAPE_SCHED, row.values);
+    if (!thread->is_idle)
+        *writer_postpone(ingest->writer, thread->lanes, LANE_RUNNING) =
+            (struct state_row){run->since, ingest->scheduling->running,
+                               dur,        edges,
+                               cpu,        id_column(NO_ID),
+                               WAKER_NONE, id_column(NO_ID)};
+}
+
+/* Leaves the state unknown from `time` on, or from its start if that is later. */
+static ALWAYS_INLINE void clear_state(struct open_state *state, nanos time)
+{
+    *state = (struct open_state){
+        .since = MAX(state->since, time), .lane = NO_LANE, .cpu = NO_ID, .buffer = state->buffer};
+}
+
+/* Writes the thread's state, and clears it. */
+static ALWAYS_INLINE struct open_state *
+end_state(struct ingest *ingest, struct scheduled_thread *thread, nanos time, enum edge_flags edges)
+{
+    if (!is_on_cpu(&thread->state))
+        write_state(ingest, thread, time, edges);
+    clear_state(&thread->state, time);
+    return &thread->state;
+}
+
 /* Ends the CPU's run, and leaves unknown who has the CPU. */
 void end_run(struct ingest *ingest, cpu_id cpu, nanos time, string_id letters,
              enum edge_flags edges);
@@ -166,9 +214,33 @@ void abandon_state(struct ingest *ingest, thread_id thread);
 void count_missed_switch(struct ingest *ingest, thread_id thread);
 /* From a recorded switch. */
 void note_traced_threads(struct ingest *ingest, thread_id prev, thread_id next);
+
+/* A recording that misses more than one switch in this many leaves some out by design. */
+#define RARELY 10
+/* So many missed switches make a pattern. */
+#define SEVERAL 4
+
+/* As with trace-cmd record -P, each switch is to or from a chosen thread. */
+static ALWAYS_INLINE bool is_selective(const struct scheduling *scheduling)
+{
+    return scheduling->missed_switches >= SEVERAL && !scheduling->has_unchosen_switch &&
+           scheduling->missed_switches * RARELY > scheduling->whole_runs;
+}
+
 /* Whether a wait or a sleep of the thread may hide a whole run, which leaves no sign. */
-bool may_run_unseen(struct ingest *ingest, thread_id thread);
-/* Whether the run may hide those of others, which came and went unseen. */
-bool may_hide_runs(struct ingest *ingest, thread_id thread);
+static ALWAYS_INLINE bool may_run_unseen(const struct scheduling *all,
+                                         const struct scheduled_thread *own)
+{
+    return own->state.is_for_untraced_cpu || (is_selective(all) && !own->is_chosen) ||
+           (own->unseen_runs > 1 && (uint64_t)own->unseen_runs * RARELY > own->whole_runs);
+}
+
+/* Whether its run may hide those of others, which came and went unseen. */
+static ALWAYS_INLINE bool may_hide_runs(const struct scheduling *all,
+                                        const struct scheduled_thread *own)
+{
+    return own->is_idle && is_selective(all) && own->missed_switches >= 2 * SEVERAL;
+}
+
 /* Whether the recording can be relied on to have the thread's next switch, going by its past. */
 bool is_followed(struct ingest *ingest, thread_id thread);

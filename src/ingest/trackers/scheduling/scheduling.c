@@ -70,7 +70,8 @@ static NEVER_INLINE struct exit_state learn_exit_state(struct ingest *ingest,
     return state;
 }
 
-static struct exit_state exit_state_of(struct ingest *ingest, const struct event *event)
+static ALWAYS_INLINE struct exit_state exit_state_of(struct ingest *ingest,
+                                                     const struct event *event)
 {
     struct scheduling *scheduling = ingest->scheduling;
     int64_t bits = event_integer(event, PREV_STATE);
@@ -86,10 +87,10 @@ static struct exit_state exit_state_of(struct ingest *ingest, const struct event
     return scheduling->exit_states.items[known];
 }
 
-static int64_t priority_of(const struct event *event, size_t field)
+static ALWAYS_INLINE int64_t priority_of(const struct event *event, size_t field)
 {
-    int64_t priority;
-    if (!field_read_integer(event->fields[field], event->payload, &priority))
+    int64_t priority = event_integer(event, field);
+    if (priority == NO_NUMBER)
         return NO_PRIORITY;
     return event->fields[LTTNG_TID] ? nanos_add(priority, LTTNG_PRIORITY_BASE) : priority;
 }
@@ -115,11 +116,11 @@ static NEVER_INLINE void begin_unseen_run(struct ingest *ingest, const struct ev
 }
 
 /* False if the thread has since been seen to get another CPU, whose clock is a little behind. */
-static ALWAYS_INLINE bool leave_cpu(struct ingest *ingest, const struct event *event,
-                                    thread_id thread, string_id letters)
+static bool leave_cpu(struct ingest *ingest, const struct event *event, thread_id thread,
+                      string_id letters)
 {
     const struct cpu_run *run = &cpu_state(ingest, event->cpu)->run;
-    if (run->thread == thread && may_hide_runs(ingest, thread)) {
+    if (run->thread == thread && may_hide_runs(ingest->scheduling, scheduled(ingest, thread))) {
         end_run(ingest, event->cpu, run->since, 0, END_UNKNOWN);
         last_logger_of(ingest, event->cpu)->thread = NO_ID;
     }
@@ -148,7 +149,16 @@ static void leave_unknown_cpu(struct ingest *ingest, const struct event *event, 
         state->since = MAX(state->since, event->ts);
         state->edges = START_UNKNOWN;
     }
-    end_state(ingest, thread, event->ts, EDGES_KNOWN);
+    end_state(ingest, scheduled(ingest, thread), event->ts, EDGES_KNOWN);
+}
+
+/* The thread has left its CPU. `early` is a waking that came before that. */
+static ALWAYS_INLINE void begin_exit_state(struct open_state *state, struct exit_state exit,
+                                           struct wakeup early, const struct event *event)
+{
+    begin_state(state, exit.lane, exit.name, event);
+    if (is_asleep(state))
+        state->wakeup = early;
 }
 
 static void stop_running(struct ingest *ingest, const struct event *event, thread_id thread)
@@ -160,10 +170,7 @@ static void stop_running(struct ingest *ingest, const struct event *event, threa
         leave_unknown_cpu(ingest, event, thread);
     else if (!leave_cpu(ingest, event, thread, exit.name) || is_idle(ingest, thread))
         return;
-    state = thread_state(ingest, thread);
-    begin_state(state, exit.lane, exit.name, event);
-    if (is_asleep(state))
-        state->wakeup = early;
+    begin_exit_state(state, exit, early, event);
     if (exit.lane == NO_LANE)
         threads_end_life(ingest, thread, LIFE_DEAD);
 }
@@ -199,6 +206,18 @@ static ALWAYS_INLINE void give_cpu(struct ingest *ingest, const struct event *ev
     *last_logger_of(ingest, event->cpu) = (struct last_logger){thread, event->ts, event->ts};
 }
 
+static ALWAYS_INLINE void begin_running(struct ingest *ingest, const struct event *event,
+                                        struct scheduled_thread *thread)
+{
+    struct open_state *state = &thread->state;
+    apply_early_waking(ingest, state);
+    if (state->lane == LANE_RUNNABLE)
+        state->cpu = event->cpu;
+    end_state(ingest, thread, event->ts, EDGES_KNOWN);
+    begin_state(state, LANE_RUNNING, ingest->scheduling->running, event);
+    state->cpu = event->cpu;
+}
+
 static void start_running(struct ingest *ingest, const struct event *event, thread_id former,
                           thread_id thread)
 {
@@ -206,17 +225,50 @@ static void start_running(struct ingest *ingest, const struct event *event, thre
         abandon_runs(ingest, event->cpu);
     if (thread_state(ingest, thread)->lane == LANE_RUNNING)
         move_while_running(ingest, thread);
-    else if (may_run_unseen(ingest, thread))
+    else if (may_run_unseen(ingest->scheduling, scheduled(ingest, thread)))
         abandon_state(ingest, thread);
-    struct open_state *state = thread_state(ingest, thread);
-    apply_early_waking(ingest, state);
-    if (state->lane == LANE_RUNNABLE)
-        state->cpu = event->cpu;
-    end_state(ingest, thread, event->ts, EDGES_KNOWN);
-    begin_state(state, LANE_RUNNING, ingest->scheduling->running, event);
-    state->cpu = event->cpu;
+    begin_running(ingest, event, scheduled(ingest, thread));
     if (event->cpu != NO_ID)
         give_cpu(ingest, event, former, thread);
+}
+
+/* The fast path of stop_running() and start_running(): a live thread ends a whole run, and no
+ * switch of either thread seems to be missing. */
+static ALWAYS_INLINE bool take_usual_switch(struct ingest *ingest, const struct event *event,
+                                            thread_id prev, thread_id next)
+{
+    struct scheduling *all = ingest->scheduling;
+    const struct cpu_run *run = &cpu_state(ingest, event->cpu)->run;
+    struct scheduled_thread *leaving = scheduled(ingest, prev), *coming = scheduled(ingest, next);
+    if (run->thread != prev || run->moved_at != NO_TIME || leaving->moved_from != NO_ID ||
+        coming->state.lane == LANE_RUNNING || may_hide_runs(all, leaving) ||
+        may_run_unseen(all, coming))
+        return false;
+    struct exit_state exit = exit_state_of(ingest, event);
+    if (exit.lane == NO_LANE)
+        return false;
+    struct wakeup early = leaving->state.wakeup;
+    write_run(ingest, event->cpu, run, event->ts, exit.name, EDGES_KNOWN);
+    clear_state(&leaving->state, event->ts);
+    if (!leaving->is_idle)
+        begin_exit_state(&leaving->state, exit, early, event);
+    leaving->whole_runs++;
+    all->whole_runs++;
+    if (all->missed_switches)
+        note_traced_threads(ingest, prev, next);
+    begin_running(ingest, event, coming);
+    give_cpu(ingest, event, prev, next);
+    return true;
+}
+
+static NEVER_INLINE void take_any_switch(struct ingest *ingest, const struct event *event,
+                                         thread_id prev, thread_id next)
+{
+    if (prev != NO_ID)
+        stop_running(ingest, event, prev);
+    if (prev != NO_ID && ingest->scheduling->missed_switches)
+        note_traced_threads(ingest, prev, next);
+    start_running(ingest, event, prev, next);
 }
 
 /* Whether the record proves that the thread has its CPU, against what the switches say. */
@@ -287,16 +339,15 @@ static thread_id leaving_thread(struct ingest *ingest, const struct event *event
     bool is_running = running != NO_ID && thread_of(ingest, running)->tid == tid;
     if (tid == NO_NUMBER || (is_running && life_of(ingest, running)->phase == LIFE_EXITING))
         return running;
+    const struct thread_life *life = is_running ? life_of(ingest, running) : NULL;
+    uint64_t comm = event_comm_hash(event, PREV_NAME);
     /* Ignore the name that it had when it was switched in: some formats repeat it after a rename.
      */
-    struct bytes name = event_bytes(event, PREV_NAME);
-    if (is_running &&
-        (tid == 0 || life_has_comm(life_of(ingest, running), name) ||
-         text_hash(bytes_as_string(name)) == cpu_state(ingest, event->cpu)->name_hash))
-        name.size = 0;
-    if (is_running && !name.size && life_of(ingest, running)->phase == LIFE_ALIVE)
-        return running;
-    return threads_get_with_comm(ingest, tid, name, event->cpu);
+    if (!life ||
+        (tid != 0 && comm && comm != life->comm_hash &&
+         text_hash(event_string(event, PREV_NAME)) != cpu_state(ingest, event->cpu)->name_hash))
+        return threads_get_named(ingest, event, tid, PREV_NAME);
+    return life->phase == LIFE_ALIVE ? running : threads_get(ingest, tid, TEXT(""), event->cpu);
 }
 
 static enum event_use on_switch(struct ingest *ingest, const struct event *event)
@@ -306,19 +357,15 @@ static enum event_use on_switch(struct ingest *ingest, const struct event *event
         return EVENT_USED;
     thread_id prev = leaving_thread(ingest, event);
     int64_t next_tid = event_integer(event, NEXT_TID);
-    thread_id next =
-        threads_get_with_comm(ingest, next_tid, event_bytes(event, NEXT_NAME), event->cpu);
+    thread_id next = threads_get_named(ingest, event, next_tid, NEXT_NAME);
     ingest->scheduling->has_whole_switches = true;
     ingest->catalog->overview.has_scheduling = true;
-    if (prev != NO_ID)
+    if (prev != NO_ID && prev != event->thread)
         gaps_see_thread(ingest, prev, event->cpu, event->buffer);
     gaps_see_thread(ingest, next, event->cpu, event->buffer);
 
-    if (prev != NO_ID)
-        stop_running(ingest, event, prev);
-    if (prev != NO_ID && ingest->scheduling->missed_switches)
-        note_traced_threads(ingest, prev, next);
-    start_running(ingest, event, prev, next);
+    if (prev == NO_ID || !take_usual_switch(ingest, event, prev, next))
+        take_any_switch(ingest, event, prev, next);
     threads_expect_current(ingest, event->cpu, next_tid, next);
     return EVENT_USED;
 }
@@ -381,7 +428,7 @@ static const struct rule rules[] = {
      EVENT_ROLE_SWITCH,
      NEEDS_CPU,
      1,
-     {"next_pid", "prev_state", "prev_pid", NULL, "next_comm", "prev_prio", "next_prio"}},
+     {"next_pid", "prev_state", "prev_pid", "prev_comm", "next_comm", "prev_prio", "next_prio"}},
     {"perf:switch_out",
      on_switch_out,
      EVENT_ROLE_SWITCH_OUT,

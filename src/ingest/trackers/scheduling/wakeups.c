@@ -26,13 +26,12 @@ static ALWAYS_INLINE struct wakeup wakeup_by(struct ingest *ingest, const struct
 }
 
 /* The state of the thread that the event wakes, or NULL. */
-static struct open_state *woken_state(struct ingest *ingest, const struct event *event,
-                                      thread_id *thread)
+static ALWAYS_INLINE struct open_state *woken_state(struct ingest *ingest,
+                                                    const struct event *event, thread_id *thread)
 {
     if (event_integer(event, WOKEN_TID) == 0)
         return NULL;
-    *thread = threads_get_with_comm(ingest, event_integer(event, WOKEN_TID),
-                                    event_bytes(event, WOKEN_NAME), event->cpu);
+    *thread = threads_get_named(ingest, event, event_integer(event, WOKEN_TID), WOKEN_NAME);
     gaps_see_thread(ingest, *thread, NO_ID, event->buffer);
     return thread_state(ingest, *thread);
 }
@@ -47,9 +46,9 @@ static bool sends_to_untraced_cpu(const struct ingest *ingest, const struct even
 
 static void make_runnable(struct ingest *ingest, const struct event *event, thread_id thread)
 {
-    if (may_run_unseen(ingest, thread))
+    if (may_run_unseen(ingest->scheduling, scheduled(ingest, thread)))
         abandon_state(ingest, thread);
-    struct open_state *state = end_state(ingest, thread, event->ts, EDGES_KNOWN);
+    struct open_state *state = end_state(ingest, scheduled(ingest, thread), event->ts, EDGES_KNOWN);
     begin_state(state, LANE_RUNNABLE, ingest->scheduling->runnable, event);
     state->wakeup = wakeup_by(ingest, event);
     state->is_for_untraced_cpu = sends_to_untraced_cpu(ingest, event);
