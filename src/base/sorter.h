@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "base/nanos.h"
 
+struct pool;
+
 struct sorted_item {
     nanos ts;
     struct bytes bytes; /* valid until the sorter's next call */
@@ -17,6 +19,9 @@ enum {
 
 /* The folder is borrowed. */
 struct sorter *sorter_create(struct folder folder, size_t budget);
+/* If the pool has threads, runs are sorted and written there, which takes half the budget more. It
+ * must outlive the sorter. */
+void sorter_use_pool(struct sorter *sorter, struct pool *pool);
 void sorter_destroy(struct sorter *sorter);
 
 /* The bytes are copied. Items of one time keep the order of adding. */

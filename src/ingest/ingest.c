@@ -473,9 +473,11 @@ bool ingest_source(const struct loader *loader, struct source source, struct sto
         writer_start_thread(writer);
     session.merger.queue = batch_queue_create(&session.handler, watcher->threads - has_lane_thread);
     session.sink.pool = batch_queue_pool(session.merger.queue);
+    sorter_use_pool(session.unordered.sorter, session.sink.pool);
     bool loaded = loader->load(source, &session.sink, error);
     watcher->was_out_of_order = session.speculative_order.was_wrong;
     drain_stages(&session.sink);
+    unordered_finish(&session.unordered);
     batch_queue_destroy(session.merger.queue);
     writer_stop_thread(writer);
     if (loaded) {
@@ -491,7 +493,6 @@ bool ingest_source(const struct loader *loader, struct source source, struct sto
     array_finish(&ingest->declared_strings);
     map_finish(&session.strings);
     free(ingest->architecture);
-    unordered_finish(&session.unordered);
     array_finish(&session.live.arrivals);
     event_log_finish(&session.log);
     return loaded;

@@ -1,4 +1,5 @@
 /* Sorting with so small a budget that nearly all goes through the file. */
+#include "base/pool.h"
 #include "base/sorter.h"
 #include "support/testing.h"
 
@@ -58,29 +59,40 @@ TEST(items_come_by_time_then_arrival)
 TEST(items_can_be_added_and_taken_in_turns)
 {
     char *folder = scratch_create();
-    struct sorter *sorter = sorter_create((struct folder){.path = folder}, SMALL_BUDGET);
-    struct dice dice = {7};
-    struct item last = {.ts = NANOS_MIN};
-    size_t taken = 0;
-    for (uint32_t number = 1; number <= ITEMS; number++) {
-        add_item(sorter, (nanos)number + dice_roll(&dice, 900), number);
-        if (dice_roll(&dice, 300) == 0)
-            taken += take_in_order(sorter, number, &last);
+    for (unsigned threads = 0; threads < 2; threads++) {
+        struct pool *pool = pool_create(threads, NULL);
+        struct sorter *sorter = sorter_create((struct folder){.path = folder}, SMALL_BUDGET);
+        sorter_use_pool(sorter, pool);
+        struct dice dice = {7};
+        struct item last = {.ts = NANOS_MIN};
+        size_t taken = 0;
+        for (uint32_t number = 1; number <= ITEMS; number++) {
+            add_item(sorter, (nanos)number + dice_roll(&dice, 900), number);
+            if (dice_roll(&dice, 300) == 0)
+                taken += take_in_order(sorter, number, &last);
+        }
+        assert_in_range(taken, ITEMS / 2, ITEMS - 1);
+        assert_int_equal(taken + take_in_order(sorter, NANOS_MAX, &last), ITEMS);
+        sorter_destroy(sorter);
+        pool_destroy(pool);
     }
-    assert_in_range(taken, ITEMS / 2, ITEMS - 1);
-    assert_int_equal(taken + take_in_order(sorter, NANOS_MAX, &last), ITEMS);
-    sorter_destroy(sorter);
     scratch_remove(folder);
 }
 
 TEST(a_file_that_cannot_be_made_is_a_failure)
 {
-    struct sorter *sorter = sorter_create((struct folder){.path = "/no/such/folder"}, SMALL_BUDGET);
-    for (uint32_t number = 1; number <= 1000; number++)
-        add_item(sorter, number, number);
-    assert_false(sorter_take(sorter, NANOS_MAX, &(struct sorted_item){0}));
-    assert_contains(sorter_failure(sorter)->text, "cannot create a file in /no/such/folder");
-    sorter_destroy(sorter);
+    for (unsigned threads = 0; threads < 2; threads++) {
+        struct pool *pool = pool_create(threads, NULL);
+        struct sorter *sorter =
+            sorter_create((struct folder){.path = "/no/such/folder"}, SMALL_BUDGET);
+        sorter_use_pool(sorter, pool);
+        for (uint32_t number = 1; number <= 1000; number++)
+            add_item(sorter, number, number);
+        assert_false(sorter_take(sorter, NANOS_MAX, &(struct sorted_item){0}));
+        assert_contains(sorter_failure(sorter)->text, "cannot create a file in /no/such/folder");
+        sorter_destroy(sorter);
+        pool_destroy(pool);
+    }
 }
 
 int main(void)
