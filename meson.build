@@ -4,6 +4,7 @@ project('ttv', 'c',
   meson_version: '>=0.61',
   default_options: [
     'c_std=c11',
+    'cpp_std=c++17', # for the one file that calls simdjson
     'optimization=2',
     'debug=true',
     'warning_level=2',
@@ -35,6 +36,9 @@ pcre2 = declare_dependency(
 protobuf = dependency('libprotobuf-c', include_type: 'system')
 resolv = cc.find_library('resolv', required: false) # for base64
 seccomp = dependency('libseccomp', include_type: 'system')
+has_cpp = add_languages('cpp', native: false, required: get_option('simdjson'))
+simdjson = dependency('simdjson', version: '>=3.0', include_type: 'system',
+  required: get_option('simdjson').require(has_cpp))
 sqlite = dependency('sqlite3', include_type: 'system')
 threads = dependency('threads')
 traceevent = dependency('libtraceevent', include_type: 'system')

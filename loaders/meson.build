@@ -6,6 +6,7 @@ sources = files(
   'chrome_json/event.c',
   'chrome_json/micros.c',
   'chrome_json/phases.c',
+  'chrome_json/piece.c',
   'chrome_json/pieces.c',
   'chrome_json/profile.c',
   'chrome_json/profilers.c',
@@ -169,4 +170,12 @@ if dw.found() and elf.found() and iberty.found()
   sources += files('symbols/dwarf/cfi.c', 'symbols/dwarf/lines.c')
   libraries += declare_dependency(dependencies: [dw, elf, iberty], compile_args: '-DHAVE_ELF')
 endif
+
+# A library of its own, so that the static program can leave it out.
+no_tokenizer = files('chrome_json/no_tokenizer.c')
+libraries += declare_dependency(link_with: static_library('tokenizer',
+  simdjson.found() ? 'chrome_json/tokenizer.cpp' : no_tokenizer,
+  include_directories: includes,
+  dependencies: simdjson,
+))
 subdir('perfetto')

@@ -26,6 +26,7 @@ built_in_terminfo = custom_target('built-in-terminfo',
 
 # It takes the layers' objects, because their archives would bring the shared libraries with them.
 ttv_static = executable('ttv-static', 'iconv.c', 'terminfo.c', 'users.c', built_in_terminfo,
+  no_tokenizer, # Debian has simdjson only as a shared library
   include_directories: includes,
   objects: [ttv.extract_all_objects(recursive: false), layer_objects],
   link_args: [

@@ -76,7 +76,7 @@ static const char *put_element(struct document *document)
     return NULL;
 }
 
-void document_end_element(struct document *document)
+void document_put_element(struct document *document)
 {
     const char *fault = put_element(document);
     if (fault)
@@ -101,6 +101,15 @@ static void begin_element(struct document *document, enum json_token_kind kind)
         document->stop = STOP_AT_EVENT;
 }
 
+static void end_element(struct document *document)
+{
+    json_event_end(&document->event);
+    if (document->collector)
+        document->collector->end(document->collector, &document->event);
+    else
+        document_put_element(document);
+}
+
 /* The brackets of an event, a sample or a frame, or an element that has none. */
 static void take_element(struct document *document, enum json_token_kind kind, struct text text)
 {
@@ -108,25 +117,8 @@ static void take_element(struct document *document, enum json_token_kind kind, s
         document->frame_id = text_hash(text);
     else if (kind != TOKEN_END)
         begin_element(document, kind);
-    else if (document->event.texts.size && document->collector)
-        document->collector->end(document->collector, &document->event);
     else if (document->event.texts.size) /* some writers end the array with {} */
-        document_end_element(document);
-}
-
-static ALWAYS_INLINE void add_to_event(struct json_event *event, unsigned depth,
-                                       enum json_token_kind kind, struct text text)
-{
-    if (kind == TOKEN_KEY)
-        json_event_add_key(event, depth, text);
-    else if (kind == TOKEN_NUMBER)
-        json_event_add_number(event, depth, text);
-    else if (kind == TOKEN_OBJECT || kind == TOKEN_ARRAY)
-        json_event_open(event, depth, kind);
-    else if (kind == TOKEN_END)
-        json_event_close(event, depth);
-    else
-        json_event_add_word(event, depth, kind, text);
+        end_element(document);
 }
 
 /* A profile's chunk is in args.data. */
@@ -140,7 +132,7 @@ static ALWAYS_INLINE bool starts_data(const struct document *document, unsigned 
 static void take_inner_token(struct document *document, enum json_token_kind kind, struct text text)
 {
     unsigned depth = document->depth - document->events_depth;
-    add_to_event(&document->event, depth, kind, text);
+    json_event_add(&document->event, depth, kind, text);
     if (depth == 1 || (depth == 2 && kind == TOKEN_KEY))
         document->is_in_data = starts_data(document, depth, kind, text);
     else if (document->is_in_data)
@@ -155,11 +147,17 @@ static void take_profile_token(struct document *document, enum json_token_kind k
         document->stop = STOP_AT_END;
 }
 
+/* A collector does not know whether an object is around its array. */
+static bool is_deepest(const struct document *document)
+{
+    return document->depth + (document->collector != NULL) == MAX_JSON_DEPTH;
+}
+
 static NEVER_INLINE int take_any_token(struct document *document, enum json_token_kind kind,
                                        struct text text)
 {
     bool opens = kind == TOKEN_OBJECT || kind == TOKEN_ARRAY;
-    if (opens && document->depth == MAX_JSON_DEPTH) {
+    if (opens && is_deepest(document)) {
         error_set(&document->error, "values are nested over %d deep", MAX_JSON_DEPTH);
         document->stop = STOP_AT_ERROR;
         return false;
@@ -185,12 +183,12 @@ static ALWAYS_INLINE int take_token(struct document *document, enum json_token_k
     bool opens = kind == TOKEN_OBJECT || kind == TOKEN_ARRAY;
     unsigned outer = document->depth - (kind == TOKEN_END), depth = outer - document->events_depth;
     if (!document->events_depth || outer <= document->events_depth || document->is_in_data ||
-        (opens && outer == MAX_JSON_DEPTH) || starts_data(document, depth, kind, text))
+        (opens && is_deepest(document)) || starts_data(document, depth, kind, text))
         return take_any_token(document, kind, text);
     document->tokens++;
     if (opens || kind == TOKEN_END)
         document->depth = outer + opens;
-    add_to_event(&document->event, depth, kind, text);
+    json_event_add(&document->event, depth, kind, text);
     return true;
 }
 

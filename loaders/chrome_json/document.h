@@ -60,7 +60,7 @@ size_t document_parse(struct document *document, struct bytes piece, uint64_t of
 /* Parses until it stops. False at the end of the file. */
 bool document_read(struct document *document, struct reader *reader);
 /* Puts the element that is in `event`, or reports what it lacks. */
-void document_end_element(struct document *document);
+void document_put_element(struct document *document);
 void document_finish(struct document *document);
 
 static inline bool document_is_in_event(const struct document *document)

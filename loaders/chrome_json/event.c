@@ -1,6 +1,7 @@
 #include "loaders/chrome_json/event.h"
 
 #include "base/scan.h"
+#include "loaders/chrome_json/micros.h"
 #include "loaders/common/short_text.h"
 
 enum {
@@ -248,15 +249,33 @@ void json_event_close(struct json_event *event, unsigned depth)
     }
 }
 
+void json_event_end(struct json_event *event)
+{
+    if (!micros_parse(json_member(event, KEY_TS), &event->ts))
+        event->ts = NO_TIME;
+    if (!micros_parse(json_member(event, KEY_DUR), &event->dur))
+        event->dur = NO_TIME;
+}
+
+__attribute__((flatten)) void json_event_read(struct json_event *event,
+                                              const struct json_token *tokens, size_t count)
+{
+    json_event_begin(event);
+    for (const struct json_token *token = tokens; token < tokens + count; token++)
+        json_event_add(event, token->depth, token->kind, (struct text){token->text, token->size});
+    json_event_end(event);
+}
+
 /* It is followed by the members that are present, their texts, and the builder. */
 struct packed_event {
     uint64_t present;
     size_t texts_size;
+    nanos ts, dur;
 };
 
 void json_event_pack(const struct json_event *event, struct buffer *out)
 {
-    struct packed_event head = {event->present, event->texts.size};
+    struct packed_event head = {event->present, event->texts.size, event->ts, event->dur};
     char *at = buffer_reserve(out, sizeof head + sizeof event->members + head.texts_size);
     at = copy_fixed(at, &head, sizeof head);
     for (uint64_t left = head.present; left; left &= left - 1)
@@ -273,6 +292,8 @@ void json_event_unpack(struct json_event *event, const char *packed)
     for (uint64_t left = head.present; left; left &= left - 1, packed += sizeof *event->members)
         memcpy(&event->members[__builtin_ctzll(left)], packed, sizeof *event->members);
     event->present = head.present;
+    event->ts = head.ts;
+    event->dur = head.dur;
     event->texts.size = 0;
     buffer_add_short(&event->texts, (struct text){packed, head.texts_size});
     event_builder_unpack(&event->builder, packed + head.texts_size);

@@ -1,6 +1,7 @@
 /* One element of `traceEvents`, collected from the parser's tokens. */
 #pragma once
 
+#include "loaders/chrome_json/tokenizer.h"
 #include "loaders/common/event_builder.h"
 #include "loaders/common/payload.h"
 
@@ -42,17 +43,6 @@ enum member_key {
     KEY_OTHER,
 };
 
-enum json_token_kind {
-    TOKEN_STRING,
-    TOKEN_NUMBER,
-    TOKEN_BOOLEAN,
-    TOKEN_NULL,
-    TOKEN_KEY,
-    TOKEN_OBJECT,
-    TOKEN_ARRAY,
-    TOKEN_END, /* of either */
-};
-
 enum {
     MAX_JSON_DEPTH = 256,
     LONGEST_OPENING = 64 /* of an event: its brace, spaces and first key */
@@ -68,6 +58,7 @@ struct json_event {
     uint64_t present;                         /* a bit for each member that it has */
     struct text_slice members[KEY_ARGUMENTS]; /* in `texts` */
     struct buffer texts;
+    nanos ts, dur; /* once it has ended; NO_TIME if the member is no time */
     enum member_key key, inner_key;
     struct event_builder builder;
     struct {
@@ -94,6 +85,25 @@ void json_event_add_word(struct json_event *event, unsigned depth, enum json_tok
                          struct text word);
 void json_event_open(struct json_event *event, unsigned depth, enum json_token_kind kind);
 void json_event_close(struct json_event *event, unsigned depth);
+
+static ALWAYS_INLINE void json_event_add(struct json_event *event, unsigned depth,
+                                         enum json_token_kind kind, struct text text)
+{
+    if (kind == TOKEN_KEY)
+        json_event_add_key(event, depth, text);
+    else if (kind == TOKEN_NUMBER)
+        json_event_add_number(event, depth, text);
+    else if (kind == TOKEN_OBJECT || kind == TOKEN_ARRAY)
+        json_event_open(event, depth, kind);
+    else if (kind == TOKEN_END)
+        json_event_close(event, depth);
+    else
+        json_event_add_word(event, depth, kind, text);
+}
+
+void json_event_end(struct json_event *event);
+/* All of the above, for the tokens inside an event's braces. */
+void json_event_read(struct json_event *event, const struct json_token *tokens, size_t count);
 void json_event_finish(struct json_event *event);
 
 /* Appends a whole event, for another of this program's threads to unpack. */

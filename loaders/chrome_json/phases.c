@@ -1,7 +1,6 @@
 #include "loaders/chrome_json/phases.h"
 
 #include "base/scan.h"
-#include "loaders/chrome_json/micros.h"
 
 /* Past these many tracks, slices with new names share one, and new counters are only events. */
 enum {
@@ -131,8 +130,7 @@ static void add_bound_flow(struct phases *phases, const struct json_event *event
 static void add_complete(struct phases *phases, const struct json_event *event)
 {
     struct record *record = add_slice(phases, event, RECORD_SLICE, NO_ID);
-    if (!micros_parse(json_member(event, KEY_DUR), &record->slice.dur))
-        record->slice.dur = -1;
+    record->slice.dur = event->dur == NO_TIME ? -1 : event->dur;
     record->flags = edges_hint_parse(json_member(event, KEY_UNKNOWN_EDGES));
 }
 
@@ -312,7 +310,6 @@ static void keep_colour(struct phases *phases, struct json_event *event)
 const char *phases_put(struct phases *phases, struct json_event *event)
 {
     struct text phase = json_member(event, KEY_PHASE), name = json_member(event, KEY_NAME);
-    nanos ts;
     if (phase.size != 1 || phase.data[0] == '\0')
         return "an event has no \"ph\" of one letter";
     if (phase.data[0] == 'M')
@@ -323,15 +320,15 @@ const char *phases_put(struct phases *phases, struct json_event *event)
             json_threads_note_metadata(&phases->threads, event);
         return NULL;
     }
-    if (!micros_parse(json_member(event, KEY_TS), &ts))
+    if (event->ts == NO_TIME)
         return "an event has no \"ts\" that is a time in microseconds";
     if (phase.data[0] == 'P' && json_member(event, KEY_FRAME).size)
         return profile_add_sample(&phases->profile, event, &phases->threads);
     if (phase.data[0] == 'c')
-        clock_sync_note_event(&phases->sync, event, ts);
+        clock_sync_note_event(&phases->sync, event, event->ts);
 
     struct record *record = phases->records;
-    *record = blank_record(RECORD_EVENT, ts);
+    *record = blank_record(RECORD_EVENT, event->ts);
     phases->count = 1;
     json_threads_identify(&phases->threads, event, record);
     if (may_be_v8_chunk(event))

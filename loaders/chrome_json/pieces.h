@@ -5,7 +5,8 @@
 
 #include "loaders/chrome_json/document.h"
 
-/* NULL if it would not pay: for a small or growing file, or without other threads. */
+/* NULL if it would not pay: for a small or growing file, or with neither simdjson nor other
+ * threads. */
 struct pieces *pieces_create(struct source source, struct sink *sink);
 /* Accepts NULL. */
 void pieces_destroy(struct pieces *pieces);

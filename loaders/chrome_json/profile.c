@@ -1,6 +1,5 @@
 #include "loaders/chrome_json/profile.h"
 
-#include "loaders/chrome_json/micros.h"
 #include "loaders/common/cpu_limit.h"
 #include "loaders/common/metadata_records.h"
 #include "loaders/common/samples.h"
@@ -51,7 +50,8 @@ const char *profile_add_sample(struct profile *profile, const struct json_event 
                                struct json_threads *threads)
 {
     struct json_sample kept = {.pid = NO_NUMBER, .frame = id_of(json_member(sample, KEY_FRAME))};
-    if (!micros_parse(json_member(sample, KEY_TS), &kept.ts))
+    kept.ts = sample->ts;
+    if (kept.ts == NO_TIME)
         return "a sample has no \"ts\" that is a time in microseconds";
     if (json_member(sample, KEY_PID).size) {
         struct record ids;

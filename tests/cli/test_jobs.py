@@ -32,6 +32,25 @@ def odd_json(dice):
     return '{"traceEvents": [' + ",\n".join(elements) + '], "other": ' + json.dumps([decoy] * 9000) + "}"
 
 
+# What one parser might accept or read otherwise than another. Not all of it is JSON.
+ODD_VALUES = [b"0", b"-0", b"01", b"-01", b"1.", b".5", b"-", b"+1", b"1.50", b"1e3", b"1E+3", b"1e", b"1e999", b"1 2",
+              b"12a", b"0x10", b"1.2.3", b'1"a"', b"9" * 30, b"18446744073709551615", b"NaN", b"true", b"truer",
+              b"tru", b"false", b"null", b"nul", b"nulls", b"", b"7 \t\r\n", b"7\f", b"7\0", b"[1,]", b"[,1]",
+              b"[1 2]", b"[1}", b'{"a":1,}', b'{"a" 1}', b"{1:2}", b'{"a":1]', b"[]", b"{}", b'""', b'"a"b',
+              b'[null, true, {"a": [1.0, "\\""]}]', b"[" * 70 + b"]" * 70, b"[" * 252 + b"]" * 252,
+              b"[" * 253 + b"]" * 253, rb'"\u00e9\n\/\\"', rb'"a\u0000b"', rb'"\ud83d\ude00"', rb'"\ud83d"',
+              rb'"\ude00"', rb'"\ud83d\u0041"', rb'"\ud83d\ud83d"', rb'"\u12"', rb'"\x"', b'"\t"', b'"\x7f"',
+              b'"\xc3\xa9"', b'"\xff"', b'"open', rb'{"\u0061b": 1}']
+
+
+def with_odd_values(spacing):
+    """Each value is followed by so many plain events."""
+    plain = b'{"name": "plain", "ph": "i", "ts": 1, "args": {"text": "%s"}},\n' % (b"x" * 4000)
+    return b'{"traceEvents": [' + b"".join(
+        b'{"name": "odd", "ph": "i", "ts": %d, "args": {"value": %s}},\n' % (2 + number, value) + plain * spacing
+        for number, value in enumerate(ODD_VALUES)) + b"{}]}"
+
+
 def odd_text(dice):
     """About 2 MB of 20,000 events, with lines that change how later ones are read, and with faults."""
     def usual(number):
@@ -94,6 +113,19 @@ class AnyNumberOfJobs(TtvTest):
             rows = self.answer(trace, "sql", "-q", QUESTION, "--format", "csv")
             self.assertEqual(rows.count(",work "), 2 * 6000)
             self.assertEqual(self.answer(trace, "report").count("work "), 6000)
+
+    def test_both_parsers_read_json_alike(self):
+        """A small file is left to YAJL. In the large one, each value has a piece to itself."""
+        def reading(spacing):
+            trace = self.write(f"{spacing}.json", with_odd_values(spacing))
+            self.assertEqual(self.value(trace, "SELECT count(*) FROM event WHERE name = 'plain'"),
+                             spacing * len(ODD_VALUES))
+            return (self.ttv("report", trace, "-f", "event=odd").stdout,
+                    self.ttv("sql", trace, "-q", "SELECT kind, sum(count) FROM problem GROUP BY kind").stdout)
+
+        small = reading(1)
+        self.assertIn('value=[null,true,{"a":[1.0,', small[0])
+        self.assertEqual(reading(70), small)
 
     def test_text_in_pieces(self):
         trace = self.write("odd.txt", odd_text(random.Random(1)).encode())
