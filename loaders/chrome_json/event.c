@@ -249,16 +249,26 @@ void json_event_close(struct json_event *event, unsigned depth)
     }
 }
 
-void json_event_end(struct json_event *event)
+static nanos time_of(const struct json_event *event, enum member_key key)
 {
-    if (!micros_parse(json_member(event, KEY_TS), &event->ts))
-        event->ts = NO_TIME;
-    if (!micros_parse(json_member(event, KEY_DUR), &event->dur))
-        event->dur = NO_TIME;
+    nanos time;
+    return micros_parse(json_member(event, key), &time) ? time : NO_TIME;
 }
 
-__attribute__((flatten)) void json_event_read(struct json_event *event,
-                                              const struct json_token *tokens, size_t count)
+static int64_t integer_of(const struct json_event *event, enum member_key key)
+{
+    int64_t value;
+    return text_to_integer(json_member(event, key), &value) ? value : NO_NUMBER;
+}
+
+void json_event_end(struct json_event *event)
+{
+    event->numbers = (struct json_numbers){time_of(event, KEY_TS), time_of(event, KEY_DUR),
+                                           integer_of(event, KEY_PID), integer_of(event, KEY_TID)};
+}
+
+INLINES_CALLEES void json_event_read(struct json_event *event, const struct json_token *tokens,
+                                     size_t count)
 {
     json_event_begin(event);
     for (const struct json_token *token = tokens; token < tokens + count; token++)
@@ -270,12 +280,12 @@ __attribute__((flatten)) void json_event_read(struct json_event *event,
 struct packed_event {
     uint64_t present;
     size_t texts_size;
-    nanos ts, dur;
+    struct json_numbers numbers;
 };
 
 void json_event_pack(const struct json_event *event, struct buffer *out)
 {
-    struct packed_event head = {event->present, event->texts.size, event->ts, event->dur};
+    struct packed_event head = {event->present, event->texts.size, event->numbers};
     char *at = buffer_reserve(out, sizeof head + sizeof event->members + head.texts_size);
     at = copy_fixed(at, &head, sizeof head);
     for (uint64_t left = head.present; left; left &= left - 1)
@@ -292,8 +302,7 @@ void json_event_unpack(struct json_event *event, const char *packed)
     for (uint64_t left = head.present; left; left &= left - 1, packed += sizeof *event->members)
         memcpy(&event->members[__builtin_ctzll(left)], packed, sizeof *event->members);
     event->present = head.present;
-    event->ts = head.ts;
-    event->dur = head.dur;
+    event->numbers = head.numbers;
     event->texts.size = 0;
     buffer_add_short(&event->texts, (struct text){packed, head.texts_size});
     event_builder_unpack(&event->builder, packed + head.texts_size);

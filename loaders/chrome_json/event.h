@@ -52,13 +52,19 @@ struct text_slice {
     uint32_t at, size;
 };
 
+/* What the members of these names spell. */
+struct json_numbers {
+    nanos ts, dur;    /* NO_TIME if it is absent, or no time */
+    int64_t pid, tid; /* NO_NUMBER likewise */
+};
+
 /* Zero all but `builder.sink`. The arguments go to the builder as they come: members of objects
  * as "outer.inner", and an array as its text. */
 struct json_event {
     uint64_t present;                         /* a bit for each member that it has */
     struct text_slice members[KEY_ARGUMENTS]; /* in `texts` */
     struct buffer texts;
-    nanos ts, dur; /* once it has ended; NO_TIME if the member is no time */
+    struct json_numbers numbers; /* once it has ended */
     enum member_key key, inner_key;
     struct event_builder builder;
     struct {

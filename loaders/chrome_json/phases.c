@@ -130,7 +130,7 @@ static void add_bound_flow(struct phases *phases, const struct json_event *event
 static void add_complete(struct phases *phases, const struct json_event *event)
 {
     struct record *record = add_slice(phases, event, RECORD_SLICE, NO_ID);
-    record->slice.dur = event->dur == NO_TIME ? -1 : event->dur;
+    record->slice.dur = event->numbers.dur == NO_TIME ? -1 : event->numbers.dur;
     record->flags = edges_hint_parse(json_member(event, KEY_UNKNOWN_EDGES));
 }
 
@@ -320,15 +320,15 @@ const char *phases_put(struct phases *phases, struct json_event *event)
             json_threads_note_metadata(&phases->threads, event);
         return NULL;
     }
-    if (event->ts == NO_TIME)
+    if (event->numbers.ts == NO_TIME)
         return "an event has no \"ts\" that is a time in microseconds";
     if (phase.data[0] == 'P' && json_member(event, KEY_FRAME).size)
         return profile_add_sample(&phases->profile, event, &phases->threads);
     if (phase.data[0] == 'c')
-        clock_sync_note_event(&phases->sync, event, event->ts);
+        clock_sync_note_event(&phases->sync, event, event->numbers.ts);
 
     struct record *record = phases->records;
-    *record = blank_record(RECORD_EVENT, event->ts);
+    *record = blank_record(RECORD_EVENT, event->numbers.ts);
     phases->count = 1;
     json_threads_identify(&phases->threads, event, record);
     if (may_be_v8_chunk(event))

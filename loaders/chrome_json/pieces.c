@@ -5,7 +5,9 @@
 
 enum {
     SPARE_PIECES = 12, /* so that the pool has work while the sorter writes a run */
-    MAX_PIECES = 32
+    MAX_PIECES = 32,
+    LOOK_AHEAD = 1024, /* bytes that are asked for early: another core has written them */
+    USUAL_PACKED_SIZE = 384
 };
 
 struct pieces {
@@ -71,6 +73,8 @@ static uint64_t put_events(const struct piece *piece, uint64_t offset, struct do
         return offset;
     const struct parsed_event *event = &piece->events.items[at - 1];
     for (; event->is_packed; event++) {
+        for (size_t line = 0; line < USUAL_PACKED_SIZE; line += CACHE_LINE)
+            prefetch_ahead(piece->packed.data + event->packed_at, LOOK_AHEAD + line);
         json_event_unpack(&document->event, piece->packed.data + event->packed_at);
         document->event_offset = event->offset;
         document_put_element(document);

@@ -50,7 +50,7 @@ const char *profile_add_sample(struct profile *profile, const struct json_event 
                                struct json_threads *threads)
 {
     struct json_sample kept = {.pid = NO_NUMBER, .frame = id_of(json_member(sample, KEY_FRAME))};
-    kept.ts = sample->ts;
+    kept.ts = sample->numbers.ts;
     if (kept.ts == NO_TIME)
         return "a sample has no \"ts\" that is a time in microseconds";
     if (json_member(sample, KEY_PID).size) {

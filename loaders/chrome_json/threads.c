@@ -17,34 +17,34 @@ static void put_name(struct sink *sink, struct json_name name)
 
 /* An id that is a string gets a number from -2 down, and becomes the name of its thread or
  * process. */
-static int64_t id_of(struct json_threads *threads, struct text text, int64_t pid)
+static int64_t id_of_string(struct json_threads *threads, struct text text, int64_t pid)
 {
-    int64_t id;
-    if (text_to_integer(text, &id) && id != NO_NUMBER)
-        return id;
     uint64_t key = map_key(text_hash(text), (uint64_t)pid);
     uint32_t slot = map_get(&threads->string_ids, key);
     bool is_new = slot == NO_ID;
     if (is_new)
         map_put(&threads->string_ids, key, slot = (uint32_t)threads->string_ids.count);
-    id = -2 - (int64_t)slot;
+    int64_t id = -2 - (int64_t)slot;
     if (is_new)
         put_name(threads->sink, (struct json_name){pid == NO_NUMBER ? id : pid, id, text,
                                                    pid == NO_NUMBER, false});
     return id;
 }
 
-static int64_t pid_of(struct json_threads *threads, const struct json_event *event)
+static inline int64_t pid_of(struct json_threads *threads, const struct json_event *event)
 {
     struct text pid = json_member(event, KEY_PID);
-    return pid.size ? id_of(threads, pid, NO_NUMBER) : 0;
+    if (event->numbers.pid != NO_NUMBER)
+        return event->numbers.pid;
+    return pid.size ? id_of_string(threads, pid, NO_NUMBER) : 0;
 }
 
-static struct json_name ids_of(struct json_threads *threads, const struct json_event *event)
+static inline struct json_name ids_of(struct json_threads *threads, const struct json_event *event)
 {
     struct text tid = json_member(event, KEY_TID);
-    struct json_name ids = {.pid = pid_of(threads, event)};
-    ids.tid = tid.size ? id_of(threads, tid, ids.pid) : NO_NUMBER;
+    struct json_name ids = {.pid = pid_of(threads, event), .tid = event->numbers.tid};
+    if (ids.tid == NO_NUMBER && tid.size)
+        ids.tid = id_of_string(threads, tid, ids.pid);
     return ids;
 }
 

@@ -172,7 +172,8 @@ static struct field describe_field(const struct event_builder *builder,
     return field;
 }
 
-static struct event_type *make_type(const struct event_builder *builder, struct type_recipe recipe)
+static NEVER_INLINE struct event_type *make_type(const struct event_builder *builder,
+                                                 struct type_recipe recipe)
 {
     struct field *fields = NEW_ARRAY(struct field, builder->fields.count);
     uint32_t end = 0;
@@ -188,7 +189,8 @@ static struct event_type *make_type(const struct event_builder *builder, struct 
 }
 
 /* NO_ID if it is new, and there are `limit` types already. */
-static type_id find_type(struct event_builder *builder, struct type_recipe recipe, size_t limit)
+static INLINES_CALLEES type_id find_type(struct event_builder *builder, struct type_recipe recipe,
+                                         size_t limit)
 {
     uint64_t key = map_key(text_hash(buffer_text(&builder->shape)) + (uintptr_t)recipe.print_format,
                            text_hash(recipe.name) + 3 * text_hash(recipe.system));

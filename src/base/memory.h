@@ -25,6 +25,7 @@ _Noreturn void memory_exhausted(void);
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define INLINES_CALLEES __attribute__((flatten))
 #define NEVER_INLINE __attribute__((noinline)) /* keeps a rare case out of a hot loop */
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))

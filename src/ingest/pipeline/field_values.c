@@ -28,7 +28,7 @@ static ALWAYS_INLINE void read_integers(const struct bound_type *bound, struct b
         values->of[each->field].integer = field_take_shortcut(&each->shortcut, payload);
 }
 
-static NEVER_INLINE __attribute__((flatten)) void
+static NEVER_INLINE INLINES_CALLEES void
 hash_comms(const struct bound_type *bound, struct bytes payload, struct field_values *values)
 {
     for (unsigned left = bound->comms; left; left &= left - 1) {
