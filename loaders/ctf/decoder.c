@@ -224,11 +224,11 @@ static bool read_bytes(struct ctf_decoder *decoder, const struct ctf_plan *plan,
     const struct ctf_class *class = step->class;
     struct bytes value = {current_byte(decoder), (size_t)bytes_left(decoder)};
     size_t unit = step->op == OP_STRING ? class->code_unit : class->element->bits / 8;
-    uint64_t count =
-        step->op == OP_STRING ? string_size(value, unit) / unit : length_of(decoder, step);
-    if (count > value.size / unit)
+    size_t size = step->op == OP_STRING ? string_size(value, unit) : 0;
+    if ((step->op != OP_STRING && __builtin_mul_overflow(length_of(decoder, step), unit, &size)) ||
+        size > value.size)
         return false;
-    value.size = (size_t)count * unit;
+    value.size = size;
     decoder->at += 8 * (uint64_t)(value.size + (step->op == OP_STRING ? unit : 0));
 
     struct ctf_output *output = decoder->output;

@@ -111,7 +111,7 @@ static bool take_number(struct fast_header *header, const struct ctf_step *step)
     if ((!is_id && !is_time) || part->bits || !class->bits || class->is_signed ||
         class->is_reversed || class->container_bits)
         return false;
-    *part = (struct header_part){header->bits, class->bits, step->order};
+    *part = (struct header_part){header->bits, class->bits, step->order, ctf_mask(class->bits)};
     header->bits += class->bits;
     header->saved_in = is_id ? step->saved_in : header->saved_in;
     return true;
@@ -123,6 +123,8 @@ static struct fast_header fast_header_of(const struct ctf_plan *plan)
     bool has_chosen = false;
     for (const struct ctf_step *step = plan->steps; step->alignment <= header.alignment;) {
         header.bits += -header.bits & (step->alignment - 1);
+        header.is_one_word = header.bits <= 64 && header.alignment >= 8 &&
+                             header.id.order == ORDER_LITTLE && header.time.order == ORDER_LITTLE;
         if (step->op == OP_END && header.id.bits && header.time.bits)
             return header;
         if (step->op == OP_NUMBER && take_number(&header, step)) {

@@ -17,6 +17,7 @@ enum {
 struct header_part {
     uint32_t offset, bits;
     enum byte_order order;
+    uint64_t mask;
 };
 
 struct fast_header {
@@ -24,7 +25,18 @@ struct fast_header {
     struct header_part id, time;
     uint64_t lowest_id, highest_id;
     uint16_t saved_in; /* the id's register */
+    bool is_one_word;  /* in little-endian order, from the start of a byte */
 };
+
+static ALWAYS_INLINE uint64_t header_part_at(const struct fast_header *header,
+                                             const struct header_part *part,
+                                             const struct ctf_decoder *decoder, uint64_t at)
+{
+    if (!header->is_one_word)
+        return ctf_bits_at(decoder, at + part->offset, part->bits, part->order);
+    return load_u64(decoder->data + (at - decoder->start) / 8, ORDER_LITTLE) >> part->offset &
+           part->mask;
+}
 
 /* False, with nothing read, if the next header is not of this kind. */
 static inline bool fast_header_read(const struct fast_header *header, struct ctf_decoder *decoder)
@@ -33,12 +45,11 @@ static inline bool fast_header_read(const struct fast_header *header, struct ctf
     if (!header->bits || at + header->bits > decoder->end ||
         header->saved_in >= decoder->registers.count)
         return false;
-    uint64_t id = ctf_bits_at(decoder, at + header->id.offset, header->id.bits, header->id.order);
+    uint64_t id = header_part_at(header, &header->id, decoder, at),
+             time = header_part_at(header, &header->time, decoder, at);
     if (!ctf_is_between(id, header->lowest_id, header->highest_id))
         return false;
-    struct header_part time = header->time;
-    decoder->clock = ctf_extend_time(
-        decoder->clock, ctf_bits_at(decoder, at + time.offset, time.bits, time.order), time.bits);
+    decoder->clock += (time - decoder->clock) & header->time.mask; /* as ctf_extend_time() */
     decoder->roles[ROLE_EVENT_CLASS] = decoder->registers.items[header->saved_in] = id;
     decoder->role_bits[ROLE_EVENT_CLASS] = (uint8_t)header->id.bits;
     decoder->at = at + header->bits;
