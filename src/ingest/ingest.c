@@ -112,6 +112,7 @@ struct session { /* NOLINT(clang-analyzer-optin.performance.Padding): it is on p
     uint64_t source_size; /* so far, if the source is followed */
     struct room_plan plan;
     bool merging;
+    atomic_bool has_rules; /* for any of the types so far */
     struct batch_handler handler;
     struct ingest_watcher *watcher;
     nanos next_snapshot;
@@ -158,8 +159,9 @@ static bool snapshot_is_due(const struct session *session)
 
 static void prepare(struct batch_handler *handler, struct batch *batch)
 {
-    const struct ingest *ingest = &CONTAINER_OF(handler, struct session, handler)->ingest;
-    field_values_read(ingest->types.items, batch->records, batch->count, batch->values);
+    const struct session *session = CONTAINER_OF(handler, struct session, handler);
+    if (session->has_rules)
+        field_values_read(session->ingest.types.items, batch->records, batch->count, batch->values);
 }
 
 static void run_stage(struct batch_handler *handler, enum batch_stage stage, struct batch *batch)
@@ -303,6 +305,8 @@ static type_id add_type(struct sink *sink, struct event_type *type)
     if (id == ingest->types.capacity) /* so the array will move */
         drain_stages(sink);
     array_push(&ingest->types, tracker_bind(type));
+    if (ingest->types.items[id].rule)
+        session_of(sink)->has_rules = true;
     declare(sink, (struct declaration){DECLARES_TYPE, .type = id});
     return id;
 }

@@ -103,10 +103,9 @@ uint16_t interrupts_open_since(const struct ingest *ingest, cpu_id cpu, nanos si
 /* Handlers nest, as when one interrupt controller hangs off another. Softirqs do not. */
 static enum event_use enter(struct ingest *ingest, const struct event *event, enum source_kind kind)
 {
-    struct open_slice slice =
-        slice_begun_by(event, name_of(ingest, event, kind), source_of(event, kind));
+    string_id name = name_of(ingest, event, kind);
     (kind == SOURCE_SOFTIRQ ? stacks_begin_alone : stacks_begin_unique)(
-        ingest, track_for(ingest, event, kind), slice, event->buffer);
+        ingest, track_for(ingest, event, kind), event, name, source_of(event, kind));
     return EVENT_USED;
 }
 

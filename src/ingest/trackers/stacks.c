@@ -262,25 +262,24 @@ static void abandon_from(struct ingest *ingest, track_id track, size_t depth)
                    tracks_lane_end(ingest, track, (lane_number)depth + 1)));
 }
 
-void stacks_begin_unique(struct ingest *ingest, track_id track, struct open_slice slice,
-                         uint8_t buffer)
+void stacks_begin_unique(struct ingest *ingest, track_id track, const struct event *event,
+                         string_id name, uint64_t key)
 {
-    abandon_from(ingest, track, find_open(stack_of(ingest, track), slice.key));
-    stacks_begin(ingest, track, slice, buffer);
+    abandon_from(ingest, track, find_open(stack_of(ingest, track), key));
+    stacks_begin(ingest, track, slice_begun_by(event, name, key), event->buffer);
 }
 
-void stacks_begin_alone(struct ingest *ingest, track_id track, struct open_slice slice,
-                        uint8_t buffer)
+void stacks_begin_alone(struct ingest *ingest, track_id track, const struct event *event,
+                        string_id name, uint64_t key)
 {
     struct stack *stack = stack_of(ingest, track);
-    if (stack->open.count || stack->instants.count || slice.end != NO_TIME) {
+    if (stack->open.count || stack->instants.count) {
         abandon_from(ingest, track, 0);
-        stacks_begin(ingest, track, slice, buffer);
+        stacks_begin(ingest, track, slice_begun_by(event, name, key), event->buffer);
         return;
     }
-    stack->buffer = buffer;
-    slice.limit = NANOS_MAX;
-    array_push(&stack->open, slice);
+    stack->buffer = event->buffer;
+    array_push(&stack->open, slice_begun_by(event, name, key));
 }
 
 void stacks_abandon_top(struct ingest *ingest, track_id track)

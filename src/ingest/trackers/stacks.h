@@ -42,10 +42,10 @@ track_id stacks_begin_direct(struct ingest *ingest, track_id track, struct open_
                              uint8_t buffer);
 /* For things that never nest in one with the same key, or in any at all: if such a one is open,
  * its end was not recorded. */
-void stacks_begin_unique(struct ingest *ingest, track_id track, struct open_slice slice,
-                         uint8_t buffer);
-void stacks_begin_alone(struct ingest *ingest, track_id track, struct open_slice slice,
-                        uint8_t buffer);
+void stacks_begin_unique(struct ingest *ingest, track_id track, const struct event *event,
+                         string_id name, uint64_t key);
+void stacks_begin_alone(struct ingest *ingest, track_id track, const struct event *event,
+                        string_id name, uint64_t key);
 /* The end of the innermost open slice was not recorded. */
 void stacks_abandon_top(struct ingest *ingest, track_id track);
 

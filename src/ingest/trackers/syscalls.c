@@ -155,8 +155,7 @@ static enum event_use take_step(struct ingest *ingest, const struct event *event
                                             : (uint64_t)step.number;
     if (kind == STEP_ENTER) {
         life_of(ingest, event->thread)->is_in_execve = false;
-        stacks_begin_alone(ingest, track, slice_begun_by(event, name_of(ingest, event, step), key),
-                           event->buffer);
+        stacks_begin_alone(ingest, track, event, name_of(ingest, event, step), key);
         return EVENT_USED;
     }
     /* sigreturn overwrites its own number with -1, which s390 logs as 32 bits without a sign. */

@@ -17,10 +17,9 @@ static string_id name_of(struct ingest *ingest, const struct event *event)
 
 static enum event_use on_start(struct ingest *ingest, const struct event *event)
 {
-    struct open_slice slice =
-        slice_begun_by(event, name_of(ingest, event), (uint64_t)event_integer(event, WORK));
-    stacks_begin_alone(ingest, tracks_of_thread(ingest, event->thread, TRACK_WORKQUEUE), slice,
-                       event->buffer);
+    string_id name = name_of(ingest, event);
+    stacks_begin_alone(ingest, tracks_of_thread(ingest, event->thread, TRACK_WORKQUEUE), event,
+                       name, (uint64_t)event_integer(event, WORK));
     return EVENT_USED;
 }
 
