@@ -21,7 +21,7 @@ void open_begins_change_key(struct open_begins *begins, uint32_t slot, uint64_t 
     map_put(&begins->latest, key, slot);
 }
 
-uint32_t open_begins_add(struct open_begins *begins, uint64_t key)
+INLINES_CALLEES uint32_t open_begins_add(struct open_begins *begins, uint64_t key)
 {
     uint32_t slot = open_begins_add_keyless(begins);
     open_begins_change_key(begins, slot, key);
@@ -45,7 +45,7 @@ void open_begins_drop_key(struct open_begins *begins, uint32_t slot)
     begin->later = slot;
 }
 
-void open_begins_remove(struct open_begins *begins, uint32_t slot)
+INLINES_CALLEES void open_begins_remove(struct open_begins *begins, uint32_t slot)
 {
     open_begins_drop_key(begins, slot);
     begins->slots.items[slot].serial = 0;

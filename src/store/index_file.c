@@ -17,8 +17,11 @@ static void align(struct index_file *index)
 
 void index_file_init(struct index_file *index, struct file file, struct folder folder)
 {
-    *index = (struct index_file){
-        .folder = folder, .file = file, .pool = pool_create(0, NULL), .hashes = scratch_in(folder)};
+    *index = (struct index_file){.folder = folder,
+                                 .file = file,
+                                 .own_pool = pool_create(0, NULL),
+                                 .hashes = scratch_in(folder)};
+    index->pool = index->own_pool;
     pthread_mutex_init(&index->appending, NULL);
     buffer_add(&index->pending, TEXT("ttvindex")); /* so that nothing is at place 0 */
 }
@@ -26,7 +29,7 @@ void index_file_init(struct index_file *index, struct file file, struct folder f
 void index_file_finish(struct index_file *index)
 {
     pool_wait(index->pool, &index->writing);
-    pool_destroy(index->pool);
+    pool_destroy(index->own_pool);
     buffer_finish(&index->pending);
     buffer_finish(&index->leaving);
     pthread_mutex_destroy(&index->appending);
@@ -43,8 +46,14 @@ void index_file_close_between_uses(struct index_file *index)
 
 void index_file_start_thread(struct index_file *index)
 {
-    pool_destroy(index->pool);
-    index->pool = pool_create(1, NULL);
+    pool_destroy(index->own_pool);
+    index->pool = index->own_pool = pool_create(1, NULL);
+}
+
+void index_file_use_pool(struct index_file *index, struct pool *pool)
+{
+    pool_wait(index->pool, &index->writing);
+    index->pool = pool ? pool : index->own_pool;
 }
 
 /* If it cannot be opened, its use fails. */
@@ -116,7 +125,7 @@ static void flush_and_unlock(struct index_file *index)
     index->writing.run = write_leaving;
     pool_start(index->pool, &index->writing);
     pthread_mutex_unlock(&index->appending);
-    if (!pool_thread_count(index->pool))
+    if (!pool_worker_count(index->pool))
         pool_wait(index->pool, &index->writing);
 }
 

@@ -20,7 +20,7 @@ struct index_file {
     uint64_t written;          /* bytes that are in the file, or on their way there */
     struct buffer pending;     /* those that follow them */
 
-    struct pool *pool;
+    struct pool *pool, *own_pool;
     /* The rest belongs to this task. To use it, hold `appending` and wait for the task. */
     struct task writing;
     struct buffer leaving;
@@ -40,6 +40,8 @@ void index_file_finish(struct index_file *index);
 void index_file_close_between_uses(struct index_file *index);
 /* From now on a thread of its own checksums and writes the file. Nothing may be appending. */
 void index_file_start_thread(struct index_file *index);
+/* The same with a borrowed pool, until this is called with NULL. */
+void index_file_use_pool(struct index_file *index, struct pool *pool);
 
 place index_file_append(struct index_file *index, struct bytes bytes);
 place index_file_append_block(struct index_file *index, const int64_t *values, uint32_t rows,

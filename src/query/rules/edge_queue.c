@@ -5,7 +5,7 @@
 enum {
     EDGE_BATCH_ITEMS = 1024,
     EDGE_BATCH_KEY_BYTES = 64 << 10,
-    EDGE_BATCHES = 4,
+    EDGE_BATCHES = 8,
     LOOK_AHEAD = 1024 /* bytes */
 };
 
@@ -18,11 +18,14 @@ struct edge_batch {
 struct edge_queue {
     struct edge_batch edge_batches[EDGE_BATCHES];
 
+    struct pool *pool;
+    struct pool_helpers giver;
+
     _Alignas(CACHE_LINE) struct edge_batch *filling;
     size_t given;
 
     _Alignas(CACHE_LINE) struct edge_batch *emptying; /* NULL before the first */
-    const struct edge *next, *end;
+    struct edge *next, *end;
     const char *next_key;
 
     _Alignas(CACHE_LINE) pthread_mutex_t lock; /* for the rest */
@@ -31,11 +34,21 @@ struct edge_queue {
     bool has_giver, has_taker;
 };
 
+static void wake_giver(struct pool_helpers *giver)
+{
+    struct edge_queue *edge_queue = CONTAINER_OF(giver, struct edge_queue, giver);
+    pthread_mutex_lock(&edge_queue->lock);
+    pthread_cond_signal(&edge_queue->changed);
+    pthread_mutex_unlock(&edge_queue->lock);
+}
+
 struct edge_queue *edge_queue_create(void)
 {
     struct edge_queue *edge_queue = NEW_ALIGNED(struct edge_queue);
     edge_queue->filling = edge_queue->edge_batches;
     edge_queue->has_giver = edge_queue->has_taker = true;
+    edge_queue->giver = (struct pool_helpers){wake_giver, 1};
+    edge_queue->pool = pool_create(0, &edge_queue->giver);
     pthread_mutex_init(&edge_queue->lock, NULL);
     pthread_cond_init(&edge_queue->changed, NULL);
     return edge_queue;
@@ -45,9 +58,27 @@ void edge_queue_destroy(struct edge_queue *edge_queue)
 {
     for (size_t i = 0; i < EDGE_BATCHES; i++)
         buffer_finish(&edge_queue->edge_batches[i].keys);
+    pool_destroy(edge_queue->pool);
     pthread_mutex_destroy(&edge_queue->lock);
     pthread_cond_destroy(&edge_queue->changed);
     free(edge_queue);
+}
+
+struct pool *edge_queue_pool(struct edge_queue *edge_queue)
+{
+    return edge_queue->pool;
+}
+
+/* With the lock held. */
+static void help_or_wait(struct edge_queue *edge_queue)
+{
+    if (!pool_has_tasks(edge_queue->pool)) {
+        pthread_cond_wait(&edge_queue->changed, &edge_queue->lock);
+        return;
+    }
+    pthread_mutex_unlock(&edge_queue->lock);
+    pool_run_one(edge_queue->pool);
+    pthread_mutex_lock(&edge_queue->lock);
 }
 
 static void send_edge_batch(struct edge_queue *edge_queue, bool is_last)
@@ -59,16 +90,20 @@ static void send_edge_batch(struct edge_queue *edge_queue, bool is_last)
     pthread_cond_signal(&edge_queue->changed);
     while (edge_queue->has_giver && edge_queue->has_taker &&
            edge_queue->filled - edge_queue->emptied == EDGE_BATCHES)
-        pthread_cond_wait(&edge_queue->changed, &edge_queue->lock);
+        help_or_wait(edge_queue);
     pthread_mutex_unlock(&edge_queue->lock);
 }
 
-void edge_queue_give(struct edge_queue *edge_queue, const struct edge *edge)
+struct edge *edge_queue_room(struct edge_queue *edge_queue)
 {
-    struct edge *copy = &edge_queue->filling->items[edge_queue->given++];
+    return &edge_queue->filling->items[edge_queue->given];
+}
+
+void edge_queue_give(struct edge_queue *edge_queue)
+{
+    const struct edge *edge = &edge_queue->filling->items[edge_queue->given++];
     for (size_t at = 0; at < sizeof *edge; at += CACHE_LINE)
-        prefetch_ahead_for_writing(copy, LOOK_AHEAD + at);
-    *copy = *edge;
+        prefetch_ahead_for_writing(edge, LOOK_AHEAD + at);
     if (edge->at.key.size)
         buffer_add(&edge_queue->filling->keys, edge->at.key);
     if (edge_queue->given < EDGE_BATCH_ITEMS &&
@@ -85,11 +120,9 @@ void edge_queue_end_giving(struct edge_queue *edge_queue)
 }
 
 /* False if no more will come. */
-static bool receive_edge_batch(struct edge_queue *edge_queue)
+static NEVER_INLINE bool receive_edge_batch(struct edge_queue *edge_queue)
 {
     struct edge_batch *edge_batch = edge_queue->emptying;
-    if (edge_batch)
-        touch_cache_lines(edge_batch->items, edge_batch->count * sizeof *edge_batch->items);
     pthread_mutex_lock(&edge_queue->lock);
     edge_queue->emptied += edge_batch != NULL;
     pthread_cond_signal(&edge_queue->changed);
@@ -108,17 +141,17 @@ static bool receive_edge_batch(struct edge_queue *edge_queue)
     return true;
 }
 
-bool edge_queue_take(struct edge_queue *edge_queue, struct edge *edge)
+const struct edge *edge_queue_take(struct edge_queue *edge_queue)
 {
     while (edge_queue->next == edge_queue->end)
         if (!receive_edge_batch(edge_queue))
-            return false;
+            return NULL;
+    struct edge *edge = edge_queue->next++;
     for (size_t at = 0; at < sizeof *edge; at += CACHE_LINE)
-        prefetch_ahead(edge_queue->next, LOOK_AHEAD + at);
-    *edge = *edge_queue->next++;
+        prefetch_ahead_for_writing(edge, LOOK_AHEAD + at);
     edge->at.key.data = edge_queue->next_key;
     edge_queue->next_key += edge->at.key.size;
-    return true;
+    return edge;
 }
 
 void edge_queue_end_taking(struct edge_queue *edge_queue)

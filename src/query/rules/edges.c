@@ -43,7 +43,7 @@ bool edges_may_occur(const struct track_rule *rule, struct event_reader *reader,
     return occurs[SIDE_BEGIN] && occurs[SIDE_END] && !rule_is_overruled(rule, file);
 }
 
-static bool next_found(struct edges *edges, struct finder *finder, struct edge *edge)
+static ALWAYS_INLINE bool next_found(struct edges *edges, struct finder *finder, struct edge *edge)
 {
     while (finder_next(finder, &edge->at)) {
         struct edge_source *source = &edges->sources.items[edge->at.target];
@@ -150,7 +150,7 @@ bool edges_check(const struct edges *edges, size_t rule, bool *lacks_field, stru
            check_side(edges, rule, SIDE_END, lacks_field, error);
 }
 
-static void report_progress(const struct edges *edges, nanos time)
+static NEVER_INLINE void report_progress(const struct edges *edges, nanos time)
 {
     struct range bounds = edges->fields.events->trace->bounds;
     uint64_t share = (uint64_t)range_length(bounds) / EDGE_PASSES;
@@ -165,17 +165,35 @@ static bool never_ends(struct edges *edges, struct edge *edge)
            map_get(&edges->ended_keys, map_key(edge->rule, (uint64_t)edge->key)) == NO_ID;
 }
 
+static ALWAYS_INLINE void count_given(struct edges *edges, const struct edge *edge)
+{
+    if (++edges->given % EDGES_BETWEEN_REPORTS == 0)
+        report_progress(edges, edge->time);
+}
+
 bool edges_next(struct edges *edges, struct edge *edge)
 {
     do {
-        if (edges->finder
-                ? !next_found(edges, edges->finder, edge)
-                : progress_cancelled(edges->progress) || !edge_queue_take(edges->edge_queue, edge))
+        if (!next_found(edges, edges->finder, edge))
             return false;
     } while (never_ends(edges, edge));
-    if (++edges->given % EDGES_BETWEEN_REPORTS == 0)
-        report_progress(edges, edge->time);
+    count_given(edges, edge);
     return true;
+}
+
+const struct edge *edges_next_resolved(struct edges *edges)
+{
+    if (edges->finder) {
+        if (!edges_next(edges, &edges->latest))
+            return NULL;
+        edge_resolve(edges, &edges->rules->items[edges->latest.rule], &edges->latest);
+        return &edges->latest;
+    }
+    const struct edge *edge =
+        progress_cancelled(edges->progress) ? NULL : edge_queue_take(edges->edge_queue);
+    if (edge)
+        count_given(edges, edge);
+    return edge;
 }
 
 struct field_reader *edge_fields(struct edges *edges, const struct edge *edge)

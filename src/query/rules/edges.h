@@ -57,6 +57,7 @@ struct edges {
     struct track_owners owners;
     struct map ended_keys; /* of the rules that skip the others */
     bool has_all_ended_keys;
+    struct edge latest; /* that was resolved here */
 };
 
 /* All are borrowed. With a queue they are taken from that, and the trace is not searched. */
@@ -70,7 +71,10 @@ bool edges_may_occur(const struct track_rule *rule, struct event_reader *reader,
 /* Fails if the begins or the ends of the rule name nothing. `lacks_field` tells if they do name
  * events, which lack a field. */
 bool edges_check(const struct edges *edges, size_t rule, bool *lacks_field, struct error *error);
+/* Not with a queue. */
 bool edges_next(struct edges *edges, struct edge *edge);
+/* The same after edge_resolve(), or from the queue. It is valid until the next; NULL at the end. */
+const struct edge *edges_next_resolved(struct edges *edges);
 
 /* For reading more of the edge. It is valid until the next call here. */
 struct field_reader *edge_fields(struct edges *edges, const struct edge *edge);

@@ -155,16 +155,15 @@ static void write_edges(struct rule_order order, struct trial *trial, struct edg
     edges_init(&edges, &trial->rules, &trial->reader, order.progress, PASS_WRITING, edge_queue);
     struct namer namer = {&edges, .writer = writer};
     struct pairer *pairer = pairer_create(&namer, trial->probe.losses, order.files_apart);
-    for (struct edge edge; edges_next(&edges, &edge);) {
-        const struct track_rule *rule = &trial->rules.items[edge.rule];
-        if (!edge_queue)
-            edge_resolve(&edges, rule, &edge);
+    for (const struct edge *edge; (edge = edges_next_resolved(&edges));) {
+        const struct track_rule *rule = &trial->rules.items[edge->rule];
         if (rule->kind == RULE_SPAN) {
-            pairer_take(pairer, &edge);
-        } else if (edge.has_value && edge.has_owner &&
-                   (edge.track_name || !rule->track_name.count)) {
-            struct span where = namer_place(&namer, &edge);
-            track_writer_put_value(writer, &where, edge.time, edge.value);
+            pairer_take(pairer, edge);
+        } else if (edge->has_value && edge->has_owner &&
+                   (edge->track_name || !rule->track_name.count)) {
+            struct span where;
+            namer_place(&namer, edge, &where);
+            track_writer_put_value(writer, &where, edge->time, edge->value);
         }
     }
     pairer_complete(pairer);
@@ -177,11 +176,16 @@ static bool write_all(struct rule_order order, struct trial *trial, struct edge_
 {
     struct track_writer *writer = track_writer_create(
         order.trace->files.items, order.trace->files.count, &trial->rules, supplements);
+    array_each(file, &order.trace->files)
+        index_file_use_pool(&supplements[file->index].writer->index,
+                            edge_queue ? edge_queue_pool(edge_queue) : NULL);
     write_edges(order, trial, edge_queue, writer);
     if (edge_queue)
         edge_queue_end_taking(edge_queue);
-    array_each(file, &order.trace->files)
+    array_each(file, &order.trace->files) {
+        index_file_use_pool(&supplements[file->index].writer->index, NULL);
         add_facts(supplements[file->index].writer, file, trial, writer);
+    }
     return track_writer_complete(writer, error);
 }
 

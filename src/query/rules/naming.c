@@ -39,14 +39,10 @@ static string_id print_name(struct namer *namer, const struct edge *edge,
     return track_writer_string(namer->writer, edge->owner.file, buffer_text(text));
 }
 
-static string_id name_for(struct namer *namer, const struct edge *edge, enum name_use use)
+static string_id find_name(struct namer *namer, const struct edge *edge,
+                           const struct name_template *name, enum name_use use)
 {
-    const struct track_rule *rule = &namer->edges->rules->items[edge->rule];
-    const struct name_template *name = use == NAME_OF_SLICE ? &rule->slice_name : &rule->track_name;
     uint64_t hash = use == NAME_OF_SLICE ? edge->slice_name : edge->track_name;
-    bool is_rules = !name->source.size || (!name->count && name->source.data == rule->name.data);
-    if (is_rules && (use == NAME_OF_SLICE || (use == NAME_OF_TRACK && edge->stranger == NO_NUMBER)))
-        return 0;
     if (name->count && !hash)
         return print_name(namer, edge, name, use);
     uint64_t scope = (uint64_t)edge->owner.file << 32 | (edge->rule * NAME_USES + use);
@@ -61,12 +57,22 @@ static string_id name_for(struct namer *namer, const struct edge *edge, enum nam
     return id;
 }
 
-struct span namer_place(struct namer *namer, const struct edge *edge)
+static ALWAYS_INLINE string_id name_for(struct namer *namer, const struct edge *edge,
+                                        enum name_use use)
 {
-    return (struct span){.owner = edge->owner,
-                         .rule = edge->rule,
-                         .name = name_for(namer, edge, NAME_OF_SLICE),
-                         .track = name_for(namer, edge, NAME_OF_TRACK)};
+    const struct track_rule *rule = &namer->edges->rules->items[edge->rule];
+    const struct name_template *name = use == NAME_OF_SLICE ? &rule->slice_name : &rule->track_name;
+    bool is_rules = !name->source.size || (!name->count && name->source.data == rule->name.data);
+    if (is_rules && (use == NAME_OF_SLICE || (use == NAME_OF_TRACK && edge->stranger == NO_NUMBER)))
+        return 0;
+    return find_name(namer, edge, name, use);
+}
+
+void namer_place(struct namer *namer, const struct edge *edge, struct span *span)
+{
+    *span = (struct span){.owner = edge->owner, .rule = edge->rule};
+    span->name = name_for(namer, edge, NAME_OF_SLICE);
+    span->track = name_for(namer, edge, NAME_OF_TRACK);
 }
 
 string_id namer_depth_track(struct namer *namer, const struct edge *edge)

@@ -14,8 +14,8 @@ struct namer {
 
 void namer_finish(struct namer *namer);
 
-/* A span with the rule, the owner and the names that the edge gives it, and no more. */
-struct span namer_place(struct namer *namer, const struct edge *edge);
+/* Makes it a span with the rule, the owner and the names that the edge gives it, and no more. */
+void namer_place(struct namer *namer, const struct edge *edge, struct span *span);
 /* The name of the counter of open spans beside the edge's track. */
 string_id namer_depth_track(struct namer *namer, const struct edge *edge);
 /* For a span whose name needs a field that only its end has. */

@@ -223,24 +223,27 @@ static void gather_evidence(struct rule_probe *rule_probe)
     struct rule_probe_order order = rule_probe->order;
     struct edges *edges = &rule_probe->edges;
     bool may_stop = !order.edge_queue && order.most_edges == UINT64_MAX;
-    for (struct edge edge; edges->given < order.most_edges && edges_next(edges, &edge);) {
-        const struct track_rule *rule = &order.rules->items[edge.rule];
-        struct evidence *evidence = &rule_probe->evidence[edge.rule];
+    for (struct edge own; edges->given < order.most_edges;) {
+        struct edge *edge = order.edge_queue ? edge_queue_room(order.edge_queue) : &own;
+        if (!edges_next(edges, edge))
+            break;
+        const struct track_rule *rule = &order.rules->items[edge->rule];
+        struct evidence *evidence = &rule_probe->evidence[edge->rule];
         if (rule->pairing == PAIR_UNFIT)
             continue;
-        if (evidence->edges[edge.side]++ == 0) {
-            evidence->first[edge.side] = edge;
-            evidence->first[edge.side].at.key = TEXT("");
+        if (evidence->edges[edge->side]++ == 0) {
+            evidence->first[edge->side] = *edge;
+            evidence->first[edge->side].at.key = TEXT("");
         }
         evidence->not_instants |=
-            edge.at.item.lane.kind != ITEM_SLICE || range_length(edge.at.item.range);
+            edge->at.item.lane.kind != ITEM_SLICE || range_length(edge->at.item.range);
         if (follows_threads(rule))
-            follow_thread(rule_probe, &edge);
-        follow_value(rule_probe, &edge);
+            follow_thread(rule_probe, edge);
+        follow_value(rule_probe, edge);
         follow_name(rule_probe, rule, evidence);
-        if (order.edge_queue && order.guessed->items[edge.rule].pairing <= PAIR_BY_DURATION) {
-            edge_resolve(edges, &order.guessed->items[edge.rule], &edge);
-            edge_queue_give(order.edge_queue, &edge);
+        if (order.edge_queue && order.guessed->items[edge->rule].pairing <= PAIR_BY_DURATION) {
+            edge_resolve(edges, &order.guessed->items[edge->rule], edge);
+            edge_queue_give(order.edge_queue);
         }
         if (may_stop && edges->given % EDGES_BETWEEN_CHECKS == 0 && is_settled(rule_probe))
             break;

@@ -148,10 +148,9 @@ static track_id add_track(struct track_writer *writer, file_index file, struct t
 }
 
 static void add_to_series(struct track_writer *writer, const struct span *span,
-                          struct span_place_row where)
+                          struct rule_output *output, struct span_place_row where)
 {
     struct store_writer *store = writer->files.items[span->owner.file].supplement.writer;
-    struct rule_output *output = output_of(writer, span);
     if (!output->series_plus_one) {
         struct series series = {.name = output->name,
                                 .lanes = writer_add_group(store, GROUP_SERIES),
@@ -187,7 +186,7 @@ static void put(struct track_writer *writer, const struct span *span, track_id t
     writer_append(store, group, lane, SHAPE_SPAN, row.values);
     ++*(span->edges ? &output->counts.unmatched : &output->counts.complete);
     if (writer->rules->items[span->rule].kind == RULE_SPAN)
-        add_to_series(writer, span,
+        add_to_series(writer, span, output,
                       (struct span_place_row){own.end, file->supplement.first_track + track, lane,
                                               writer_lane_rows(store, group, lane) - 1});
 }

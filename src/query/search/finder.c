@@ -53,8 +53,8 @@ struct finder {
 };
 
 /* By a marker's whole line, or by a message's name. `key` may be NULL. */
-static bool matches_text(struct finder *finder, const struct source *source,
-                         struct interest interest, struct buffer *key)
+static NEVER_INLINE bool matches_text(struct finder *finder, const struct source *source,
+                                      struct interest interest, struct buffer *key)
 {
     const struct pattern *pattern = &finder->targets[interest.target].pattern;
     struct trace_event event = event_read(finder->reader, source->file, source->rows.first);
@@ -68,7 +68,7 @@ static bool matches_text(struct finder *finder, const struct source *source,
            pattern_matches(pattern, message.name, key);
 }
 
-static bool takes_event(struct finder *finder, struct source *source, uint64_t type)
+static ALWAYS_INLINE bool takes_event(struct finder *finder, struct source *source, uint64_t type)
 {
     if (type >= source->file->store->catalog.types.count)
         return false;
@@ -82,7 +82,7 @@ static bool takes_event(struct finder *finder, struct source *source, uint64_t t
     return false;
 }
 
-static void set_sort_key(const struct finder *finder, struct source *source)
+static ALWAYS_INLINE void set_sort_key(const struct finder *finder, struct source *source)
 {
     uint32_t index = source->rows.first;
     source->time = lane_value(&source->cursor, index, COLUMN_KEY);
@@ -96,20 +96,20 @@ static void set_sort_key(const struct finder *finder, struct source *source)
 }
 
 /* Moves to the first row whose tag may be wanted, or else to the block's last. Returns its tag. */
-static uint64_t pass_unwanted(struct source *source)
+static ALWAYS_INLINE uint64_t pass_unwanted(struct source *source)
 {
     struct row_span rows = source->rows;
     uint64_t tag = (uint64_t)lane_value(&source->cursor, rows.first, COLUMN_TAG);
-    const struct packed_column tags = source->cursor.block.columns[COLUMN_TAG];
+    const struct packed_column *tags = &source->cursor.block.columns[COLUMN_TAG];
     while (!tag_set_may_hold(&source->tags, tag) && rows.first + 1 < rows.end)
-        tag = (uint64_t)column_value(&tags, ++rows.first - source->cursor.first);
+        tag = (uint64_t)column_value(tags, ++rows.first - source->cursor.first);
     source->interest = rows.first == source->rows.first ? source->interest : 0;
     source->rows.first = rows.first;
     return tag;
 }
 
 /* Moves to the first match from where it stands. False if there is none. */
-static bool advance_to_match(struct finder *finder, struct source *source)
+static ALWAYS_INLINE bool advance_to_match(struct finder *finder, struct source *source)
 {
     for (;; source->rows.first++, source->interest = 0) {
         if (source->rows.first >= source->rows.end &&
@@ -334,7 +334,7 @@ void finder_destroy(struct finder *finder)
     free(finder);
 }
 
-static struct text read_key(struct finder *finder, struct source *source)
+static NEVER_INLINE struct text read_key(struct finder *finder, struct source *source)
 {
     const struct pattern *pattern = &finder->targets[source->target].pattern;
     const struct trace_file *file = source->file;

@@ -60,7 +60,7 @@ static nanos whole_until(const struct pairer *pairer, const struct open_span *op
 }
 
 /* How long a span whose end is missing is known to have gone on. */
-static nanos known_until(const struct pairer *pairer, const struct open_span *open)
+static NEVER_INLINE nanos known_until(const struct pairer *pairer, const struct open_span *open)
 {
     const struct trace_file *file = &pairer->trace->files.items[open->span.owner.file];
     nanos death = open->thread == NO_ID ? NO_TIME : trace_thread(pairer->trace, open->thread)->end;
@@ -70,7 +70,7 @@ static nanos known_until(const struct pairer *pairer, const struct open_span *op
 }
 
 /* It leaves its nest, and so do those inside it, which stay open. */
-static void unnest(struct pairer *pairer, const struct open_span *open, nanos time)
+static inline void unnest(struct pairer *pairer, const struct open_span *open, nanos time)
 {
     while (open->in_nest) {
         struct nest *nest =
@@ -82,7 +82,8 @@ static void unnest(struct pairer *pairer, const struct open_span *open, nanos ti
 }
 
 /* Spans that a gap has cut off by then enclose nothing more. */
-static struct nest *nest_at(struct pairer *pairer, uint32_t rule, uint32_t actor, nanos time)
+static ALWAYS_INLINE struct nest *nest_at(struct pairer *pairer, uint32_t rule, uint32_t actor,
+                                          nanos time)
 {
     enum track_type type = rule_of(pairer, rule)->type;
     array_cover(&pairer->nests[type], actor);
@@ -103,8 +104,8 @@ static uint32_t slot_of(const struct pairer *pairer, const struct open_span *ope
     return (uint32_t)(open - pairer->open.items);
 }
 
-static void change_depth(struct pairer *pairer, const struct open_span *open, nanos time,
-                         int change)
+static ALWAYS_INLINE void change_depth(struct pairer *pairer, const struct open_span *open,
+                                       nanos time, int change)
 {
     if (!open->depth_track || open->paused != NANOS_MAX)
         return;
@@ -185,17 +186,17 @@ static void write_unmatched(struct pairer *pairer, uint64_t last_serial, nanos t
     array_finish(&all);
 }
 
-/* As far as one edge tells. */
-static struct span describe_span(const struct pairer *pairer, const struct edge *edge)
+/* As far as one edge tells. It is filled in where it lies, since a copy of it would stall. */
+static ALWAYS_INLINE void describe_span(const struct pairer *pairer, const struct edge *edge,
+                                        struct span *span)
 {
-    struct span span = namer_place(pairer->namer, edge);
-    span.range = edge->at.item.range;
-    span.event = edge->at.event;
-    span.end_event = NO_ID;
-    span.edges = edge->at.edges & START_UNKNOWN;
+    namer_place(pairer->namer, edge, span);
+    span->range = edge->at.item.range;
+    span->event = edge->at.event;
+    span->end_event = NO_ID;
+    span->edges = edge->at.edges & START_UNKNOWN;
     if (rule_of(pairer, edge->rule)->pairing == PAIR_BY_STARS)
-        track_writer_set_key(pairer->writer, &span, edge->at.key);
-    return span;
+        track_writer_set_key(pairer->writer, span, edge->at.key);
 }
 
 static void begin_span(struct pairer *pairer, const struct edge *edge,
@@ -213,7 +214,6 @@ static void begin_span(struct pairer *pairer, const struct edge *edge,
     bool in_nest = nest && nest->slots.count < MAX_SPAN_DEPTH;
     struct open_span *open = &pairer->open.items[slot];
     *open = (struct open_span){
-        describe_span(pairer, edge),
         .value = edge->has_key ? edge->key : 0,
         .limit = in_nest ? NANOS_MAX : NANOS_MIN,
         .paused = NANOS_MAX,
@@ -225,6 +225,7 @@ static void begin_span(struct pairer *pairer, const struct edge *edge,
         .depth = in_nest ? (uint8_t)nest->slots.count : 0,
         .has_value = edge->has_key,
         .in_nest = in_nest};
+    describe_span(pairer, edge, &open->span);
     if (in_nest)
         array_push(&nest->slots, slot);
     change_depth(pairer, open, edge->time, 1);
@@ -257,7 +258,8 @@ static void end_alone(struct pairer *pairer, const struct edge *edge, uint32_t a
     if (rule->skips_lone_ends || !edge->has_owner || rule_is_period(rule) ||
         (rule->is_block && edge->has_key && edge->request.may_lack_issue))
         return;
-    struct span span = describe_span(pairer, edge);
+    struct span span;
+    describe_span(pairer, edge, &span);
     span.edges = (uint8_t)(edge->at.edges | START_UNKNOWN);
     if (!rule_nests(rule) ||
         !track_writer_put_nested(
@@ -270,7 +272,8 @@ static void put_by_duration(struct pairer *pairer, const struct edge *edge)
 {
     if (!edge->has_value || !edge->has_owner || edge->duration < 0)
         return;
-    struct span span = describe_span(pairer, edge);
+    struct span span;
+    describe_span(pairer, edge, &span);
     span.range =
         (struct range){MAX(nanos_sub(edge->time, edge->duration), NANOS_MIN + 1), edge->time};
     track_writer_put_aside(pairer->writer, span);
