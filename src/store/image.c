@@ -12,7 +12,8 @@
 #include "base/safe_text.h"
 
 /* A screen touches thousands of scattered pages. If the index is not in memory, the kernel would
- * read all around each. So it is told not to, until a stretch has had a few pages read. */
+ * read all around each. So it is told not to, until a stretch has had a few pages read one by
+ * one. Those that were asked for together do not count: they are a screen's. */
 enum {
     STRETCH_PAGES = 128,
     PAGES_BEFORE_READING_ALL = 6,
@@ -48,6 +49,15 @@ static bool is_in_memory(const struct image *image, place at)
     return mincore(system_pages_of(image, at, 1).start, 1, &state) != 0 || (state & 1);
 }
 
+static void ask_for(const struct image *image, place at, size_t size)
+{
+    advise(image, at, size, MADV_WILLNEED);
+    for (size_t page = (size_t)at / CHECKED_PAGE_SIZE;
+         page * CHECKED_PAGE_SIZE < MIN(at + size, image->mapped.size); page++)
+        atomic_compare_exchange_strong(&image->pages[page], &(unsigned char){PAGE_UNREAD},
+                                       PAGE_ASKED_FOR);
+}
+
 /* A disk gives pages four times as fast if they are asked for together. Asking doubles the cost of
  * those that are in memory, so a few are tried first. */
 void image_prefetch(const struct image *image, const place *places, size_t count, size_t size)
@@ -56,15 +66,15 @@ void image_prefetch(const struct image *image, const place *places, size_t count
     for (size_t i = 0, unread = 0; i < count; i++) {
         if (places[i] >= image->mapped.size)
             continue;
-        if (!image->checked || atomic_load_explicit(&image->checked[places[i] / CHECKED_PAGE_SIZE],
-                                                    memory_order_relaxed)) {
+        if (!image->pages ||
+            image_page_state(image, places[i] / CHECKED_PAGE_SIZE) == PAGE_CHECKED) {
             prefetch_ahead(image->mapped.data, (size_t)places[i]);
             continue;
         }
         if (!is_on_disk && unread++ % TRIED_ONE_IN == 0)
             is_on_disk = !is_in_memory(image, places[i]);
         if (is_on_disk)
-            advise(image, places[i], size, MADV_WILLNEED);
+            ask_for(image, places[i], size);
     }
 }
 
@@ -111,7 +121,8 @@ static bool check_page(const struct image *image, size_t page)
     memcpy(&kept, image->mapped.data + image->mapped.size + page * sizeof kept, sizeof kept);
     uint32_t hash = page_hash((const char *)image->mapped.data + page * CHECKED_PAGE_SIZE);
     bool whole = page_checksum(hash, page, image->salt) == kept;
-    atomic_store_explicit(&image->checked[page], whole, memory_order_relaxed);
+    atomic_store_explicit(&image->pages[page], whole ? PAGE_CHECKED : PAGE_UNREAD,
+                          memory_order_relaxed);
     return whole;
 }
 
@@ -124,7 +135,7 @@ bool image_open(struct image *image, const char *path, uint64_t size, uint64_t s
     image->mapped.size = pages * CHECKED_PAGE_SIZE;
     image->path = string_printf("%s", path);
     image->salt = salt;
-    image->checked = NEW_ARRAY(atomic_bool, pages);
+    image->pages = NEW_ARRAY(atomic_uchar, pages);
     size_t from = (size_t)MIN(needed, size);
     image->read_in_stretch = NEW_ARRAY(atomic_uchar, pages / STRETCH_PAGES + 1);
     advise(image, 0, from - from % CHECKED_PAGE_SIZE, MADV_RANDOM);
@@ -157,7 +168,8 @@ bool image_save(const char *path, struct buffer *pages, uint64_t salt, struct er
 
 void image_require_page(const struct image *image, size_t page)
 {
-    read_ahead_if_dense(image, page);
+    if (image_page_state(image, page) == PAGE_UNREAD)
+        read_ahead_if_dense(image, page);
     if (check_page(image, page))
         return;
     struct error error;
@@ -182,7 +194,7 @@ void image_finish(struct image *image)
         munmap(mapping.owned, image->file_size);
     buffer_finish(&image->held);
     free(image->path);
-    free(image->checked);
+    free(image->pages);
     free(image->read_in_stretch);
     *image = (struct image){0};
 }

@@ -15,6 +15,12 @@ enum {
     CHECKED_PAGE_SIZE = 4096
 };
 
+enum page_state {
+    PAGE_UNREAD,
+    PAGE_ASKED_FOR, /* by image_prefetch() */
+    PAGE_CHECKED
+};
+
 struct image {
     struct bytes mapped; /* without the checksums */
     struct buffer held;
@@ -23,8 +29,8 @@ struct image {
     char *path;
     size_t file_size;
     uint64_t salt;
-    atomic_bool *checked;          /* by page; NULL in a snapshot */
-    atomic_uchar *read_in_stretch; /* how many of its pages were checked */
+    atomic_uchar *pages;           /* an enum page_state for each; NULL in a snapshot */
+    atomic_uchar *read_in_stretch; /* how many of its pages were read without being asked for */
 };
 
 /* What the file keeps for a page with this hash. The salt ties it to one catalog. */
@@ -51,12 +57,17 @@ bool image_save(const char *path, struct buffer *pages, uint64_t salt, struct er
  * again, and the program ends with a message. */
 void image_require_page(const struct image *image, size_t page);
 
+static inline enum page_state image_page_state(const struct image *image, size_t page)
+{
+    return atomic_load_explicit(&image->pages[page], memory_order_relaxed);
+}
+
 static inline void image_require(const struct image *image, place at, size_t size)
 {
-    if (!image->checked || size == 0)
+    if (!image->pages || size == 0)
         return;
     for (size_t page = (size_t)at / CHECKED_PAGE_SIZE; page * CHECKED_PAGE_SIZE < at + size; page++)
-        if (!atomic_load_explicit(&image->checked[page], memory_order_relaxed))
+        if (image_page_state(image, page) != PAGE_CHECKED)
             image_require_page(image, page);
 }
 
