@@ -37,6 +37,7 @@ struct ui {
     struct scope baseline; /* what `D` set aside to compare with; it has no trace until then */
     struct machine_pair compared; /* in place of a baseline */
     bool folds_numbers;           /* in statistics and flame graphs */
+    bool only_lays_out;           /* what is being drawn will not be shown */
     struct event_reader events;   /* for this thread */
     struct trace *trace;          /* the one that `events` and the views are on */
 

@@ -31,6 +31,20 @@ unsigned usable_cores(void)
                                                            : CPU_SETSIZE;
 }
 
+void progress_pause(struct progress *progress, nanos duration)
+{
+    if (progress)
+        progress->paused_until = duration ? monotonic_time() + duration : 0;
+}
+
+void progress_sleep(struct progress *progress)
+{
+    nanos until;
+    while ((until = progress->paused_until) > monotonic_time() && !progress_cancelled(progress))
+        nanosleep(&(struct timespec){.tv_nsec = 10 * MILLISECOND}, NULL);
+    atomic_compare_exchange_strong(&progress->paused_until, &until, 0);
+}
+
 void progress_set(struct progress *progress, uint64_t done, uint64_t total)
 {
     if (progress && total)

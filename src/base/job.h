@@ -18,11 +18,22 @@ unsigned usable_cores(void);
 struct progress {
     atomic_bool cancelled;
     atomic_uint permille;
+    _Atomic nanos paused_until; /* by monotonic_time(); 0 if it is not paused */
 };
 
 static inline bool progress_cancelled(const struct progress *progress)
 {
     return progress && atomic_load_explicit(&progress->cancelled, memory_order_relaxed);
+}
+
+/* For that long from now, the work sleeps wherever it calls progress_yield(). */
+void progress_pause(struct progress *progress, nanos duration);
+void progress_sleep(struct progress *progress);
+
+static inline void progress_yield(struct progress *progress)
+{
+    if (progress && atomic_load_explicit(&progress->paused_until, memory_order_relaxed))
+        progress_sleep(progress);
 }
 
 void progress_set(struct progress *progress, uint64_t done, uint64_t total);

@@ -120,6 +120,8 @@ void app_act(struct app *app, enum action action);
 
 /* Draws into `canvas`. */
 void app_draw(struct app *app, int width, int height);
+/* The same for a frame that will not be shown. It leaves out the bars, which cost the most. */
+void app_lay_out(struct app *app, int width, int height);
 /* Appends the screen as plain text that reads without colours. */
 void app_print_screen(struct app *app, struct buffer *out);
 void app_print_svg(struct app *app, struct buffer *out);

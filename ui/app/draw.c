@@ -226,6 +226,13 @@ void app_draw(struct app *app, int width, int height)
     draw_hint_line(app, screen);
 }
 
+void app_lay_out(struct app *app, int width, int height)
+{
+    app->ui.only_lays_out = true;
+    app_draw(app, width, height);
+    app->ui.only_lays_out = false;
+}
+
 void app_print_screen(struct app *app, struct buffer *out)
 {
     struct theme shown = app->theme;

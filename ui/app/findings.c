@@ -8,6 +8,8 @@ enum {
     LINE_MIN_ROWS = 10
 };
 
+#define PAUSE_AFTER_KEY (300 * MILLISECOND)
+
 void findings_update(struct app *app)
 {
     if ((app->findings.are_sought && app->has_had_keys) || !app->ui.trace->finished ||
@@ -15,6 +17,14 @@ void findings_update(struct app *app)
         return;
     app->findings.are_sought = true;
     findings_view_prepare(app->views[VIEW_FINDINGS], !app->has_terminal);
+}
+
+void findings_give_way(struct app *app)
+{
+    struct view *view = app->views[VIEW_FINDINGS];
+    struct job *job = view->type->job(view);
+    if (job)
+        progress_pause(&job->progress, app->current == VIEW_FINDINGS ? 0 : PAUSE_AFTER_KEY);
 }
 
 static void go_to_finding(struct app *app, const struct finding *finding)

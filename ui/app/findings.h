@@ -6,6 +6,9 @@
 /* Starts to look for findings, when the trace has been read. After the first key, a new
  * filter or range does not start that again. */
 void findings_update(struct app *app);
+/* After a key: the search pauses for a moment unless its view is shown. In a large index it would
+ * compete with drawing for the disk. */
+void findings_give_way(struct app *app);
 /* False if the action is not one of theirs. */
 bool findings_act(struct app *app, enum action action);
 

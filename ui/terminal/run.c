@@ -1,5 +1,6 @@
 #include "ui/terminal/run.h"
 
+#include "ui/app/findings.h"
 #include "ui/terminal/terminal.h"
 
 enum {
@@ -56,16 +57,16 @@ static void serve_requests(struct screen *screen)
     app->suspends = app->redraws = false;
 }
 
-static void draw(struct app *app)
+static void lay_out(struct app *app)
 {
-    app_draw(app, terminal_area().width, terminal_area().height);
+    app_lay_out(app, terminal_area().width, terminal_area().height);
 }
 
 static void show_if_due(struct screen *screen)
 {
     if (!screen->stale || terminal_is_behind(screen->terminal))
         return;
-    draw(screen->app);
+    app_draw(screen->app, terminal_area().width, terminal_area().height);
     terminal_show(screen->terminal, &screen->app->canvas);
     screen->stale = false;
 }
@@ -107,6 +108,7 @@ static void take_input(struct screen *screen)
             app_paste(app, input.pasted);
         else
             app_mouse(app, input.mouse);
+        findings_give_way(app);
         screen->stale = true;
     }
 }
@@ -123,7 +125,7 @@ static bool is_ready(const struct workspace *workspace)
 static bool run_setup(struct screen *screen, struct screen_setup *setup)
 {
     struct app *app = screen->app;
-    draw(app);
+    lay_out(app);
     app->waiter = &screen->waiter;
     bool accepted = setup->on_loaded(setup, app);
     app->waiter = NULL;
@@ -139,7 +141,7 @@ static enum screen_end loop(struct screen *screen, struct screen_setup *setup, s
 {
     struct app *app = screen->app;
     serve_requests(screen);
-    draw(app);
+    lay_out(app);
     for (bool set_up = false; !app->quits;) {
         take_input(screen);
         app_update(app);

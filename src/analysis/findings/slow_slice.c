@@ -60,7 +60,7 @@ static void visit_lane(struct slice_scan *scan, struct item_lane lane, struct ra
     struct lane_cursor cursor = {.lane = item_lane_open(scan->trace, lane)};
     struct row_span rows = lane_rows_in(&cursor.lane, range), block;
     const struct trace_file *file = item_lane_file(scan->trace, lane);
-    for (; !progress_cancelled(scan->search->matcher.progress) &&
+    for (; !matcher_is_stopped(&scan->search->matcher) &&
            lane_next_block_with(&cursor.lane, rows, FORWARD, (struct row_needs){ALL_TAGS, least},
                                 &block);
          rows.first = block.end)

@@ -38,6 +38,7 @@ bool matcher_failed(const struct matcher *matcher, struct error *error)
 
 bool matcher_is_stopped(const struct matcher *matcher)
 {
+    progress_yield(matcher->progress);
     return progress_cancelled(matcher->progress) || matcher->eval.comparer.ran_away;
 }
 

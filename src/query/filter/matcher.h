@@ -41,7 +41,7 @@ void matcher_init(struct matcher *matcher, struct scope scope, enum match_mode m
 void matcher_finish(struct matcher *matcher);
 /* Once true, results are incomplete and must not be shown. */
 bool matcher_failed(const struct matcher *matcher, struct error *error);
-/* Whether it has failed or was cancelled. */
+/* Whether it has failed or was cancelled. It first waits while its progress is paused. */
 bool matcher_is_stopped(const struct matcher *matcher);
 /* As matcher_finish(), but false with an error if it was stopped. */
 bool matcher_end(struct matcher *matcher, struct error *error);

@@ -297,6 +297,8 @@ static struct label paint_line(const struct timeline *timeline, struct painter *
 {
     const struct viewport *viewport = &timeline->place.viewport;
     struct label scale = {""};
+    if (timeline->view.ui->only_lays_out)
+        return scale;
     if (row_is_of_spans(row))
         paint_span_row(painter, row, &timeline->view.ui->keymap);
     else if (row->kind == ROW_COUNTERS || row_plots_values(painter->trace, row))
