@@ -125,6 +125,7 @@ sources = files(
   'source.c',
   'symbols/address_cache.c',
   'symbols/address_spaces.c',
+  'symbols/code_sites.c',
   'symbols/build_id.c',
   'symbols/demangle.c',
   'symbols/dwarf/debug_info.c',

@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 #include "loaders/symbols/address_spaces.h"
-#include "loaders/symbols/dwarf/debug_info.h"
+#include "loaders/symbols/code_sites.h"
 #include "loaders/symbols/kernel.h"
 #include "loaders/symbols/symbol_locator.h"
 #include "schema/digits.h"
@@ -14,7 +14,6 @@ enum {
     MAX_BINARIES = 1 << 17,
     MAX_PATHS_SIZE = 32 << 20,
     MAX_PATH_SIZE = 4096,
-    MAX_SITES_SIZE = 16 << 20,
     LOADER_ENTRY_SIZE = 80 /* _start and _dl_start_user */
 };
 
@@ -28,27 +27,6 @@ struct binary {
     bool is_reported;
     struct elf_symbols *symbols; /* NULL until they are looked for */
     declared_string dso;         /* 0 until a frame needs it */
-};
-
-struct named_frame {
-    struct text name;
-    struct frame_location location;
-};
-
-/* An instruction in a stack. All processes that run the same file share it. */
-struct code_site {
-    struct text name; /* of the function that was called */
-    declared_string dso;
-    bool has_debug_info, is_in_vmlinux;
-    struct linked_address elf;        /* without its file, which can move */
-    const struct named_frame *frames; /* NULL until they are needed; the last is not inlined */
-};
-
-struct code_sites {
-    ARRAY(struct code_site *) list;
-    struct map by_place;
-    struct arena arena;
-    size_t size;
 };
 
 struct symbolizer {
@@ -489,14 +467,8 @@ static struct place instruction_at(struct symbolizer *symbolizer, struct code_ad
     return place;
 }
 
-static struct text keep_name(struct code_sites *sites, struct text name)
-{
-    sites->size += name.size + sizeof(max_align_t);
-    return arena_copy(&sites->arena, name);
-}
-
-static struct code_site *create_site(struct symbolizer *symbolizer, struct code_address code,
-                                     const struct place *place)
+static struct code_site describe_site(struct symbolizer *symbolizer, struct code_address code,
+                                      const struct place *place)
 {
     /* A call may end its function. But a signal's handler returns to the start of one, and the
      * kernel's chains do not tell calls from interrupts. */
@@ -505,17 +477,11 @@ static struct code_site *create_site(struct symbolizer *symbolizer, struct code_
         struct place exact = place_of(symbolizer, code.pid, code.address);
         name = name_of(symbolizer, &exact);
     }
-    struct code_sites *sites = &symbolizer->sites;
-    struct code_site *site = ARENA_NEW(&sites->arena, struct code_site, 1);
-    sites->size += 2 * sizeof *site;
-    site->name = keep_name(sites, name);
-    site->dso = dso_of(symbolizer, place);
-    site->has_debug_info = place->has_debug_info;
-    site->is_in_vmlinux = is_in_vmlinux(place);
-    site->elf = (struct linked_address){place->elf.address, place->elf.binary, NULL};
     if (place->has_debug_info)
         debug_info_expect(&symbolizer->debug_info, place->elf);
-    return site;
+    return (struct code_site){name, dso_of(symbolizer, place), place->has_debug_info,
+                              is_in_vmlinux(place),
+                              .elf = {place->elf.address, place->elf.binary, NULL}};
 }
 
 struct code_site *symbolizer_site(struct symbolizer *symbolizer, struct code_address code)
@@ -523,52 +489,35 @@ struct code_site *symbolizer_site(struct symbolizer *symbolizer, struct code_add
     struct cached_address *cached = address_cache_find(&symbolizer->cache, code);
     if (cached->site)
         return cached->site;
-    struct code_sites *sites = &symbolizer->sites;
     struct place place = instruction_at(symbolizer, code);
     const uint64_t parts[] = {place.binary ? place.elf.binary : NO_ID, place.offset,
                               place.elf.file ? place.elf.address : place.address,
                               place.elf.file ? 0 : (uint64_t)code.pid, code.is_return};
     uint64_t key = text_hash((struct text){(const char *)parts, sizeof parts});
-    uint32_t index = map_get(&sites->by_place, key);
-    if (index == NO_ID) {
-        index = (uint32_t)sites->list.count;
-        map_put(&sites->by_place, key, index);
-        array_push(&sites->list, create_site(symbolizer, code, &place));
-    }
-    return cached->site = sites->list.items[index];
+    struct code_site *site = code_sites_find(&symbolizer->sites, key);
+    if (!site)
+        site = code_sites_add(&symbolizer->sites, key, describe_site(symbolizer, code, &place));
+    return cached->site = site;
 }
 
-static const struct named_frame *name_frames(struct symbolizer *symbolizer,
-                                             const struct code_site *site)
+static const struct source_frame *lines_of(struct symbolizer *symbolizer,
+                                           const struct code_site *site)
 {
-    struct code_sites *sites = &symbolizer->sites;
-    const struct source_frame *frame = &(struct source_frame){0};
-    if (site->has_debug_info) {
-        struct linked_address at = site->elf;
-        at.file = site->is_in_vmlinux ? &symbolizer->kernel.vmlinux_file
-                                      : &symbolizer->binaries.items[at.binary].wanted;
-        frame = debug_info_frames(&symbolizer->debug_info, at);
-    }
-    size_t count = 1;
-    while (!symbolizer->locator.source->symbols.merges_inlined && frame[count - 1].inlined.size)
-        count++;
-    struct named_frame *frames = ARENA_NEW(&sites->arena, struct named_frame, count);
-    sites->size += count * sizeof *frames;
-    for (size_t i = 0; i < count; i++) {
-        frames[i].name = i + 1 < count ? keep_name(sites, frame[i].inlined) : site->name;
-        frames[i].location = (struct frame_location){.dso = site->dso,
-                                                     .source = frame[i].source,
-                                                     .line = frame[i].line & INT32_MAX,
-                                                     .is_inlined = i + 1 < count};
-    }
-    return frames;
+    static const struct source_frame unknown;
+    if (!site->has_debug_info)
+        return &unknown;
+    struct linked_address at = site->elf;
+    at.file = site->is_in_vmlinux ? &symbolizer->kernel.vmlinux_file
+                                  : &symbolizer->binaries.items[at.binary].wanted;
+    return debug_info_frames(&symbolizer->debug_info, at);
 }
 
 void symbolizer_add_frames(struct symbolizer *symbolizer, struct code_site *site,
                            struct sample_builder *samples)
 {
     if (!site->frames)
-        site->frames = name_frames(symbolizer, site);
+        code_sites_name_frames(&symbolizer->sites, site, lines_of(symbolizer, site),
+                               symbolizer->locator.source->symbols.merges_inlined);
     const struct named_frame *frame = site->frames;
     do
         sample_add_located_frame(samples, frame->name, frame->location);
@@ -577,17 +526,13 @@ void symbolizer_add_frames(struct symbolizer *symbolizer, struct code_site *site
 
 bool symbolizer_has_too_many_sites(const struct symbolizer *symbolizer)
 {
-    return symbolizer->sites.size > MAX_SITES_SIZE;
+    return code_sites_are_too_many(&symbolizer->sites);
 }
 
 void symbolizer_drop_sites(struct symbolizer *symbolizer)
 {
-    struct code_sites *sites = &symbolizer->sites;
     address_cache_forget(&symbolizer->cache);
-    array_finish(&sites->list);
-    map_finish(&sites->by_place);
-    arena_finish(&sites->arena);
-    sites->size = 0;
+    code_sites_finish(&symbolizer->sites);
 }
 
 /* The dynamic linker has no unwind table there. */
