@@ -12,6 +12,7 @@ sources = files(
   'tracker.c',
   'trackers/android/binder.c',
   'trackers/android/frames.c',
+  'trackers/calls/call_layout.c',
   'trackers/calls/function_graph.c',
   'trackers/calls/function_names.c',
   'trackers/calls/user_calls.c',

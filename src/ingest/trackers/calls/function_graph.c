@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/nanos.h"
 #include "ingest/pipeline/problems.h"
+#include "ingest/trackers/calls/call_layout.h"
 #include "ingest/trackers/calls/function_names.h"
 #include "ingest/trackers/gaps.h"
 #include "ingest/trackers/threads.h"
@@ -65,87 +66,6 @@ static void call_clock_observe(struct call_clock *clock, nanos ts, nanos rettime
         difference = clock->lowest_above;
     }
     *clock = (struct call_clock){.offset = difference, .lowered_at = ts, .known = true};
-}
-
-struct finished_call {
-    struct range time;
-    string_id name;
-    event_id event;
-    union {
-        uint32_t order; /* in which it was finished, while they are being sorted */
-        lane_number lane;
-    };
-    uint16_t depth;      /* the kernel's */
-    uint8_t edges;       /* enum edge_flags */
-    bool on_event_clock; /* else its times are calltime and rettime */
-};
-
-static int by_end(const void *left, const void *right)
-{
-    const struct finished_call *a = left, *b = right;
-    return a->time.end != b->time.end ? COMPARE(a->time.end, b->time.end)
-                                      : COMPARE(a->order, b->order);
-}
-
-static void sort_by_end(struct finished_call *calls, size_t count)
-{
-    for (size_t i = 1; i < count; i++) {
-        if (calls[i].time.end < calls[i - 1].time.end) {
-            for (uint32_t order = 0; order < count; order++)
-                calls[order].order = order;
-            qsort(calls, count, sizeof *calls, by_end);
-            return;
-        }
-    }
-}
-
-/* `inner` ends no later than `outer`. With a coarse clock times are often equal, and then the
- * kernel's depth decides. */
-static bool encloses(const struct finished_call *outer, const struct finished_call *inner)
-{
-    if (inner->depth <= outer->depth)
-        return outer->time.start < inner->time.start && inner->time.end < outer->time.end &&
-               !outer->edges;
-    return inner->edges ? inner->time.end > outer->time.start
-                        : inner->time.start >= outer->time.start;
-}
-
-static void cut_to_fit(struct finished_call *call, const struct finished_call *caller,
-                       const struct finished_call *next)
-{
-    if (caller)
-        call->time.start = MAX(call->time.start, caller->time.start);
-    if (next)
-        call->time.end = MAX(call->time.start, MIN(call->time.end, next->time.start));
-}
-
-/* Orders the calls by their ends, sets their lanes, and cuts incomplete ones to fit. All must be
- * on one clock. `outermost` says that no call which encloses them is still to come.
- *
- * The kernel's depth is not enough for the lane: an interrupt that arrives while a call is being
- * entered or left is logged one level off. So calls are nested by their times, and the depth places
- * only those whose caller is not among them. */
-static NEVER_INLINE void calls_lay_out(struct finished_call *calls, size_t count, bool outermost)
-{
-    const struct finished_call *callers[MAX_DEPTH];
-    size_t open = 0;
-    sort_by_end(calls, count);
-    /* Backward in time, a caller comes before its callees. */
-    for (size_t i = count; i-- > 0;) {
-        struct finished_call *call = &calls[i];
-        const struct finished_call *next = NULL;
-        while (open &&
-               (!encloses(callers[open - 1], call) || callers[open - 1]->lane == MAX_DEPTH - 1))
-            next = callers[--open];
-        const struct finished_call *caller = open ? callers[open - 1] : NULL;
-        if (caller)
-            call->lane = caller->lane + 1U;
-        else
-            call->lane = outermost && call->depth == 1 ? 0 : call->depth;
-        if (call->edges)
-            cut_to_fit(call, caller, next && next->lane == call->lane ? next : NULL);
-        callers[open++] = call;
-    }
 }
 
 struct open_call {
