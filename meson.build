@@ -37,6 +37,7 @@ protobuf = dependency('libprotobuf-c', include_type: 'system')
 resolv = cc.find_library('resolv', required: false) # for base64
 seccomp = dependency('libseccomp', include_type: 'system')
 has_cpp = add_languages('cpp', native: false, required: get_option('simdjson'))
+add_project_arguments('-Wconversion', '-Wshadow', language: 'cpp')
 simdjson = dependency('simdjson', version: '>=3.0', include_type: 'system',
   required: get_option('simdjson').require(has_cpp))
 sqlite = dependency('sqlite3', include_type: 'system')

@@ -46,10 +46,10 @@ static bool add_elements(tokenizer &to, ondemand::array array, uint8_t depth);
 [[gnu::always_inline]] static inline bool
 add_value(tokenizer &to, simdjson::simdjson_result<ondemand::value> result, uint8_t depth)
 {
-    ondemand::value value;
     json_type type;
-    if (std::move(result).get(value) || value.type().get(type))
+    if (result.type().get(type))
         return false;
+    ondemand::value &value = result.value_unsafe();
     if (type == json_type::number)
         return add_number(to, value, depth);
     if (std::string_view text; type == json_type::string)

@@ -193,10 +193,10 @@ struct lane store_lane(const struct store *store, group_id group, lane_number nu
 
 uint32_t store_string_count(const struct store *store)
 {
-    const struct supplement *last =
-        store->supplements.count ? array_last(&store->supplements) : NULL;
-    return last ? last->first_string + store_string_count(last->store)
-                : store_lane(store, STORE_GROUP, LANE_STRINGS).count;
+    if (!store->supplements.count)
+        return store_lane(store, STORE_GROUP, LANE_STRINGS).count;
+    const struct supplement *last = array_last(&store->supplements);
+    return last->first_string + store_string_count(last->store);
 }
 
 static struct text store_string_at(const struct store *store, struct string_row row)

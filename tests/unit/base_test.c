@@ -1,4 +1,7 @@
 /* The map, open begins, numbers as people read them, safe text and nearest names. */
+#include <unistd.h>
+
+#include "base/job.h"
 #include "base/map.h"
 #include "base/nearest.h"
 #include "base/open_begins.h"
@@ -222,6 +225,30 @@ TEST(decimals_round_as_strtod_does)
     }
 }
 
+static void yield_once(struct job *job)
+{
+    progress_pause(&job->progress, 3600 * SECOND);
+    progress_set(&job->progress, 1, 2);
+    progress_yield(&job->progress);
+}
+
+TEST(paused_work_waits_until_it_is_resumed_or_cancelled)
+{
+    for (int cancels = 0; cancels < 2; cancels++) {
+        struct job job;
+        job_start(&job, yield_once, NULL);
+        while (!progress_percent(&job.progress))
+            sched_yield();
+        usleep(20 * 1000);
+        assert_false(job_is_done(&job));
+        if (cancels)
+            job.progress.cancelled = true;
+        else
+            progress_pause(&job.progress, 0);
+        job_wait(&job);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +257,7 @@ int main(void)
         cmocka_unit_test(each_field_of_a_key_counts_and_so_does_their_order),
         cmocka_unit_test(time_arithmetic_stops_at_the_ends),
         cmocka_unit_test(decimals_round_as_strtod_does),
+        cmocka_unit_test(paused_work_waits_until_it_is_resumed_or_cancelled),
         cmocka_unit_test(counts_are_grouped),
         cmocka_unit_test(durations_have_four_significant_digits),
         cmocka_unit_test(rounding_up_carries_into_the_next_unit),

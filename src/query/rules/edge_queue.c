@@ -18,11 +18,10 @@ struct edge_batch {
 struct edge_queue {
     struct edge_batch edge_batches[EDGE_BATCHES];
 
-    struct pool *pool;
-    struct pool_helpers giver;
-
     _Alignas(CACHE_LINE) struct edge_batch *filling;
     size_t given;
+    struct pool *pool;
+    struct pool_helpers giver;
 
     _Alignas(CACHE_LINE) struct edge_batch *emptying; /* NULL before the first */
     struct edge *next, *end;
