@@ -5,7 +5,8 @@
 #include <string.h>
 
 iconv_t real_iconv_open(const char *to, const char *from) __asm__("__real_iconv_open");
-iconv_t wrapped_iconv_open(const char *to, const char *from) __asm__("__wrap_iconv_open");
+iconv_t wrapped_iconv_open(const char *to, const char *from) __asm__("__wrap_iconv_open")
+    __attribute__((used));
 
 iconv_t wrapped_iconv_open(const char *to, const char *from)
 {

@@ -7,8 +7,10 @@
 #include "base/array.h"
 #include "base/text.h"
 
-struct passwd *wrapped_getpwuid(uid_t uid) __asm__("__wrap_getpwuid");
-int wrapped_initgroups(const char *user, gid_t own) __asm__("__wrap_initgroups");
+/* Link-time optimisation does not see the calls that --wrap sends here, and would drop these. */
+struct passwd *wrapped_getpwuid(uid_t uid) __asm__("__wrap_getpwuid") __attribute__((used));
+int wrapped_initgroups(const char *user, gid_t own) __asm__("__wrap_initgroups")
+    __attribute__((used));
 
 struct passwd *wrapped_getpwuid(uid_t uid)
 {
