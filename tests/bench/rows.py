@@ -100,7 +100,7 @@ ROWS = [
     Row("index-sched", SCHED, indexing, kshark(SCHED), times_better=3),
     Row("index-sched-plain", SCHED_PLAIN, indexing, kshark(SCHED_PLAIN)),
     Row("index-perfetto", PERFETTO, indexing, kshark(SCHED), times_better=2),
-    Row("index-json", JSON, indexing, yajl(JSON), times_better=0.5),
+    Row("index-json", JSON, indexing, yajl(JSON)),
     Row("index-torch", TORCH, indexing, yajl(TORCH)),
     Row("index-text", TEXT, indexing, WRITING_TEXT, times_better=4),
     Row("index-ctf", UST, indexing, BABELTRACE, times_better=8),
