@@ -174,9 +174,9 @@ struct batch *batch_queue_send(struct batch_queue *queue)
     pthread_mutex_lock(&queue->lock);
     queue->sent++;
     pthread_cond_broadcast(&queue->has_work);
+    /* If the trackers are behind, the sender prepares the batch, which is still in its cache. */
     if (shares_listing(queue) && queue->sent - queue->done[BATCH_INTERPRET] > QUEUED_BATCHES / 2) {
-        pthread_mutex_unlock(
-            &queue->lock); /* the trackers are behind, and this cache has the batch */
+        pthread_mutex_unlock(&queue->lock);
         pool_wait(queue->pool, preparation);
         pthread_mutex_lock(&queue->lock);
     }
