@@ -26,8 +26,9 @@ static inline bool progress_cancelled(const struct progress *progress)
     return progress && atomic_load_explicit(&progress->cancelled, memory_order_relaxed);
 }
 
-/* For that long from now, the work sleeps wherever it calls progress_yield(). */
+/* For that long from now, the work sleeps wherever it calls progress_yield(). 0 resumes it. */
 void progress_pause(struct progress *progress, nanos duration);
+/* For progress_yield(): returns when the pause is over, or the work is cancelled. */
 void progress_sleep(struct progress *progress);
 
 static inline void progress_yield(struct progress *progress)

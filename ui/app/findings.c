@@ -19,7 +19,7 @@ void findings_update(struct app *app)
     findings_view_prepare(app->views[VIEW_FINDINGS], !app->has_terminal);
 }
 
-void findings_give_way(struct app *app)
+void findings_pause_for_input(struct app *app)
 {
     struct view *view = app->views[VIEW_FINDINGS];
     struct job *job = view->type->job(view);

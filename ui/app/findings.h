@@ -8,7 +8,7 @@
 void findings_update(struct app *app);
 /* After a key: the search pauses for a moment unless its view is shown. In a large index it would
  * compete with drawing for the disk. */
-void findings_give_way(struct app *app);
+void findings_pause_for_input(struct app *app);
 /* False if the action is not one of theirs. */
 bool findings_act(struct app *app, enum action action);
 

@@ -108,7 +108,7 @@ static void take_input(struct screen *screen)
             app_paste(app, input.pasted);
         else
             app_mouse(app, input.mouse);
-        findings_give_way(app);
+        findings_pause_for_input(app);
         screen->stale = true;
     }
 }

@@ -38,7 +38,7 @@ uint64_t function_key_in_last_boot(struct ingest *ingest, uint64_t address);
 static inline uint64_t function_key(struct ingest *ingest, const struct event *event, size_t field)
 {
     int64_t address = event_integer(event, field);
-    if (address == NO_NUMBER &&
+    if (address == NO_NUMBER && /* which an address can also equal */
         !field_read_integer(event->fields[field], event->payload, &(int64_t){0}))
         return function_key_of_name(ingest, event_string(event, field));
     return event->buffer == ingest->function_names->last_boot_buffer
